@@ -1,0 +1,114 @@
+package org.apache.nifi.processors.iceberg.batch;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.UUID;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Strings (UTF-8), binary, fixed, UUIDs (16 bytes, big-endian), geometry and geography (WKB) and variants (see
+ * {@link VariantValues}). A value is a range of {@link #data()}. The ranges need not be in order, so a vector can lie on
+ * a decoded page; one that lies on a dictionary has a code for each row.
+ */
+public final class BytesVector extends Vector {
+    private final byte[] data;
+    private final int[] starts;
+    private final int[] ends;
+    private final @Nullable BytesVector dictionary;
+    private final int @Nullable [] codes;
+
+    public BytesVector(Type type, int size, boolean @Nullable [] nulls, byte[] data, int[] starts, int[] ends) {
+        super(type, size, nulls);
+        this.data = data;
+        this.starts = starts;
+        this.ends = ends;
+        this.dictionary = null;
+        this.codes = null;
+    }
+
+    /** Rows that point into a dictionary, which has no codes or NULLs itself. A NULL row needs a valid code too. */
+    public BytesVector(Type type, int size, boolean @Nullable [] nulls, BytesVector dictionary, int[] codes) {
+        super(type, size, nulls);
+        this.data = dictionary.data;
+        this.starts = dictionary.starts;
+        this.ends = dictionary.ends;
+        this.dictionary = dictionary;
+        this.codes = codes;
+    }
+
+    public byte[] data() {
+        return data;
+    }
+
+    public int start(int row) {
+        return starts[codes == null ? row : codes[row]];
+    }
+
+    public int end(int row) {
+        return ends[codes == null ? row : codes[row]];
+    }
+
+    public int length(int row) {
+        return end(row) - start(row);
+    }
+
+    /** The same object for all batches of a column chunk, so that work on its entries can be kept by identity. */
+    public @Nullable BytesVector dictionary() {
+        return dictionary;
+    }
+
+    public int @Nullable [] codes() {
+        return codes;
+    }
+
+    public String string(int row) {
+        return new String(data, start(row), length(row), StandardCharsets.UTF_8);
+    }
+
+    public byte[] copy(int row) {
+        return Arrays.copyOfRange(data, start(row), end(row));
+    }
+
+    public UUID uuid(int row) {
+        ByteBuffer bytes = ByteBuffer.wrap(data, start(row), length(row));
+        return new UUID(bytes.getLong(), bytes.getLong());
+    }
+
+    @Override
+    Object value(int row) {
+        return switch (type().typeId()) {
+            case STRING -> string(row);
+            case UUID -> uuid(row);
+            default -> ByteBuffer.wrap(copy(row));
+        };
+    }
+
+    @Override
+    public BytesVector take(int[] rows, int count) {
+        if (dictionary != null && codes != null) {
+            return new BytesVector(type(), count, takeNulls(rows, count), dictionary, pick(codes, rows, count));
+        }
+        return new BytesVector(
+                type(), count, takeNulls(rows, count), data, pick(starts, rows, count), pick(ends, rows, count));
+    }
+
+    private static int[] pick(int[] values, int[] rows, int count) {
+        int[] taken = new int[count];
+        for (int i = 0; i < count; i++) {
+            taken[i] = values[rows[i]];
+        }
+        return taken;
+    }
+
+    /** Counts each row's own bytes, as if it were copied: the array under them is shared with other batches. */
+    @Override
+    public long bytes() {
+        long bytes = 8L * size() + nullBytes();
+        for (int row = 0; row < size(); row++) {
+            bytes += length(row);
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,17 @@
+package org.apache.nifi.processors.iceberg.filter;
+
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+
+/** A condition that is bound to a table's schema. Safe to use from several threads. */
+public interface RowFilter {
+    /** For skipping files only: true for every row that matches, and perhaps for others. It names columns exactly. */
+    Expression pruning();
+
+    /** The table's columns that the condition reads, with their field ids. */
+    Types.StructType input();
+
+    /** The rows, ascending, for which the condition is TRUE. The batch has the type {@link #input()}. */
+    int[] matches(Batch batch);
+}

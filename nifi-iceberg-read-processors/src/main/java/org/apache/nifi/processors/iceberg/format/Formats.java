@@ -1,0 +1,27 @@
+package org.apache.nifi.processors.iceberg.format;
+
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Workers;
+
+/** The built-in output formats. */
+public final class Formats {
+    private Formats() {}
+
+    public static RowWriter jsonLines(Types.StructType type, Workers workers, Cancellation cancellation) {
+        throw new UnsupportedOperationException();
+    }
+
+    public static RowWriter csv(
+            Types.StructType type, boolean neutraliseFormulas, Workers workers, Cancellation cancellation) {
+        throw new UnsupportedOperationException();
+    }
+
+    public static RowWriter avro(Types.StructType type, Workers workers, Cancellation cancellation) {
+        throw new UnsupportedOperationException();
+    }
+
+    public static RowWriter parquet(Types.StructType type, Workers workers, Cancellation cancellation) {
+        throw new UnsupportedOperationException();
+    }
+}

@@ -1,0 +1,20 @@
+package org.apache.nifi.processors.iceberg.format;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Map;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.work.Source;
+
+/** Writes rows of one type as whole files. Several threads may each write a file at once. */
+public interface RowWriter {
+    /** With its dot, or empty if it is not known. */
+    String fileExtension();
+
+    /**
+     * Writes every row of the stream, which may have none. Closes neither argument.
+     *
+     * @return the file's attributes, {@code mime.type} among them
+     */
+    Map<String, String> write(Source<Batch> rows, OutputStream out) throws IOException;
+}
