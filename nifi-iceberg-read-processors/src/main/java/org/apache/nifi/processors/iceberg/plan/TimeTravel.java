@@ -1,0 +1,79 @@
+package org.apache.nifi.processors.iceberg.plan;
+
+import java.time.Instant;
+import java.util.TreeSet;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
+
+/** Which snapshot to read. A past snapshot and a tag have the snapshot's schema; a branch has the table's. */
+public sealed interface TimeTravel {
+    PinnedTable pin(Table table);
+
+    record Current() implements TimeTravel {
+        @Override
+        public PinnedTable pin(Table table) {
+            return PinnedTable.current(table);
+        }
+    }
+
+    record SnapshotId(long id) implements TimeTravel {
+        @Override
+        public PinnedTable pin(Table table) {
+            Snapshot snapshot = table.snapshot(id);
+            if (snapshot == null) {
+                throw IcebergReadException.configuration(
+                        "The table has no snapshot %d. It has expired, or never existed".formatted(id));
+            }
+            return new PinnedTable(table, snapshot, History.schemaOf(table, snapshot));
+        }
+    }
+
+    /** The snapshot that was current on the main branch at that time. */
+    record AsOf(Instant time) implements TimeTravel {
+        @Override
+        public PinnedTable pin(Table table) {
+            Snapshot current = table.currentSnapshot();
+            if (table.history().isEmpty()) {
+                // The snapshot log is optional, and some writers leave it out.
+                return History.ancestors(table, current).stream()
+                        .filter(snapshot -> snapshot.timestampMillis() <= time.toEpochMilli())
+                        .findFirst()
+                        .map(snapshot -> new SnapshotId(snapshot.snapshotId()).pin(table))
+                        .orElseThrow(() -> tooEarly(""));
+            }
+            Long id = SnapshotUtil.nullableSnapshotIdAsOfTime(table, time.toEpochMilli());
+            if (id == null) {
+                throw tooEarly(". Its history starts at "
+                        + Instant.ofEpochMilli(table.history().getFirst().timestampMillis()));
+            }
+            return new SnapshotId(id).pin(table);
+        }
+
+        private IcebergReadException tooEarly(String detail) {
+            return IcebergReadException.configuration("The table has no snapshot as of " + time + detail);
+        }
+    }
+
+    record Ref(String name) implements TimeTravel {
+        @Override
+        public PinnedTable pin(Table table) {
+            SnapshotRef ref = table.refs().get(name);
+            if (ref == null && name.equals(SnapshotRef.MAIN_BRANCH)) {
+                return PinnedTable.current(table);
+            }
+            if (ref == null) {
+                throw IcebergReadException.configuration("The table has no branch or tag '%s'. It has: %s"
+                        .formatted(
+                                name,
+                                String.join(", ", new TreeSet<>(table.refs().keySet()))));
+            }
+            return ref.isTag()
+                    ? new SnapshotId(ref.snapshotId()).pin(table)
+                    : new PinnedTable(table, table.snapshot(ref.snapshotId()), table.schema());
+        }
+    }
+}
