@@ -1,0 +1,59 @@
+package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.jspecify.annotations.Nullable;
+
+/** Hands what a join has learnt down to the operators below it. */
+public final class KeyFilters {
+    private KeyFilters() {}
+
+    /** @param inputColumn gives the input's column that an output column passes on unchanged, or -1 */
+    public static List<KeyFilter> forInput(List<KeyFilter> filters, IntUnaryOperator inputColumn) {
+        List<KeyFilter> moved = new ArrayList<>();
+        for (KeyFilter filter : filters) {
+            int column = inputColumn.applyAsInt(filter.column());
+            if (column >= 0) {
+                moved.add(new Moved(column, filter instanceof Moved earlier ? earlier.filter() : filter));
+            }
+        }
+        return moved;
+    }
+
+    /** The column that the expression passes on unchanged, or -1. */
+    public static int columnOf(RexNode expression) {
+        if (expression instanceof RexCall cast && cast.isA(SqlKind.CAST)) {
+            RexNode operand = cast.getOperands().getFirst();
+            return SqlTypeUtil.equalSansNullability(SqlTypes.FACTORY, cast.getType(), operand.getType())
+                    ? columnOf(operand)
+                    : -1;
+        }
+        return expression instanceof RexInputRef reference ? reference.getIndex() : -1;
+    }
+
+    private record Moved(int column, KeyFilter filter) implements KeyFilter {
+        @Override
+        public Vector bounds() {
+            return filter.bounds();
+        }
+
+        @Override
+        public @Nullable Vector keys() {
+            return filter.keys();
+        }
+
+        @Override
+        public int[] matches(Vector values) {
+            return filter.matches(values);
+        }
+    }
+}

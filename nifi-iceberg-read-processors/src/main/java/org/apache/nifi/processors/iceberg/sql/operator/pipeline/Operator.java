@@ -1,0 +1,25 @@
+package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
+
+import java.util.function.Function;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.sql.operator.ScanNode;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node of the plan in one run. Like a scan it gives parts that can be read side by side, so the work of all operators
+ * up to the next one that must see every row is done on the thread that reads the file. Asking for the parts does that
+ * blocking work, and may be repeated.
+ */
+@FunctionalInterface
+public interface Operator extends ScanNode {
+    /** An operator that does its work on each batch by itself. The function returns null for no rows. */
+    static Source<Part> eachBatch(Source<Part> parts, Function<Batch, @Nullable Batch> function) {
+        return parts.<Part>map(part -> () -> part.open().map(function));
+    }
+
+    /** The same, where one batch can become many. */
+    static Source<Part> expandEachBatch(Source<Part> parts, Function<Batch, Source<Batch>> function) {
+        return parts.<Part>map(part -> () -> part.open().flatMap(function));
+    }
+}
