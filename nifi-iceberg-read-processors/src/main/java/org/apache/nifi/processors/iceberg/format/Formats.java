@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.format;
 
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Workers;
 
@@ -9,19 +10,24 @@ public final class Formats {
     private Formats() {}
 
     public static RowWriter jsonLines(Types.StructType type, Workers workers, Cancellation cancellation) {
-        throw new UnsupportedOperationException();
+        return new JsonLinesWriter(type, workers, cancellation);
     }
 
     public static RowWriter csv(
             Types.StructType type, boolean neutraliseFormulas, Workers workers, Cancellation cancellation) {
-        throw new UnsupportedOperationException();
+        return new CsvWriter(type, neutraliseFormulas, workers, cancellation);
     }
 
     public static RowWriter avro(Types.StructType type, Workers workers, Cancellation cancellation) {
-        throw new UnsupportedOperationException();
+        return new AvroWriter(type, workers, cancellation);
     }
 
     public static RowWriter parquet(Types.StructType type, Workers workers, Cancellation cancellation) {
         throw new UnsupportedOperationException();
+    }
+
+    static IcebergReadException nullInRequired(String field) {
+        return IcebergReadException.data(
+                "The required field '" + field + "' holds a NULL. The output formats json-lines and csv can carry it.");
     }
 }

@@ -8,6 +8,8 @@ import org.apache.nifi.processors.iceberg.work.Source;
 
 /** Writes rows of one type as whole files. Several threads may each write a file at once. */
 public interface RowWriter {
+    String MIME_TYPE = "mime.type";
+
     /** With its dot, or empty if it is not known. */
     String fileExtension();
 

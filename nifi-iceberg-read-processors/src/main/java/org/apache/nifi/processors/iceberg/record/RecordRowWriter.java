@@ -1,24 +1,44 @@
 package org.apache.nifi.processors.iceberg.record;
 
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.format.RowWriter;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.RecordSetWriter;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
+import org.apache.nifi.serialization.record.RecordSchema;
 
 /** Writes rows through the user's Record Writer, and crosses its service proxy once for each file. */
 public final class RecordRowWriter implements RowWriter {
+    private static final int BUFFER_BYTES = 1 << 16;
+
+    private final Types.StructType type;
+    private final RecordSetWriterFactory factory;
+    private final RecordSchemas schemas;
+    private final Map<String, String> variables;
+    private final ComponentLog logger;
+
     /** @param variables the attributes that the writer's Expression Language may use */
     public RecordRowWriter(
             Types.StructType type,
             RecordSetWriterFactory factory,
             TemporalValues temporalValues,
             Map<String, String> variables,
-            ComponentLog logger) {}
+            ComponentLog logger) {
+        this.type = type;
+        this.factory = factory;
+        this.schemas = new RecordSchemas(temporalValues);
+        this.variables = variables;
+        this.logger = logger;
+    }
 
     @Override
     public String fileExtension() {
@@ -27,6 +47,35 @@ public final class RecordRowWriter implements RowWriter {
 
     @Override
     public Map<String, String> write(Source<Batch> rows, OutputStream out) throws IOException {
-        throw new UnsupportedOperationException();
+        BorrowedOutput borrowed = new BorrowedOutput(out);
+        OutputStream buffered = new BufferedOutputStream(borrowed, BUFFER_BYTES);
+        RecordSchema schema = schemas.forWriter(type);
+        RecordSchema writerSchema;
+        RecordSetWriter writer;
+        try {
+            writerSchema = factory.getSchema(variables, schema);
+            writer = factory.createWriter(logger, writerSchema, buffered, variables);
+        } catch (SchemaNotFoundException | IOException | RuntimeException failure) {
+            borrowed.rethrowFailure();
+            throw WriterFailures.cannotStart(failure);
+        }
+        String mimeType = writer.getMimeType();
+        BatchRecordSet records = new BatchRecordSet(
+                schema, rows, new IcebergToRecordConverter(type, schemas, WriterFamily.of(mimeType)));
+        Map<String, String> attributes = new HashMap<>();
+        Exception failure = null;
+        try (writer) {
+            attributes.putAll(writer.write(records).getAttributes());
+        } catch (IOException | RuntimeException thrown) {
+            failure = thrown;
+        }
+        records.rethrowFailure();
+        borrowed.rethrowFailure();
+        if (failure != null) {
+            throw WriterFailures.cannotWrite(records.last(), writerSchema, failure);
+        }
+        buffered.flush();
+        attributes.put(MIME_TYPE, Objects.requireNonNullElse(mimeType, "application/octet-stream"));
+        return attributes;
     }
 }

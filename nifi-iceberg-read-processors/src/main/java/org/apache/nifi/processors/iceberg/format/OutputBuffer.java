@@ -1,0 +1,99 @@
+package org.apache.nifi.processors.iceberg.format;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** A growing array of encoded bytes, for one thread. */
+final class OutputBuffer {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private byte[] bytes;
+    private int size;
+
+    OutputBuffer(int capacity) {
+        bytes = new byte[capacity];
+    }
+
+    /** Eight bytes as one number, the first byte lowest. */
+    static long wordAt(byte[] source, int offset) {
+        return (long) WORDS.get(source, offset);
+    }
+
+    byte[] array() {
+        return bytes;
+    }
+
+    int size() {
+        return size;
+    }
+
+    void truncate(int newSize) {
+        size = newSize;
+    }
+
+    void put(int value) {
+        reserve(1);
+        bytes[size++] = (byte) value;
+    }
+
+    /** The lowest {@code count} bytes of the word, lowest first. One store serves for any count up to eight. */
+    void putWord(long word, int count) {
+        reserve(Long.BYTES);
+        WORDS.set(bytes, size, word);
+        size += count;
+    }
+
+    void put(byte[] source) {
+        put(source, 0, source.length);
+    }
+
+    void put(byte[] source, int offset, int length) {
+        reserve(length);
+        System.arraycopy(source, offset, bytes, size, length);
+        size += length;
+    }
+
+    void put(OutputBuffer source) {
+        put(source.bytes, 0, source.size);
+    }
+
+    void putAscii(String text) {
+        put(text.getBytes(StandardCharsets.ISO_8859_1));
+    }
+
+    /** Seven bits to a byte, as Avro and Parquet both have it. */
+    void putVarint(long unsigned) {
+        reserve(10);
+        long rest = unsigned;
+        int position = size;
+        while ((rest & ~0x7FL) != 0) {
+            bytes[position++] = (byte) (rest | 0x80);
+            rest >>>= 7;
+        }
+        bytes[position] = (byte) rest;
+        size = position + 1;
+    }
+
+    byte[] toArray() {
+        return Arrays.copyOf(bytes, size);
+    }
+
+    void writeTo(OutputStream out) throws IOException {
+        out.write(bytes, 0, size);
+    }
+
+    private void reserve(int count) {
+        if (bytes.length - size < count) {
+            grow(count);
+        }
+    }
+
+    private void grow(int count) {
+        bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, count), size + size / 2));
+    }
+}

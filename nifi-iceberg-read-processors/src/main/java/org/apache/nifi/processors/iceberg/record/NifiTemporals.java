@@ -1,0 +1,110 @@
+package org.apache.nifi.processors.iceberg.record;
+
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.Temporal;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.serialization.record.RecordFieldType;
+import org.apache.nifi.serialization.record.util.DataTypeUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Dates and times in the form that loses least in each family of writers. NiFi takes a value that has no zone for one
+ * in the JVM's, and passes it through the {@code java.sql} classes, whose calendar is Julian before 1582 and knows
+ * neither local mean time nor years before 1.
+ */
+final class NifiTemporals {
+    private static final long YEAR_ONE = LocalDate.of(1, 1, 1).toEpochDay();
+    /** From here on both calendars put midnight at the same instant in every zone. */
+    private static final long CALENDARS_AGREE = LocalDate.of(1900, 1, 3).toEpochDay();
+
+    private static final int MOST_FORMATTERS = 64;
+    private static final Map<String, DateTimeFormatter> FORMATTERS = new ConcurrentHashMap<>();
+
+    private final WriterFamily family;
+    private final String column;
+
+    NifiTemporals(WriterFamily family, String column) {
+        this.family = family;
+        this.column = column;
+    }
+
+    Object date(long epochDay) {
+        LocalDate date = LocalDate.ofEpochDay(epochDay);
+        if (family != WriterFamily.NESTED || epochDay >= CALENDARS_AGREE) {
+            return date;
+        }
+        // The writer moves the value to a midnight of its own calendar. Find one that still lies in the right day.
+        ZoneId zone = ZoneId.systemDefault();
+        for (int shift : new int[] {0, 1, -1}) {
+            Object candidate = new java.sql.Date(
+                    date.plusDays(shift).atStartOfDay(zone).toInstant().toEpochMilli());
+            long written = DataTypeUtils.toLong(
+                    DataTypeUtils.convertType(candidate, RecordFieldType.DATE.getDataType(), column), column);
+            if (LocalDate.ofInstant(Instant.ofEpochMilli(written), zone).equals(date)) {
+                return candidate;
+            }
+        }
+        throw outOfRange(date);
+    }
+
+    Object timestamp(long micros, boolean utc) {
+        return timestamp(DateTimeUtil.timestampFromMicros(micros), utc);
+    }
+
+    Object timestampNanos(long nanos, boolean utc) {
+        return timestamp(DateTimeUtil.timestampFromNanos(nanos), utc);
+    }
+
+    private Object timestamp(LocalDateTime value, boolean utc) {
+        if (family == WriterFamily.TEXT) {
+            return utc ? value.toInstant(ZoneOffset.UTC).atZone(ZoneId.systemDefault()) : value;
+        }
+        if (value.toLocalDate().toEpochDay() < YEAR_ONE) {
+            throw outOfRange(value);
+        }
+        return utc ? Timestamp.from(value.toInstant(ZoneOffset.UTC)) : value;
+    }
+
+    private IcebergReadException outOfRange(Temporal value) {
+        return IcebergReadException.unsupported("Column '" + column + "' holds " + value
+                + ", which this Record Writer would turn into another date. Set Temporal Values to iso-text.");
+    }
+
+    /** As NiFi writes it, in the pattern or else as epoch milliseconds, but without the detour through java.sql. */
+    static String text(Temporal value, @Nullable String pattern) {
+        ZonedDateTime zoned =
+                switch (value) {
+                    case LocalDate date -> date.atStartOfDay(ZoneId.systemDefault());
+                    case LocalTime time -> inJvmZone(time.atDate(LocalDate.EPOCH));
+                    case LocalDateTime local -> inJvmZone(local);
+                    default -> ZonedDateTime.from(value);
+                };
+        if (pattern == null) {
+            return Long.toString(zoned.toInstant().toEpochMilli());
+        }
+        if (FORMATTERS.size() > MOST_FORMATTERS) {
+            FORMATTERS.clear();
+        }
+        return FORMATTERS.computeIfAbsent(pattern, DateTimeFormatter::ofPattern).format(zoned);
+    }
+
+    /** A time in a daylight-saving gap keeps its digits, under the offset from before the gap. */
+    private static ZonedDateTime inJvmZone(LocalDateTime local) {
+        ZoneId zone = ZoneId.systemDefault();
+        ZonedDateTime zoned = local.atZone(zone);
+        return zoned.toLocalDateTime().equals(local)
+                ? zoned
+                : local.atZone(zone.getRules().getOffset(local));
+    }
+}
