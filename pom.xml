@@ -22,6 +22,7 @@
         <module>test-rig/fixtures</module>
         <module>nifi-iceberg-read-processors</module>
         <module>nifi-iceberg-read-nar</module>
+        <module>test-rig/end-to-end</module>
     </modules>
 
     <properties>

@@ -25,6 +25,12 @@
             <version>${revision}-stub</version>
             <type>nar</type>
         </dependency>
+        <!-- NiFi's lib folder holds it. -->
+        <dependency>
+            <groupId>org.slf4j</groupId>
+            <artifactId>slf4j-api</artifactId>
+            <scope>provided</scope>
+        </dependency>
     </dependencies>
 
     <build>
