@@ -8,7 +8,7 @@ import org.apache.nifi.processors.iceberg.work.Source;
 public interface ScanPlan extends AutoCloseable {
     ScanMetrics metrics();
 
-    /** The table to read the splits through: with server-side planning it carries the plan's own credentials. */
+    /** What to read the splits through. Credentials that came with a server's plan may end when the plan is closed. */
     FileIO io();
 
     /** Streams the splits from the first, each time that it is called. */

@@ -1,8 +1,12 @@
 package org.apache.nifi.processors.iceberg.plan;
 
+import java.util.Set;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.nifi.processors.iceberg.split.FileChange;
+import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Source;
 
 /** Plans the live rows of one snapshot, as {@link RowSplit}s. */
 public final class SnapshotPlanner {
@@ -10,6 +14,37 @@ public final class SnapshotPlanner {
 
     /** Large files are cut, and small ones packed, to about {@code splitBytes}. */
     public static ScanPlan plan(PinnedTable table, Expression pruning, long splitBytes, Cancellation cancellation) {
-        throw new UnsupportedOperationException();
+        Manifests manifests = Manifests.of(table.table(), cancellation);
+        Pruning skipping = new Pruning(pruning, table.schema(), manifests.layout());
+        if (ServerPlan.isRequiredFor(table)) {
+            ServerPlan server = ServerPlan.request(table, pruning, Set.of(), cancellation);
+            return new ChangedFiles(unused -> Source.of(server.files()), skipping)
+                    .planRows(splitBytes, manifests.io(), server::close);
+        }
+        ChangeFinder finder = finder(table, manifests, Set.of());
+        return new ChangedFiles(finder::changes, skipping).planRows(splitBytes, manifests.io(), () -> {});
+    }
+
+    /**
+     * The files that {@link #plan} would read, whole and with their deletes, for answers from metadata.
+     *
+     * @param statistics the ids of the fields whose counts and bounds the files carry, where the table has them
+     */
+    public static Source<FileSlice> files(
+            PinnedTable table, Expression pruning, Set<Integer> statistics, Cancellation cancellation) {
+        if (ServerPlan.isRequiredFor(table)) {
+            try (ServerPlan server = ServerPlan.request(table, pruning, statistics, cancellation)) {
+                return Source.<FileChange>of(server.files()).map(FileChange::slice);
+            }
+        }
+        Manifests manifests = Manifests.of(table.table(), cancellation);
+        return finder(table, manifests, statistics)
+                .changes(new Pruning(pruning, table.schema(), manifests.layout()))
+                .map(FileChange::slice);
+    }
+
+    private static ChangeFinder finder(PinnedTable table, Manifests manifests, Set<Integer> statistics) {
+        return new ChangeFinder(
+                StepFiles.between(null, table.snapshot(), manifests), manifests, new DeleteLookup(), statistics);
     }
 }

@@ -10,6 +10,11 @@ public record RowSplit(List<FileSlice> slices) implements Split {
 
     @Override
     public String key() {
-        throw new UnsupportedOperationException();
+        return SplitKeys.of("rows", slices);
+    }
+
+    @Override
+    public Phase phase() {
+        return Phase.INSERTS;
     }
 }

@@ -1,0 +1,116 @@
+package org.apache.nifi.processors.iceberg.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.nifi.processors.iceberg.split.FileChange;
+import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.work.Source;
+
+/** Streams the data files of a step, each with its deletes on both sides. */
+final class ChangeFinder {
+    /** Deletes are looked up for this many files at a time, or for fewer if they carry statistics. */
+    private static final int FILES_AT_ONCE = 20_000;
+
+    private final StepFiles step;
+    private final Manifests manifests;
+    private final DeleteLookup lookup;
+    private final Set<Integer> statisticsToKeep;
+
+    /** @param statisticsToKeep the ids of the fields whose statistics the files keep */
+    ChangeFinder(StepFiles step, Manifests manifests, DeleteLookup lookup, Set<Integer> statisticsToKeep) {
+        this.step = step;
+        this.manifests = manifests;
+        this.lookup = lookup;
+        this.statisticsToKeep = statisticsToKeep;
+    }
+
+    /** The files in which the step may change rows that match. */
+    Source<FileChange> changes(Pruning pruning) {
+        return Sources.concat(List.of(
+                () -> attach(files(step.data().removed(), pruning, file -> true), true, false),
+                () -> keptWithOtherDeletes(pruning),
+                () -> attach(files(step.data().added(), pruning, file -> true), false, true)));
+    }
+
+    /** All files, changed or not, in a part of the step's listings. */
+    Source<FileChange> all(FileDiff part) {
+        return Sources.concat(List.of(
+                () -> attach(read(part.removed(), false, file -> true), true, false),
+                () -> attach(read(part.kept(), false, file -> true), true, true),
+                () -> attach(read(part.added(), false, file -> true), false, true)));
+    }
+
+    private Source<FileChange> keptWithOtherDeletes(Pruning pruning) {
+        TableLayout layout = manifests.layout();
+        List<DeleteFile> changed = new ArrayList<>();
+        if (!step.data().kept().isEmpty()) {
+            Sources.forEach(lookup.files(step.deletes().changed(), manifests), changed::add);
+        }
+        if (changed.isEmpty()) {
+            return Source.of(List.of());
+        }
+        DeleteIndex index = new DeleteIndex(layout);
+        changed.forEach(index::add);
+        long newest = changed.stream().mapToLong(DeleteIndex::sequenceOf).max().orElseThrow();
+        boolean anywhere =
+                changed.stream().anyMatch(delete -> layout.spec(delete.specId()).isUnpartitioned());
+        Set<Partition> partitions = changed.stream().map(Partition::of).collect(Collectors.toSet());
+        List<Listing> reached = step.data().kept().stream()
+                .filter(listing -> listing.manifest().minSequenceNumber() <= newest)
+                .filter(listing -> anywhere || layout.mayHoldAny(listing.manifest(), partitions))
+                .toList();
+        return Sources.filter(
+                attach(files(reached, pruning, index::touches), true, true),
+                change -> change.mayLoseRows() || change.mayGainRows());
+    }
+
+    private Source<DataFile> files(List<Listing> listings, Pruning pruning, Predicate<DataFile> concerned) {
+        return read(
+                listings.stream().filter(pruning::keeps).toList(),
+                pruning.needsStatistics(),
+                concerned.and(pruning::keeps));
+    }
+
+    private Source<DataFile> read(List<Listing> listings, boolean statistics, Predicate<DataFile> wanted) {
+        return manifests.files(listings, statistics || step.equalityDeletes() || !statisticsToKeep.isEmpty(), entry -> {
+            DataFile file = (DataFile) entry;
+            if (!wanted.test(file)) {
+                return null;
+            }
+            return step.equalityDeletes() ? file : trim(file);
+        });
+    }
+
+    private DataFile trim(DataFile file) {
+        return statisticsToKeep.isEmpty() ? file.copyWithoutStats() : file.copyWithStats(statisticsToKeep);
+    }
+
+    private Source<FileChange> attach(Source<DataFile> files, boolean before, boolean after) {
+        List<Listing> deletesBefore = before ? step.deletes().before() : List.of();
+        List<Listing> deletesAfter = after ? step.deletes().after() : List.of();
+        int atOnce = deletesBefore.isEmpty() && deletesAfter.isEmpty() ? 1 : FILES_AT_ONCE;
+        return Sources.pack(files, ChangeFinder::weight, atOnce).flatMap(some -> {
+            DeleteIndex indexBefore = lookup.indexFor(some, deletesBefore, manifests);
+            DeleteIndex indexAfter = lookup.indexFor(some, deletesAfter, manifests);
+            return Source.<DataFile>of(some).map(file -> {
+                DataFile trimmed = step.equalityDeletes() ? trim(file) : file;
+                return new FileChange(
+                        before ? FileSlice.whole(trimmed, indexBefore.deletesOf(file)) : null,
+                        after ? FileSlice.whole(trimmed, indexAfter.deletesOf(file)) : null);
+            });
+        });
+    }
+
+    /** The statistics of a column take about as much heap as a file without any. */
+    private static long weight(DataFile file) {
+        return 1L
+                + Math.max(
+                        file.valueCounts() == null ? 0 : file.valueCounts().size(),
+                        file.lowerBounds() == null ? 0 : file.lowerBounds().size());
+    }
+}

@@ -1,0 +1,81 @@
+package org.apache.nifi.processors.iceberg.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.nifi.processors.iceberg.work.Source;
+
+/**
+ * Loads the delete files that concern a bounded number of data files, so that a table with very many of them is never
+ * indexed whole. It keeps the manifests that it has read while they are few. Safe for several threads.
+ */
+final class DeleteLookup {
+    private static final int KEPT_FILES = 20_000;
+
+    private final Map<Listing, List<DeleteFile>> kept = new ConcurrentHashMap<>();
+    private final AtomicLong room = new AtomicLong(KEPT_FILES);
+
+    DeleteIndex indexFor(List<DataFile> files, List<Listing> deleteListings, Manifests manifests) {
+        TableLayout layout = manifests.layout();
+        DeleteIndex index = new DeleteIndex(layout);
+        if (deleteListings.isEmpty()) {
+            return index;
+        }
+        long oldest = files.stream().mapToLong(DeleteIndex::sequenceOf).min().orElse(Long.MAX_VALUE);
+        Set<String> paths = files.stream().map(DataFile::location).collect(Collectors.toSet());
+        Set<Partition> partitions = files.stream().map(Partition::of).collect(Collectors.toSet());
+        List<Listing> relevant = deleteListings.stream()
+                .filter(listing -> mayConcern(listing, oldest, partitions, layout))
+                .toList();
+        Sources.forEach(files(relevant, manifests), delete -> {
+            String target = ContentFileUtil.referencedDataFileLocation(delete);
+            boolean inScope = target != null
+                    ? paths.contains(target)
+                    : DeleteIndex.isGlobal(delete, layout) || partitions.contains(Partition.of(delete));
+            if (inScope && DeleteIndex.sequenceOf(delete) >= oldest) {
+                index.add(delete);
+            }
+        });
+        return index;
+    }
+
+    private static boolean mayConcern(Listing listing, long oldest, Set<Partition> partitions, TableLayout layout) {
+        ManifestFile manifest = listing.manifest();
+        return !listing.isEmpty()
+                && manifest.sequenceNumber() >= oldest
+                && (layout.spec(manifest.partitionSpecId()).isUnpartitioned()
+                        || !listing.isSummarized()
+                        || layout.mayHoldAny(manifest, partitions));
+    }
+
+    Source<DeleteFile> files(List<Listing> listings, Manifests manifests) {
+        java.util.function.Function<Listing, Source<DeleteFile>> open = listing -> files(listing, manifests);
+        return kept.keySet().containsAll(listings)
+                ? Source.<Listing>of(listings).flatMap(open)
+                : manifests.readAhead(listings, open);
+    }
+
+    private Source<DeleteFile> files(Listing listing, Manifests manifests) {
+        List<DeleteFile> known = kept.get(listing);
+        if (known != null) {
+            return Source.of(known);
+        }
+        Source<DeleteFile> files = manifests.files(listing, true).map(file -> DeleteIndex.trim((DeleteFile) file));
+        if (ManifestLists.liveFiles(listing.manifest()) > room.get()) {
+            return files;
+        }
+        List<DeleteFile> all = new ArrayList<>();
+        Sources.forEach(files, all::add);
+        room.addAndGet(-all.size());
+        kept.put(listing, all);
+        return Source.of(all);
+    }
+}

@@ -1,0 +1,111 @@
+package org.apache.nifi.processors.iceberg.plan;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.jspecify.annotations.Nullable;
+
+/** What a step does to the files of one kind: data files, or delete files. */
+record FileDiff(List<Listing> removed, List<Listing> kept, List<Listing> added) {
+    /** A file that comes back with another sequence number has other deletes, so it counts as another file. */
+    private record Identity(
+            String location,
+            @Nullable Long offset,
+            @Nullable Long sequence,
+            int specId) {
+        static Identity of(ContentFile<?> file) {
+            Long offset = file instanceof DeleteFile delete ? delete.contentOffset() : null;
+            return new Identity(file.location(), offset, file.dataSequenceNumber(), file.specId());
+        }
+    }
+
+    /** An entry of an earlier manifest, and before it any other entries for the same file. */
+    private record Place(
+            BitSet unmatched, int position, @Nullable Place duplicate) {}
+
+    /**
+     * Compares the live files of the manifests that only one side has. It does not rely on the entries' statuses,
+     * which writers keep with varying care.
+     */
+    static FileDiff between(List<ManifestFile> before, List<ManifestFile> after, Manifests manifests) {
+        Map<String, Integer> onlyBefore = new HashMap<>();
+        before.forEach(manifest -> onlyBefore.merge(manifest.path(), 1, Integer::sum));
+        List<Listing> kept = new ArrayList<>();
+        List<Listing> written = new ArrayList<>();
+        after.forEach(manifest -> (take(onlyBefore, manifest) ? kept : written).add(Listing.live(manifest)));
+        List<Listing> replaced = before.stream()
+                .filter(manifest -> take(onlyBefore, manifest))
+                .map(Listing::live)
+                .filter(listing -> !listing.isEmpty())
+                .toList();
+        if (replaced.isEmpty() || written.isEmpty()) {
+            return new FileDiff(replaced, kept, written);
+        }
+
+        Map<Identity, Place> places = new HashMap<>();
+        Map<String, BitSet> gone = new HashMap<>();
+        Sources.forEach(manifests.files(replaced, false, file -> file), file -> {
+            BitSet unmatched = gone.computeIfAbsent(file.manifestLocation(), path -> new BitSet());
+            unmatched.set(Listing.positionOf(file));
+            places.compute(
+                    Identity.of(file), (identity, earlier) -> new Place(unmatched, Listing.positionOf(file), earlier));
+        });
+        Map<String, BitSet> fresh = new HashMap<>();
+        Map<String, BitSet> carried = new HashMap<>();
+        Sources.forEach(manifests.files(written, false, file -> file), file -> {
+            Place place = places.remove(Identity.of(file));
+            if (place != null) {
+                place.unmatched().clear(place.position());
+                if (place.duplicate() != null) {
+                    places.put(Identity.of(file), place.duplicate());
+                }
+            }
+            (place == null ? fresh : carried)
+                    .computeIfAbsent(file.manifestLocation(), path -> new BitSet())
+                    .set(Listing.positionOf(file));
+        });
+        kept.addAll(select(written, carried));
+        return new FileDiff(select(replaced, gone), kept, select(written, fresh));
+    }
+
+    private static boolean take(Map<String, Integer> counts, ManifestFile manifest) {
+        int count = counts.getOrDefault(manifest.path(), 0);
+        if (count > 0) {
+            counts.put(manifest.path(), count - 1);
+        }
+        return count > 0;
+    }
+
+    private static List<Listing> select(List<Listing> listings, Map<String, BitSet> positionsByManifest) {
+        List<Listing> selected = new ArrayList<>();
+        for (Listing listing : listings) {
+            BitSet positions = positionsByManifest.get(listing.manifest().path());
+            if (positions != null && !positions.isEmpty()) {
+                selected.add(Listing.live(listing.manifest(), positions));
+            }
+        }
+        return selected;
+    }
+
+    FileDiff reversed() {
+        return new FileDiff(added, kept, removed);
+    }
+
+    List<Listing> before() {
+        return Stream.concat(kept.stream(), removed.stream()).toList();
+    }
+
+    List<Listing> after() {
+        return Stream.concat(kept.stream(), added.stream()).toList();
+    }
+
+    List<Listing> changed() {
+        return Stream.concat(removed.stream(), added.stream()).toList();
+    }
+}

@@ -1,0 +1,110 @@
+package org.apache.nifi.processors.iceberg.plan;
+
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
+
+/** The live files of one manifest. They come without statistics if those cannot be decoded. */
+final class ManifestEntries implements Source<ContentFile<?>> {
+    private static final Set<String> STATISTICS =
+            Set.of("value_counts", "null_value_counts", "nan_value_counts", "lower_bounds", "upper_bounds");
+    private static final List<String> WITH_STATISTICS = DataFile.getType(Types.StructType.of()).fields().stream()
+            .map(Types.NestedField::name)
+            .filter(name -> !name.equals(DataFile.COLUMN_SIZES.name()))
+            .toList();
+    private static final List<String> WITHOUT_STATISTICS =
+            WITH_STATISTICS.stream().filter(name -> !STATISTICS.contains(name)).toList();
+
+    private final ManifestFile manifest;
+    private final FileIO io;
+    private final TableLayout layout;
+    private boolean statistics;
+    private @Nullable ManifestReader<?> reader;
+    private @Nullable Iterator<? extends ContentFile<?>> files;
+    private long given;
+
+    ManifestEntries(ManifestFile manifest, FileIO io, TableLayout layout, boolean statistics) {
+        this.manifest = manifest;
+        this.io = io;
+        this.layout = layout;
+        this.statistics = statistics;
+    }
+
+    static RuntimeException failure(ManifestFile manifest, Throwable cause) {
+        return Failures.withContext("Cannot read manifest " + manifest.path(), cause);
+    }
+
+    @Override
+    public @Nullable ContentFile<?> next() {
+        try {
+            return advance();
+        } catch (ClassCastException | IllegalArgumentException malformed) {
+            if (!statistics) {
+                throw failure(manifest, malformed);
+            }
+            statistics = false;
+            close();
+            files = null;
+            return next();
+        } catch (RuntimeException failure) {
+            throw failure(manifest, failure);
+        }
+    }
+
+    private @Nullable ContentFile<?> advance() {
+        if (files == null) {
+            files = open();
+        }
+        if (files.hasNext()) {
+            ContentFile<?> file = files.next();
+            given++;
+            return file;
+        }
+        // Avro ends quietly at a cut. Some writers record a wrong length or a wrong count, so both must show it.
+        if (given < ManifestLists.liveFiles(manifest)
+                && io.newInputFile(manifest.path()).getLength() < manifest.length()) {
+            throw IcebergReadException.data(
+                    "the file is truncated after " + given + " of its " + ManifestLists.liveFiles(manifest) + " files");
+        }
+        return null;
+    }
+
+    private Iterator<? extends ContentFile<?>> open() {
+        Map<Integer, PartitionSpec> specs = Map.of(manifest.partitionSpecId(), layout.spec(manifest.partitionSpecId()));
+        reader = manifest.content() == ManifestContent.DATA
+                ? ManifestFiles.read(manifest, io, specs)
+                : ManifestFiles.readDeleteManifest(manifest, io, specs);
+        Iterator<? extends ContentFile<?>> opened =
+                reader.select(statistics ? WITH_STATISTICS : WITHOUT_STATISTICS).iterator();
+        for (long skipped = 0; skipped < given; skipped++) {
+            opened.next();
+        }
+        return opened;
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (reader != null) {
+                reader.close();
+            }
+        } catch (IOException failure) {
+            throw failure(manifest, failure);
+        }
+    }
+}

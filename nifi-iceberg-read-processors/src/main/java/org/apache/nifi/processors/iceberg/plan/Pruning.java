@@ -1,0 +1,92 @@
+package org.apache.nifi.processors.iceberg.plan;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Evaluator;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
+import org.apache.iceberg.expressions.ManifestEvaluator;
+
+/** Skips the manifests and data files in which no row can match, and counts them. Safe for several threads. */
+final class Pruning {
+    private final Expression condition;
+    private final Schema schema;
+    private final TableLayout layout;
+    private final InclusiveMetricsEvaluator statistics;
+    private final Map<Integer, PartitionTests> testsBySpec = new ConcurrentHashMap<>();
+    private final LongAdder skippedManifests = new LongAdder();
+    private final LongAdder skippedFiles = new LongAdder();
+
+    private record PartitionTests(ManifestEvaluator summaries, Evaluator values) {}
+
+    Pruning(Expression condition, Schema schema, TableLayout layout) {
+        this.condition = condition;
+        this.schema = schema;
+        this.layout = layout;
+        this.statistics = new InclusiveMetricsEvaluator(schema, Predicates.forStatistics(condition, schema.asStruct()));
+    }
+
+    Pruning withOwnCounts() {
+        return new Pruning(condition, schema, layout);
+    }
+
+    boolean needsStatistics() {
+        return condition.op() != Expression.Operation.TRUE;
+    }
+
+    boolean keeps(Listing listing) {
+        ManifestFile manifest = listing.manifest();
+        boolean kept = !listing.isEmpty()
+                && (!needsStatistics()
+                        || !listing.isSummarized()
+                        || unlessUnreadable(() ->
+                                tests(manifest.partitionSpecId()).summaries().eval(manifest)));
+        if (!kept) {
+            skippedManifests.increment();
+        }
+        return kept;
+    }
+
+    boolean keeps(DataFile file) {
+        boolean kept = !needsStatistics()
+                || (unlessUnreadable(() -> tests(file.specId()).values().eval(file.partition()))
+                        && unlessUnreadable(() -> statistics.eval(file)));
+        if (!kept) {
+            skippedFiles.increment();
+        }
+        return kept;
+    }
+
+    long skippedManifests() {
+        return skippedManifests.sum();
+    }
+
+    long skippedFiles() {
+        return skippedFiles.sum();
+    }
+
+    private PartitionTests tests(int specId) {
+        return testsBySpec.computeIfAbsent(specId, id -> {
+            PartitionSpec spec = layout.spec(id);
+            Expression projected = Predicates.forPartitions(condition, schema.asStruct(), spec);
+            return new PartitionTests(
+                    ManifestEvaluator.forPartitionFilter(projected, spec, true),
+                    new Evaluator(spec.partitionType(), projected));
+        });
+    }
+
+    /** A value that cannot be decoded, such as a bound that was cut within a character, proves nothing. */
+    private static boolean unlessUnreadable(BooleanSupplier mayMatch) {
+        try {
+            return mayMatch.getAsBoolean();
+        } catch (RuntimeException unreadable) {
+            return true;
+        }
+    }
+}
