@@ -42,6 +42,11 @@ public final class Workers implements AutoCloseable {
         return executor.submit(task);
     }
 
+    /** Runs a call that may block on a worker, so that the caller can leave it behind when it is cancelled. */
+    public <T> T call(Callable<T> task, Cancellation cancellation) {
+        return await(submit(task), cancellation);
+    }
+
     /** Applies a function on several threads, and gives the results in the order of the input. */
     public <T, R> Source<R> map(Source<T> input, Function<? super T, R> function, Cancellation cancellation) {
         return parallelism == 1 ? input.map(function::apply) : new OrderedMap<>(this, input, function, cancellation);
@@ -57,9 +62,7 @@ public final class Workers implements AutoCloseable {
             ToLongFunction<? super R> bytesOf,
             long bytesPerPart,
             Cancellation cancellation) {
-        return parallelism == 1
-                ? parts.flatMap(open)
-                : new ReadAhead<>(this, parts, open, bytesOf, bytesPerPart, cancellation);
+        return new ReadAhead<>(this, parts, open, bytesOf, bytesPerPart, cancellation);
     }
 
     /** Waits for a task, and throws what it threw. */

@@ -1,0 +1,144 @@
+package org.apache.nifi.processors.iceberg;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.controller.NodeTypeProvider;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.AbstractSessionFactoryProcessor;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.VerifiableProcessor;
+import org.apache.nifi.processors.iceberg.catalog.CatalogOverrides;
+import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.flow.LazyCatalog;
+import org.apache.nifi.processors.iceberg.flow.Run;
+import org.apache.nifi.processors.iceberg.flow.Runs;
+import org.apache.nifi.processors.iceberg.flow.Verification;
+import org.apache.nifi.services.iceberg.IcebergCatalogService;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of a processor that reads through a catalog: the catalog is opened once and closed on stop, and work ends
+ * when the processor stops. Public only because NiFi calls its annotated methods by reflection.
+ */
+public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryProcessor implements VerifiableProcessor {
+    static final String CATALOG_PREFIX = "catalog.";
+
+    private volatile @Nullable Schedule schedule;
+
+    /** What lasts from a start to the next stop. */
+    private record Schedule(LazyCatalog catalog, Runs runs, int threads, Consumer<Run> work) {}
+
+    AbstractIcebergProcessor() {}
+
+    /** Reads the properties that hold until the next stop, and returns what each trigger does. */
+    abstract Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog);
+
+    /** The steps of Verify that follow the catalog's. */
+    abstract void verify(ProcessContext context, Verification verification, Map<String, String> attributes);
+
+    int threads(ProcessContext context) {
+        return OutputProperties.threads(context);
+    }
+
+    boolean isCatalogOverride(String dynamicProperty) {
+        return true;
+    }
+
+    @Override
+    protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
+        return new PropertyDescriptor.Builder()
+                .name(name)
+                .description("Overrides the catalog property %s for this processor alone."
+                        .formatted(catalogPropertyOf(name)))
+                .dynamic(true)
+                .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT)
+                .addValidator((subject, input, context) -> CatalogOverrides.refusal(catalogPropertyOf(name))
+                        .map(reason -> Typed.problem(subject, reason))
+                        .orElseGet(() -> new ValidationResult.Builder()
+                                .subject(subject)
+                                .valid(true)
+                                .build()))
+                .build();
+    }
+
+    /** The prefix that QueryIceberg needs is accepted everywhere, so that overrides can be copied between processors. */
+    private static String catalogPropertyOf(String dynamicProperty) {
+        String name = dynamicProperty.strip();
+        return name.startsWith(CATALOG_PREFIX) ? name.substring(CATALOG_PREFIX.length()) : name;
+    }
+
+    private LazyCatalog catalogOf(ProcessContext context) {
+        Map<String, String> overrides = new HashMap<>();
+        context.getProperties().forEach((property, value) -> {
+            if (property.isDynamic() && value != null && isCatalogOverride(property.getName())) {
+                overrides.put(catalogPropertyOf(property.getName()), Typed.text(context, property));
+            }
+        });
+        IcebergCatalogService service =
+                context.getProperty(TableProperties.CATALOG).asControllerService(IcebergCatalogService.class);
+        return new LazyCatalog(() -> IcebergCatalogFactory.open(service, overrides));
+    }
+
+    @OnScheduled
+    public final void start(ProcessContext context) throws InterruptedException {
+        release();
+        LazyCatalog catalog = catalogOf(context);
+        Runs runs = new Runs(getClass().getSimpleName() + " " + getIdentifier(), getLogger(), this::mayEmitAlone);
+        schedule = new Schedule(catalog, runs, threads(context), prepare(context, catalog));
+    }
+
+    /** A NiFi that is not clustered is never the primary node. */
+    private boolean mayEmitAlone() {
+        NodeTypeProvider node = getNodeTypeProvider();
+        return !node.isConfiguredForClustering() || node.isPrimary();
+    }
+
+    @Override
+    public final void onTrigger(ProcessContext context, ProcessSessionFactory sessions) {
+        Schedule current = schedule;
+        if (current != null) {
+            current.runs().trigger(context, sessions, current.threads(), current.work());
+        }
+    }
+
+    @OnUnscheduled
+    public final void interrupt() {
+        Schedule current = schedule;
+        if (current != null) {
+            current.runs().stop();
+        }
+    }
+
+    @OnStopped
+    public final void release() throws InterruptedException {
+        Schedule ended = schedule;
+        schedule = null;
+        if (ended != null) {
+            try (LazyCatalog catalog = ended.catalog()) {
+                ended.runs().stop();
+                ended.runs().awaitEnd();
+            }
+        }
+    }
+
+    @Override
+    public final List<ConfigVerificationResult> verify(
+            ProcessContext context, ComponentLog logger, Map<String, String> attributes) {
+        try (Verification verification = new Verification(catalogOf(context))) {
+            verification.catalogAnswers();
+            verify(context, verification, attributes);
+            return verification.results();
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package org.apache.nifi.processors.iceberg;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.SupportsSensitiveDynamicProperties;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.flow.Attributes;
+import org.apache.nifi.processors.iceberg.flow.OutputSettings;
+import org.apache.nifi.processors.iceberg.flow.Relationships;
+import org.apache.nifi.processors.iceberg.flow.Run;
+import org.apache.nifi.processors.iceberg.flow.SplitFetch;
+import org.apache.nifi.processors.iceberg.flow.TableRequest;
+import org.apache.nifi.processors.iceberg.flow.Verification;
+import org.apache.nifi.processors.iceberg.plan.SplitResolver;
+import org.apache.nifi.processors.iceberg.plan.TimeTravel;
+
+@Tags({"iceberg", "table", "lakehouse", "fetch", "split", "cluster", "parquet", "record"})
+@CapabilityDescription(
+        "Reads one split from ListIcebergSplits, on any node. A split's rows are committed whole or not at all, so a retry repeats nothing. Only files that the table's own manifests list are read. A split that gives one FlowFile hands it its fragment attributes; one that gives several makes them fragments of their own.")
+@InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
+@SupportsSensitiveDynamicProperties
+@DynamicProperty(
+        name = Manual.OVERRIDE_NAME,
+        value = Manual.OVERRIDE_VALUE,
+        description = Manual.OVERRIDE,
+        expressionLanguageScope = ExpressionLanguageScope.ENVIRONMENT)
+@WritesAttributes({
+    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = Manual.RECORD_COUNT),
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Manual.MIME_TYPE),
+    @WritesAttribute(attribute = Attributes.FILENAME, description = Manual.FILENAME),
+    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Manual.NAMESPACE),
+    @WritesAttribute(attribute = Attributes.TABLE, description = Manual.TABLE),
+    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Manual.SNAPSHOT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Manual.FRAGMENT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Manual.FRAGMENT_INDEX),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Manual.FRAGMENT_COUNT),
+    @WritesAttribute(attribute = Attributes.READ_ERROR, description = Manual.ERROR),
+    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Manual.ERROR_KIND)
+})
+@UseCase(
+        description = "Read changes on all nodes, and put them back in order.",
+        keywords = {"cdc", "order"},
+        configuration = """
+                Set Max Rows per FlowFile to 0, so that each split gives one FlowFile. Bring the FlowFiles to one node, and there
+                give EnforceOrder the Group Identifier ${iceberg.order.group} and the Order Attribute iceberg.order.index.
+                """)
+@SeeAlso(ListIcebergSplits.class)
+public final class FetchIcebergSplit extends AbstractIcebergProcessor {
+    private static final List<PropertyDescriptor> PROPERTIES = Stream.concat(
+                    Stream.of(TableProperties.CATALOG), OutputProperties.ALL.stream())
+            .toList();
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return PROPERTIES;
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(Relationships.SUCCESS, Relationships.ORIGINAL, Relationships.RETRY, Relationships.FAILURE);
+    }
+
+    @Override
+    Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
+        SplitResolver resolver = new SplitResolver();
+        OutputSettings output = OutputProperties.of(context);
+        return run -> new SplitFetch(run, catalog, resolver, output).fetchNext();
+    }
+
+    /** The processor names no table, so Verify goes on only if it is given a split's attributes. */
+    @Override
+    void verify(ProcessContext context, Verification verification, Map<String, String> attributes) {
+        String table = attributes.get(Attributes.TABLE);
+        if (table != null) {
+            verification.tableLoads(
+                    new TableRequest(attributes.getOrDefault(Attributes.NAMESPACE, ""), table),
+                    TimeTravel.Current::new);
+            verification.dataFileOpens();
+        }
+    }
+}

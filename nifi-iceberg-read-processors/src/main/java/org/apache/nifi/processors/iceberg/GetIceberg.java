@@ -1,0 +1,140 @@
+package org.apache.nifi.processors.iceberg;
+
+import java.time.Clock;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.PrimaryNodeOnly;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.behavior.SupportsSensitiveDynamicProperties;
+import org.apache.nifi.annotation.behavior.TriggerSerially;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.configuration.DefaultSchedule;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.flow.Attributes;
+import org.apache.nifi.processors.iceberg.flow.OutputSettings;
+import org.apache.nifi.processors.iceberg.flow.Relationships;
+import org.apache.nifi.processors.iceberg.flow.Run;
+import org.apache.nifi.processors.iceberg.flow.TableReads;
+import org.apache.nifi.processors.iceberg.flow.Verification;
+
+@Tags({
+    "iceberg",
+    "table",
+    "lakehouse",
+    "parquet",
+    "orc",
+    "avro",
+    "record",
+    "source",
+    "get",
+    "cdc",
+    "changes",
+    "time travel"
+})
+@CapabilityDescription(
+        "Reads an Apache Iceberg table into FlowFiles: all of it at any point in its history, or each commit's new rows or row-level changes. Deletes and schema changes are applied exactly. A read stays on one snapshot, runs in bounded memory, and goes on from where it stood after back pressure, a stop or a restart.")
+@InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
+@PrimaryNodeOnly
+@TriggerSerially
+@DefaultSchedule(period = "1 min")
+@Stateful(scopes = Scope.CLUSTER, description = Manual.STATE)
+@SupportsSensitiveDynamicProperties
+@DynamicProperty(
+        name = Manual.OVERRIDE_NAME,
+        value = Manual.OVERRIDE_VALUE,
+        description = Manual.OVERRIDE,
+        expressionLanguageScope = ExpressionLanguageScope.ENVIRONMENT)
+@WritesAttributes({
+    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = Manual.RECORD_COUNT),
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Manual.MIME_TYPE),
+    @WritesAttribute(attribute = Attributes.FILENAME, description = Manual.FILENAME),
+    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Manual.NAMESPACE),
+    @WritesAttribute(attribute = Attributes.TABLE, description = Manual.TABLE),
+    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Manual.SNAPSHOT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Manual.FRAGMENT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Manual.FRAGMENT_INDEX),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Manual.FRAGMENT_COUNT),
+    @WritesAttribute(attribute = Attributes.PUSHDOWN_FILTER, description = Manual.PUSHDOWN_FILTER),
+    @WritesAttribute(attribute = Attributes.PUSHDOWN_COLUMNS, description = Manual.PUSHDOWN_COLUMNS),
+    @WritesAttribute(attribute = Attributes.RESULT_FILES, description = Manual.RESULT_FILES),
+    @WritesAttribute(attribute = Attributes.SKIPPED_FILES, description = Manual.SKIPPED_FILES),
+    @WritesAttribute(attribute = Attributes.SKIPPED_MANIFESTS, description = Manual.SKIPPED_MANIFESTS),
+    @WritesAttribute(attribute = Attributes.SNAPSHOTS_BEHIND, description = Manual.SNAPSHOTS_BEHIND),
+    @WritesAttribute(attribute = Attributes.HISTORY_GAP, description = Manual.HISTORY_GAP),
+    @WritesAttribute(attribute = Attributes.HISTORY_GAP_REASON, description = Manual.HISTORY_GAP_REASON),
+    @WritesAttribute(attribute = Attributes.READ_ERROR, description = Manual.ERROR),
+    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Manual.ERROR_KIND),
+    @WritesAttribute(attribute = Attributes.ROWS_DELIVERED, description = Manual.ROWS_DELIVERED)
+})
+@UseCase(
+        description = "Export a table once.",
+        keywords = {"export", "snapshot"},
+        configuration = """
+                Set Catalog Service, Namespace and Table Name. Set Output Format to JSON Lines, CSV, Avro or Parquet, or choose a Record Writer.
+                Use Run Once: one run delivers the whole table. A processor that is started reads it again each time its schedule comes round.
+                """)
+@UseCase(
+        description = "Send each new row of a table to Kafka.",
+        keywords = {"incremental", "stream"},
+        configuration = """
+                Set Read Mode to New Rows, and Start From to Whole Table or Latest. Set the Run Schedule to how often the table should be polled.
+                """)
+@UseCase(
+        description = "Mirror a table into a database.",
+        keywords = {"cdc", "mirror", "upsert"},
+        configuration = """
+                Set Read Mode to Changes and Updates to Update. Name Key Columns if the table has no identifier fields.
+                In PutDatabaseRecord, set Statement Type to Use Record Path, and Statement Type Record Path to /_change_type.
+                Give the connection the FirstInFirstOutPrioritizer, so that the commits stay in order.
+                """)
+@SeeAlso({QueryIceberg.class, ListIcebergSplits.class})
+public final class GetIceberg extends AbstractIcebergProcessor {
+    private static final List<PropertyDescriptor> PROPERTIES = Stream.concat(
+                    ReadProperties.descriptors(TableProperties.FIXED).stream(), OutputProperties.ALL.stream())
+            .toList();
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return PROPERTIES;
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(Relationships.SUCCESS, Relationships.FAILURE);
+    }
+
+    @Override
+    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+        return ReadProperties.validate(context, TableProperties.FIXED);
+    }
+
+    @Override
+    Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
+        ReadProperties request = new ReadProperties(context, TableProperties.FIXED);
+        OutputSettings output = OutputProperties.of(context);
+        return run -> new TableReads(run, catalog, Clock.systemUTC()).emitRows(request, output);
+    }
+
+    @Override
+    void verify(ProcessContext context, Verification verification, Map<String, String> attributes) {
+        new ReadProperties(context, TableProperties.FIXED).verify(verification, attributes);
+    }
+}

@@ -1,0 +1,128 @@
+package org.apache.nifi.processors.iceberg;
+
+import java.util.List;
+import java.util.function.Function;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.processors.iceberg.flow.OutputFormat;
+import org.apache.nifi.processors.iceberg.flow.OutputSettings;
+import org.apache.nifi.processors.iceberg.record.TemporalValues;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+
+/** The properties of a processor that emits rows. */
+final class OutputProperties {
+    /** Each thread holds a row group's pages and some batches, and a default must not exhaust a small heap. */
+    private static final long HEAP_BYTES_PER_THREAD = 96L << 20;
+
+    private static final Choices<Function<PropertyContext, OutputFormat>> FORMATS = new Choices<
+                    Function<PropertyContext, OutputFormat>>()
+            .add(
+                    "record-writer",
+                    "Record Writer",
+                    OutputProperties::records,
+                    "Whatever the Record Writer writes. The other formats are several times faster, and exact.")
+            .add(
+                    "json-lines",
+                    "JSON Lines",
+                    context -> new OutputFormat.JsonLines(),
+                    "One JSON object for each row, with every value exact.")
+            .add(
+                    "csv",
+                    "CSV",
+                    OutputProperties::csv,
+                    "RFC 4180 with a header. NULL is an empty field, and the empty string is quoted.")
+            .add("avro", "Avro", context -> new OutputFormat.Avro(), "An Avro container file with its schema.")
+            .add(
+                    "parquet",
+                    "Parquet",
+                    context -> new OutputFormat.Parquet(),
+                    "A Parquet file. Row groups are copied without decoding where that is exact.");
+
+    private static final Choices<TemporalValues> TEMPORALS = new Choices<TemporalValues>()
+            .add(
+                    "nifi",
+                    "NiFi Types",
+                    TemporalValues.NIFI,
+                    "NiFi's date, time and timestamp types. Most writers cut them to milliseconds, and they follow the JVM's zone.")
+            .add(
+                    "iso-text",
+                    "ISO-8601 Text",
+                    TemporalValues.ISO_TEXT,
+                    "Strings at full precision, exact in every writer and zone.");
+
+    private static final PropertyDescriptor OUTPUT_FORMAT = FORMATS.property("output-format", "Output Format")
+            .description("How rows are written.")
+            .build();
+
+    private static final PropertyDescriptor RECORD_WRITER = new PropertyDescriptor.Builder()
+            .name("record-writer")
+            .displayName("Record Writer")
+            .description("The service that writes the rows.")
+            .identifiesControllerService(RecordSetWriterFactory.class)
+            .required(true)
+            .dependsOn(OUTPUT_FORMAT, "record-writer")
+            .build();
+
+    private static final PropertyDescriptor TEMPORAL_VALUES = TEMPORALS
+            .property("temporal-values", "Temporal Values")
+            .description("How dates, times and timestamps are given to the Record Writer.")
+            .dependsOn(OUTPUT_FORMAT, "record-writer")
+            .build();
+
+    private static final PropertyDescriptor NEUTRALISE_FORMULAS = Typed.flag(
+                    "csv-neutralise-formulas", "Neutralise Formulas", false)
+            .description("Whether to put an apostrophe before text that a spreadsheet would run as a formula.")
+            .dependsOn(OUTPUT_FORMAT, "csv")
+            .build();
+
+    private static final PropertyDescriptor MAX_ROWS = Typed.property(
+                    "max-rows-per-flowfile", "Max Rows per FlowFile", Typed::count)
+            .description(
+                    "A result with more rows is cut into several FlowFiles, which carry fragment attributes. 0 means no limit.")
+            .required(true)
+            .defaultValue("1000000")
+            .build();
+
+    private static final PropertyDescriptor READ_THREADS = Typed.property("read-threads", "Read Threads", Typed::count)
+            .description(
+                    "How many threads read and encode for each task. The default is the number of cores, but at most one for each 96 MB of heap.")
+            .build();
+
+    private static final PropertyDescriptor VECTORISED = Typed.flag("vectorised-reader", "Vectorised Reader", true)
+            .description(
+                    "Whether to decode Parquet straight into columns. If false, every file is read row by row with Iceberg's own readers, which is slower and gives the same rows.")
+            .build();
+
+    static final List<PropertyDescriptor> ALL = List.of(
+            OUTPUT_FORMAT, RECORD_WRITER, TEMPORAL_VALUES, NEUTRALISE_FORMULAS, MAX_ROWS, READ_THREADS, VECTORISED);
+
+    private OutputProperties() {}
+
+    static OutputSettings of(PropertyContext context) {
+        int mostRows = Typed.count(Typed.text(context, MAX_ROWS));
+        // A Record Writer counts its records in an int.
+        return new OutputSettings(
+                FORMATS.of(context, OUTPUT_FORMAT).apply(context),
+                mostRows == 0 ? Integer.MAX_VALUE : mostRows,
+                context.getProperty(VECTORISED).asBoolean());
+    }
+
+    static int threads(PropertyContext context) {
+        String text = Typed.text(context, READ_THREADS);
+        int threads = text.isEmpty() ? 0 : Typed.count(text);
+        Runtime runtime = Runtime.getRuntime();
+        return threads > 0
+                ? threads
+                : Math.clamp(runtime.maxMemory() / HEAP_BYTES_PER_THREAD, 1, runtime.availableProcessors());
+    }
+
+    private static OutputFormat records(PropertyContext context) {
+        return new OutputFormat.Records(
+                context.getProperty(RECORD_WRITER).asControllerService(RecordSetWriterFactory.class),
+                TEMPORALS.of(context, TEMPORAL_VALUES));
+    }
+
+    private static OutputFormat csv(PropertyContext context) {
+        return new OutputFormat.Csv(context.getProperty(NEUTRALISE_FORMULAS).asBoolean());
+    }
+}

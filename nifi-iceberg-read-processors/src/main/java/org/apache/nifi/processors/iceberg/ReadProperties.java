@@ -1,0 +1,227 @@
+package org.apache.nifi.processors.iceberg;
+
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.processors.iceberg.flow.TableReads;
+import org.apache.nifi.processors.iceberg.flow.TableRequest;
+import org.apache.nifi.processors.iceberg.flow.Verification;
+import org.apache.nifi.processors.iceberg.plan.Columns;
+import org.apache.nifi.processors.iceberg.plan.GapPolicy;
+import org.apache.nifi.processors.iceberg.plan.ReadMode;
+import org.apache.nifi.processors.iceberg.plan.ReadSettings;
+import org.apache.nifi.processors.iceberg.plan.Start;
+import org.apache.nifi.processors.iceberg.plan.Times;
+import org.apache.nifi.processors.iceberg.split.UpdateStyle;
+import org.apache.nifi.processors.iceberg.sql.SqlCondition;
+
+/** The properties of a planned read, which GetIceberg and ListIcebergSplits share. */
+final class ReadProperties implements TableReads.Request {
+    private static final Choices<ReadMode> MODES = new Choices<ReadMode>()
+            .add("snapshot", "Snapshot", ReadMode.SNAPSHOT, "The whole table, each time that the processor runs.")
+            .add(
+                    "snapshot-on-change",
+                    "Snapshot on Change",
+                    ReadMode.SNAPSHOT_ON_CHANGE,
+                    "The whole table, but only when its data has changed.")
+            .add(
+                    "new-rows",
+                    "New Rows",
+                    ReadMode.NEW_ROWS,
+                    "Every row that a commit inserted, whatever its operation. Rows that a rewrite only carried over are not new.")
+            .add(
+                    "changes",
+                    "Changes",
+                    ReadMode.CHANGES,
+                    "Each commit's net deletes, then its inserts, with the columns _change_type, _commit_snapshot_id and _commit_timestamp.");
+
+    private static final Choices<Function<PropertyContext, Start>> STARTS = new Choices<
+                    Function<PropertyContext, Start>>()
+            .add("table", "Whole Table", context -> new Start.WholeTable(), "The table as it is, then what follows.")
+            .add("latest", "Latest", context -> new Start.Latest(), "Only what follows the current snapshot.")
+            .add(
+                    "earliest",
+                    "Earliest",
+                    context -> new Start.Earliest(),
+                    "All the rows of the oldest surviving snapshot, then each later commit.")
+            .add("snapshot", "After Snapshot", ReadProperties::afterSnapshot, "The commits after Start Snapshot ID.")
+            .add("time", "After Time", ReadProperties::afterTime, "The commits after Start Time.");
+
+    private static final Choices<GapPolicy> GAPS = new Choices<GapPolicy>()
+            .add("fail", "Fail", GapPolicy.FAIL, "Fails on each run, keeps the cursor, and says how to go on.")
+            .add(
+                    "reload",
+                    "Reload",
+                    GapPolicy.RELOAD,
+                    "Emits the whole table again, marked, and follows it from there.")
+            .add(
+                    "skip",
+                    "Skip",
+                    GapPolicy.SKIP,
+                    "Goes on with the commits after the gap, and marks the next output. What happened in the gap is lost.");
+
+    private static final Choices<UpdateStyle> UPDATES = new Choices<UpdateStyle>()
+            .add(
+                    "delete-insert",
+                    "Delete and Insert",
+                    UpdateStyle.DELETE_AND_INSERT,
+                    "A DELETE of the old row, and an INSERT of the new one. No key is needed.")
+            .add(
+                    "update",
+                    "Update",
+                    UpdateStyle.UPDATE,
+                    "One UPDATE with the new values, as PutDatabaseRecord takes it.")
+            .add(
+                    "before-after",
+                    "Before and After",
+                    UpdateStyle.BEFORE_AND_AFTER,
+                    "An UPDATE_BEFORE with the old values, then an UPDATE_AFTER with the new ones.");
+
+    private static final PropertyDescriptor COLUMNS = Typed.property("columns", "Columns", Columns::parse)
+            .description(
+                    "The columns to read, in output order, such as: id, address.city, \"a.b\". Empty or * means all. _file, _pos, _row_id and _last_updated_sequence_number can be named too.")
+            .build();
+
+    private static final PropertyDescriptor FILTER = Typed.property("filter", "Filter", SqlCondition::parse)
+            .description(
+                    "A SQL condition, as after WHERE. Only the rows for which it is true are emitted, and files that cannot hold any are not read.")
+            .build();
+
+    private static final PropertyDescriptor READ_MODE = MODES.property("read-mode", "Read Mode")
+            .description(
+                    "What each run emits. All modes but Snapshot follow the table, with a cursor in the processor's state.")
+            .build();
+
+    private static final PropertyDescriptor START_FROM = following(STARTS.property("start-from", "Start From"))
+            .description("Where to begin when there is no cursor.")
+            .build();
+
+    private static final PropertyDescriptor START_SNAPSHOT_ID = Typed.property(
+                    "start-snapshot-id", "Start Snapshot ID", Typed::snapshotId)
+            .description("The last snapshot that is not emitted.")
+            .required(true)
+            .dependsOn(START_FROM, "snapshot")
+            .build();
+
+    private static final PropertyDescriptor START_TIME = Typed.property(
+                    "start-time", "Start Time", text -> Times.parse(text, ZoneOffset.UTC))
+            .description("Commits at or before this time are not emitted. It is written like As Of Time.")
+            .required(true)
+            .dependsOn(START_FROM, "time")
+            .build();
+
+    private static final PropertyDescriptor ON_HISTORY_GAP = following(
+                    GAPS.property("on-history-gap", "On History Gap"))
+            .description(
+                    "What to do when the table no longer leads on from the cursor: snapshots have expired, the table was rolled back or recreated, or a setting that defines the read has changed.")
+            .build();
+
+    private static final PropertyDescriptor MAX_SNAPSHOTS = Typed.property(
+                    "max-snapshots-per-trigger", "Max Snapshots per Trigger", Typed::count)
+            .description("The most commits to emit in one run. Empty or 0 means all that are there.")
+            .dependsOn(READ_MODE, "new-rows", "changes")
+            .build();
+
+    private static final PropertyDescriptor UPDATE_STYLE = UPDATES.property("updates", "Updates")
+            .description("What a delete and an insert of one key in one commit become.")
+            .dependsOn(READ_MODE, "changes")
+            .build();
+
+    private static final PropertyDescriptor KEY_COLUMNS = Typed.property("key-columns", "Key Columns", Columns::parse)
+            .description("The columns that identify a row. The default is the table's identifier fields.")
+            .dependsOn(UPDATE_STYLE, "update", "before-after")
+            .build();
+
+    private final PropertyContext context;
+    private final TableProperties tables;
+
+    ReadProperties(PropertyContext context, TableProperties tables) {
+        this.context = context;
+        this.tables = tables;
+    }
+
+    private static PropertyDescriptor.Builder following(PropertyDescriptor.Builder property) {
+        return property.dependsOn(READ_MODE, "snapshot-on-change", "new-rows", "changes");
+    }
+
+    static List<PropertyDescriptor> descriptors(TableProperties tables) {
+        return Stream.of(
+                        tables.naming(),
+                        List.of(
+                                COLUMNS,
+                                FILTER,
+                                READ_MODE,
+                                START_FROM,
+                                START_SNAPSHOT_ID,
+                                START_TIME,
+                                ON_HISTORY_GAP,
+                                MAX_SNAPSHOTS,
+                                UPDATE_STYLE,
+                                KEY_COLUMNS),
+                        tables.versioning())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    static List<ValidationResult> validate(ValidationContext context, TableProperties tables) {
+        List<ValidationResult> problems = new ArrayList<>(tables.validate(context));
+        if (MODES.of(context, READ_MODE) != ReadMode.SNAPSHOT && tables.pinsSnapshot(context)) {
+            problems.add(Typed.problem(
+                    READ_MODE.getDisplayName(),
+                    "a table cannot be followed at a fixed Snapshot ID or As Of Time. Use Start From"));
+        }
+        return problems;
+    }
+
+    @Override
+    public TableRequest table(Map<String, String> attributes) {
+        return tables.table(context, attributes);
+    }
+
+    /** A property that the chosen mode hides counts as not set. */
+    @Override
+    public ReadSettings settings(Map<String, String> attributes) {
+        ReadMode mode = MODES.of(context, READ_MODE);
+        boolean follows = mode != ReadMode.SNAPSHOT;
+        UpdateStyle updates =
+                mode == ReadMode.CHANGES ? UPDATES.of(context, UPDATE_STYLE) : UpdateStyle.DELETE_AND_INSERT;
+        return new ReadSettings(
+                mode,
+                tables.version(context, attributes),
+                Columns.parse(Typed.text(context, COLUMNS)),
+                Typed.text(context, FILTER),
+                TableProperties.zone(context),
+                follows ? STARTS.of(context, START_FROM).apply(context) : new Start.WholeTable(),
+                follows ? GAPS.of(context, ON_HISTORY_GAP) : GapPolicy.FAIL,
+                updates,
+                Columns.parse(updates == UpdateStyle.DELETE_AND_INSERT ? "" : Typed.text(context, KEY_COLUMNS)));
+    }
+
+    @Override
+    public long mostSnapshots() {
+        String text = MODES.of(context, READ_MODE).readsCommits() ? Typed.text(context, MAX_SNAPSHOTS) : "";
+        int most = text.isEmpty() ? 0 : Typed.count(text);
+        return most == 0 ? Long.MAX_VALUE : most;
+    }
+
+    void verify(Verification verification, Map<String, String> attributes) {
+        verification.tableLoads(table(attributes), () -> tables.version(context, attributes));
+        verification.readBinds(() -> settings(attributes));
+        verification.dataFileOpens();
+    }
+
+    private static Start afterSnapshot(PropertyContext context) {
+        return new Start.AfterSnapshot(Typed.snapshotId(Typed.text(context, START_SNAPSHOT_ID)));
+    }
+
+    private static Start afterTime(PropertyContext context) {
+        return new Start.AfterTime(Times.parse(Typed.text(context, START_TIME), TableProperties.zone(context)));
+    }
+}

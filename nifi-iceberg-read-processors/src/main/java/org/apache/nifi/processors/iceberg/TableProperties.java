@@ -1,0 +1,123 @@
+package org.apache.nifi.processors.iceberg;
+
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.Validator;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.processor.util.StandardValidators;
+import org.apache.nifi.processors.iceberg.flow.TableRequest;
+import org.apache.nifi.processors.iceberg.plan.TableNames;
+import org.apache.nifi.processors.iceberg.plan.TimeTravel;
+import org.apache.nifi.processors.iceberg.plan.Times;
+import org.apache.nifi.services.iceberg.IcebergCatalogService;
+
+/** The properties that name a table and one of its snapshots. */
+final class TableProperties {
+    static final PropertyDescriptor CATALOG = new PropertyDescriptor.Builder()
+            .name("catalog-service")
+            .displayName("Catalog Service")
+            .description("The catalog that holds the table: one of this bundle's catalog services, or a vendor's.")
+            .identifiesControllerService(IcebergCatalogService.class)
+            .required(true)
+            .build();
+
+    static final PropertyDescriptor TIME_ZONE = Typed.property("sql-time-zone", "SQL Time Zone", Typed::zone)
+            .description(
+                    "The zone of any time that names none, in SQL and in the time properties. The JVM's zone plays no part.")
+            .required(true)
+            .defaultValue("UTC")
+            .build();
+
+    /** For a processor that has no input. */
+    static final TableProperties FIXED = new TableProperties(ExpressionLanguageScope.ENVIRONMENT);
+
+    static final TableProperties FROM_ATTRIBUTES = new TableProperties(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES);
+
+    private final PropertyDescriptor namespace;
+    private final PropertyDescriptor table;
+    private final PropertyDescriptor snapshotId;
+    private final PropertyDescriptor asOfTime;
+    private final PropertyDescriptor ref;
+
+    private TableProperties(ExpressionLanguageScope scope) {
+        namespace = Typed.property("catalog-namespace", "Namespace", text -> TableNames.parse(text, "table"))
+                .description(
+                        "The table's namespace, or database. Dots separate its levels. Leave it empty if Table Name is written as db.table.")
+                .expressionLanguageSupported(scope)
+                .build();
+        table = Typed.property("table-name", "Table Name", text -> TableNames.parse("", text))
+                .description(
+                        "The table's name, alone or as db.table. Another letter case is accepted if only one table matches. Quote a name that has a dot in it.")
+                .expressionLanguageSupported(scope)
+                .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+                .required(true)
+                .build();
+        snapshotId = Typed.property("snapshot-id", "Snapshot ID", Typed::snapshotId)
+                .description("Reads this snapshot, in the schema that it was committed with.")
+                .expressionLanguageSupported(scope)
+                .build();
+        asOfTime = Typed.property("as-of-time", "As Of Time", text -> Times.parse(text, ZoneOffset.UTC))
+                .description(
+                        "Reads the snapshot that was current at this time: 2026-03-01, 2026-03-01 10:00, 2026-03-01T10:00:00+01:00 or epoch milliseconds.")
+                .expressionLanguageSupported(scope)
+                .build();
+        ref = new PropertyDescriptor.Builder()
+                .name("ref")
+                .displayName("Branch or Tag")
+                .description(
+                        "Reads this branch, in the table's current schema, or this tag, in its snapshot's schema. The default is the main branch.")
+                .expressionLanguageSupported(scope)
+                .addValidator(Validator.VALID)
+                .build();
+    }
+
+    List<PropertyDescriptor> naming() {
+        return List.of(CATALOG, namespace, table);
+    }
+
+    List<PropertyDescriptor> versioning() {
+        return List.of(snapshotId, asOfTime, ref, TIME_ZONE);
+    }
+
+    TableRequest table(PropertyContext context, Map<String, String> attributes) {
+        return new TableRequest(Typed.text(context, namespace, attributes), Typed.text(context, table, attributes));
+    }
+
+    TimeTravel version(PropertyContext context, Map<String, String> attributes) {
+        String id = Typed.text(context, snapshotId, attributes);
+        String time = Typed.text(context, asOfTime, attributes);
+        String name = Typed.text(context, ref, attributes);
+        if (!id.isEmpty()) {
+            return new TimeTravel.SnapshotId(Typed.snapshotId(id));
+        }
+        if (!time.isEmpty()) {
+            return new TimeTravel.AsOf(Times.parse(time, zone(context)));
+        }
+        return name.isEmpty() ? new TimeTravel.Current() : new TimeTravel.Ref(name);
+    }
+
+    static ZoneId zone(PropertyContext context) {
+        return Typed.zone(Typed.text(context, TIME_ZONE));
+    }
+
+    boolean pinsSnapshot(PropertyContext context) {
+        return Typed.isSet(context, snapshotId) || Typed.isSet(context, asOfTime);
+    }
+
+    List<ValidationResult> validate(ValidationContext context) {
+        return Stream.of(snapshotId, asOfTime, ref)
+                                .filter(property -> Typed.isSet(context, property))
+                                .count()
+                        > 1
+                ? List.of(Typed.problem(
+                        "Snapshot ID", "at most one of Snapshot ID, As Of Time and Branch or Tag may be set"))
+                : List.of();
+    }
+}

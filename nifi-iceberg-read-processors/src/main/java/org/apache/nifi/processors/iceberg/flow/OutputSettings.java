@@ -1,0 +1,8 @@
+package org.apache.nifi.processors.iceberg.flow;
+
+/**
+ * How rows are read and become FlowFiles.
+ *
+ * @param mostRows for each FlowFile
+ */
+public record OutputSettings(OutputFormat format, long mostRows, boolean vectorised) {}

@@ -1,0 +1,95 @@
+package org.apache.nifi.processors.iceberg.flow;
+
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.plan.TimeTravel;
+import org.apache.nifi.processors.iceberg.sql.SqlClock;
+import org.jspecify.annotations.Nullable;
+
+/** What QueryIceberg does when it is triggered. */
+public final class Queries {
+    private final Run run;
+    private final OpenCatalog catalog;
+    private final QuerySettings settings;
+    private final Clock clock;
+
+    /** The table that the processor's properties name, given the attributes of an input FlowFile or none. */
+    public record Request(
+            Function<Map<String, String>, TableRequest> table, Function<Map<String, String>, TimeTravel> version) {}
+
+    public Queries(Run run, OpenCatalog catalog, QuerySettings settings, Clock clock) {
+        this.run = run;
+        this.catalog = catalog;
+        this.settings = settings;
+        this.clock = clock;
+    }
+
+    public void answer(Request request) {
+        Inputs.drain(run, (transaction, input) -> answer(transaction, input, request));
+    }
+
+    private void answer(Transaction transaction, @Nullable FlowFile input, Request request) {
+        Map<String, String> attributes = input == null ? Map.of() : input.getAttributes();
+        TableRequest table = request.table().apply(attributes);
+        List<Map<String, String>> failures = new ArrayList<>();
+        IcebergReadException failure = run.attempt(() -> {
+            PinnedTables tables = run.call(() -> new PinnedTables(
+                    catalog, table.identifier(), request.version().apply(attributes)));
+            QueryOutput.Shared shared = new QueryOutput.Shared(
+                    run,
+                    settings,
+                    tables,
+                    QueryParameters.of(attributes),
+                    new SqlClock(settings.zone(), clock.instant()),
+                    transaction,
+                    input);
+            for (QuerySettings.Query query : settings.queries()) {
+                QueryOutput output = new QueryOutput(shared, query);
+                IcebergReadException own = run.attempt(output::deliver);
+                if (own != null) {
+                    run.logger()
+                            .error(
+                                    "Query '{}' on {} failed: {}",
+                                    query.relationship().getName(),
+                                    table,
+                                    own.getMessage(),
+                                    own);
+                    failures.add(table.diagnosis(Attributes.QUERY_ERROR, own));
+                    failures.getLast().putAll(output.unfinished());
+                }
+            }
+        });
+        if (failure != null) {
+            run.logger().error("Cannot query {}: {}", table, failure.getMessage(), failure);
+            failures.add(table.diagnosis(Attributes.QUERY_ERROR, failure));
+            failures.getLast()
+                    .put(
+                            Attributes.QUERY,
+                            settings.queries().stream()
+                                    .map(query -> query.relationship().getName())
+                                    .collect(Collectors.joining(",")));
+        }
+        route(transaction, input, failures);
+    }
+
+    /** Each failing query has a FlowFile of its own: the input for the last, and a copy of it for any other. */
+    private void route(Transaction transaction, @Nullable FlowFile input, List<Map<String, String>> failures) {
+        for (int index = 0; index < failures.size(); index++) {
+            boolean copy = input != null && index < failures.size() - 1;
+            transaction.fail(
+                    copy ? transaction.session().clone(input) : input, failures.get(index), Relationships.FAILURE);
+        }
+        if (input == null && !failures.isEmpty()) {
+            run.context().yield();
+        } else if (input != null && failures.isEmpty()) {
+            transaction.pass(input, Relationships.ORIGINAL);
+        }
+    }
+}

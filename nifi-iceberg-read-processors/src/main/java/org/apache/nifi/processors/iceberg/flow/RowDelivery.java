@@ -1,0 +1,86 @@
+package org.apache.nifi.processors.iceberg.flow;
+
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processors.iceberg.split.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Emits the rows of a step, and commits each FlowFile as it fills. */
+final class RowDelivery implements Delivery {
+    /** A resumed read decodes its split again up to where it stood, so splits stay small. */
+    private static final long SPLIT_BYTES = 8L << 20;
+
+    private final Run run;
+    private final OutputSettings output;
+
+    RowDelivery(Run run, OutputSettings output) {
+        this.run = run;
+        this.output = output;
+    }
+
+    @Override
+    public long splitBytes() {
+        return SPLIT_BYTES;
+    }
+
+    @Override
+    public void deliver(PlannedStep step, Checkpoint checkpoint) {
+        Progress progress = step.progress();
+        try (SplitRows rows = new SplitRows(run, step.read(), step.plan().io(), output);
+                RowFeed feed = rows.feed(step.splits(), progress.splitIndex(), progress.splitRows())) {
+            if (feed.peek() == null && progress.fragments() == 0 && !step.evenIfEmpty()) {
+                try (Transaction transaction = run.begin()) {
+                    checkpoint.finish(transaction, 0);
+                }
+                return;
+            }
+            Fragments fragments = new Fragments(
+                    run, output, rows.type(), step.attributes(), step.name().name(), progress.fragmentId(), run::check);
+            while (progress != null) {
+                run.awaitRoom(Relationships.SUCCESS);
+                progress = emit(step, fragments, feed, progress, checkpoint);
+            }
+        }
+    }
+
+    /** Returns null after the last FlowFile. */
+    private @Nullable Progress emit(
+            PlannedStep step, Fragments fragments, RowFeed feed, Progress before, Checkpoint checkpoint) {
+        try (Transaction transaction = run.begin()) {
+            ProcessSession session = transaction.session();
+            OptionalLong total =
+                    step.read().filter() == null && step.read().spec().kind() == RowKind.INSERTED
+                            ? step.plan().metrics().exactRows()
+                            : OptionalLong.empty();
+            List<Fragments.Written> written = total.isPresent()
+                    ? fragments.writeUnordered(session, feed, total.getAsLong() - before.rows())
+                    : List.of(fragments.write(session, session.create(), feed));
+            long rows = written.stream().mapToLong(Fragments.Written::rows).sum();
+            long emitted = before.fragments() + written.size();
+            RowFeed.Piece next = feed.peek();
+            OptionalLong count = OptionalLong.empty();
+            if (next == null) {
+                count = OptionalLong.of(emitted);
+            } else if (total.isPresent()) {
+                count = OptionalLong.of(
+                        emitted + Math.ceilDiv(total.getAsLong() - before.rows() - rows, output.mostRows()));
+            }
+            long index = before.fragments();
+            for (Fragments.Written one : written) {
+                FlowFile flowFile = fragments.number(transaction, one, index++, count);
+                session.getProvenanceReporter()
+                        .receive(flowFile, step.read().table().table().location());
+                session.transfer(flowFile, Relationships.SUCCESS);
+            }
+            if (next == null) {
+                checkpoint.finish(transaction, emitted);
+                return null;
+            }
+            Progress after = before.after(written.size(), rows, next.splitIndex(), next.splitKey(), next.offset());
+            checkpoint.reach(transaction, after);
+            return after;
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package org.apache.nifi.processors.iceberg.flow;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.UUID;
+import org.apache.iceberg.Table;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.plan.SplitResolver;
+import org.apache.nifi.processors.iceberg.split.RowSplit;
+import org.apache.nifi.processors.iceberg.split.Split;
+import org.apache.nifi.processors.iceberg.split.SplitDocument;
+import org.apache.nifi.processors.iceberg.split.SplitJson;
+import org.apache.nifi.processors.iceberg.work.Source;
+
+/** What FetchIcebergSplit does with one split: all its rows and the split's own routing are one commit. */
+public final class SplitFetch {
+    private final Run run;
+    private final OpenCatalog catalog;
+    private final SplitResolver resolver;
+    private final OutputSettings output;
+
+    public SplitFetch(Run run, OpenCatalog catalog, SplitResolver resolver, OutputSettings output) {
+        this.run = run;
+        this.catalog = catalog;
+        this.resolver = resolver;
+        this.output = output;
+    }
+
+    public void fetchNext() {
+        try (Transaction transaction = run.begin()) {
+            FlowFile input = transaction.session().get();
+            if (input == null) {
+                return;
+            }
+            List<FlowFile> created = new ArrayList<>();
+            Map<String, String> diagnosis = new HashMap<>();
+            IcebergReadException failure = run.attempt(() -> {
+                SplitDocument document = documentOf(transaction.session(), input);
+                diagnosis.putAll(Attributes.ofTable(
+                        document.table(), document.spec().step().toSnapshotId()));
+                fetch(transaction, input, document, created);
+            });
+            if (failure == null) {
+                transaction.pass(input, Relationships.ORIGINAL);
+            } else {
+                run.logger().error("Cannot read the split in {}: {}", input, failure.getMessage(), failure);
+                transaction.session().remove(created);
+                diagnosis.putAll(Attributes.ofFailure(Attributes.READ_ERROR, failure));
+                transaction.fail(
+                        input,
+                        diagnosis,
+                        failure.kind() == ErrorKind.TRANSIENT ? Relationships.RETRY : Relationships.FAILURE);
+            }
+            transaction.commit();
+        }
+    }
+
+    private static SplitDocument documentOf(ProcessSession session, FlowFile input) {
+        try (InputStream text = session.read(input)) {
+            return SplitJson.read(text);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private void fetch(Transaction transaction, FlowFile input, SplitDocument document, List<FlowFile> created) {
+        ProcessSession session = transaction.session();
+        Table table = run.call(() -> catalog.load(document.table()));
+        Split split = run.call(() -> resolver.resolve(table, document, run::check));
+        Map<String, String> attributes = Attributes.inheritedFrom(input);
+        attributes.putAll(
+                Attributes.ofTable(document.table(), document.spec().step().toSnapshotId()));
+        try (SplitRows rows = new SplitRows(run, BoundRead.of(table, document.spec()), table.io(), output);
+                RowFeed feed = rows.feed(partsOf(split), 0, 0)) {
+            Fragments fragments = new Fragments(
+                    run,
+                    output,
+                    rows.type(),
+                    attributes,
+                    document.table().name(),
+                    UUID.randomUUID().toString(),
+                    run::check);
+            List<Fragments.Written> written = new ArrayList<>();
+            do {
+                created.add(session.create(input));
+                written.add(fragments.write(session, created.getLast(), feed));
+            } while (feed.peek() != null);
+            for (int index = 0; index < written.size(); index++) {
+                FlowFile flowFile =
+                        fragments.number(transaction, written.get(index), index, OptionalLong.of(written.size()));
+                if (written.size() == 1) {
+                    flowFile = session.putAllAttributes(flowFile, fragmentOf(input));
+                }
+                flowFile = session.removeAllAttributes(flowFile, Attributes.OF_FAILURES);
+                session.getProvenanceReporter().fetch(flowFile, table.location());
+                session.transfer(flowFile, Relationships.SUCCESS);
+            }
+        }
+    }
+
+    /** The files of a split are independent, so they can be read ahead like the splits of a plan. */
+    private static Source<Split> partsOf(Split split) {
+        return Source.of(
+                split instanceof RowSplit rows
+                        ? rows.slices().stream()
+                                .<Split>map(slice -> new RowSplit(List.of(slice)))
+                                .toList()
+                        : List.of(split));
+    }
+
+    /** A split that gives one FlowFile hands it its own place in the read. */
+    private static Map<String, String> fragmentOf(FlowFile split) {
+        Map<String, String> fragment = new HashMap<>(split.getAttributes());
+        List<String> names = List.of(Attributes.FRAGMENT_ID, Attributes.FRAGMENT_INDEX, Attributes.FRAGMENT_COUNT);
+        fragment.keySet().retainAll(names);
+        return fragment.size() == names.size() ? fragment : Map.of();
+    }
+}

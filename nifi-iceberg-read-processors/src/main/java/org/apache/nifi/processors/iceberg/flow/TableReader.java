@@ -1,0 +1,230 @@
+package org.apache.nifi.processors.iceberg.flow;
+
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.plan.Cursor;
+import org.apache.nifi.processors.iceberg.plan.Gap;
+import org.apache.nifi.processors.iceberg.plan.GapPolicy;
+import org.apache.nifi.processors.iceberg.plan.HistoryWalker;
+import org.apache.nifi.processors.iceberg.plan.ReadMode;
+import org.apache.nifi.processors.iceberg.plan.ReadSettings;
+import org.apache.nifi.processors.iceberg.plan.ScanPlan;
+import org.apache.nifi.processors.iceberg.split.Split;
+import org.apache.nifi.processors.iceberg.split.Step;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a reader from its stored cursor to the newest state of its table, one step at a time. */
+final class TableReader {
+    private final Run run;
+    private final TableIdentifier name;
+    private final Table table;
+    private final ReadSettings settings;
+    private final CursorStore store;
+    private final Delivery delivery;
+    private final Clock clock;
+    private final HistoryWalker walker;
+    private @Nullable StoredCursor stored;
+
+    TableReader(
+            Run run,
+            OpenCatalog catalog,
+            TableIdentifier name,
+            ReadSettings settings,
+            CursorStore store,
+            Delivery delivery,
+            Clock clock) {
+        this.run = run;
+        this.name = name;
+        this.settings = settings;
+        this.store = store;
+        this.delivery = delivery;
+        this.clock = clock;
+        // The cursor is read before the table, so that the table is at least as new as the cursor.
+        stored = store.load();
+        table = run.call(() -> catalog.load(name));
+        walker = new HistoryWalker(table, settings, clock.instant(), run::check);
+    }
+
+    /** Returns false if there was nothing to do. */
+    boolean catchUp(long mostSteps) {
+        for (long steps = 0; steps < mostSteps; steps++) {
+            Cursor current = stored == null ? null : stored.cursor();
+            Cursor next =
+                    run.call(() -> Optional.ofNullable(walker.next(current))).orElse(null);
+            if (next == null || next.step() == null) {
+                if (next != null && !next.equals(current)) {
+                    save(next);
+                }
+                return steps > 0;
+            }
+            // The walker hands back the very same cursor when its step is to go on.
+            Progress progress = next == current && stored != null ? stored.progress() : null;
+            if (current == null && settings.mode() != ReadMode.SNAPSHOT) {
+                // Where a reader began must outlive a failure of its first step.
+                save(next);
+            }
+            try {
+                deliver(next, progress);
+            } catch (RuntimeException failure) {
+                save(walker.afterFailure(next, failure));
+            }
+            if (settings.mode() == ReadMode.SNAPSHOT) {
+                break;
+            }
+        }
+        return true;
+    }
+
+    /** What a failure can say of a step that is delivered in part. */
+    Map<String, String> unfinished() {
+        Progress progress = stored == null ? null : stored.progress();
+        return progress == null
+                ? Map.of()
+                : Map.of(
+                        Attributes.FRAGMENT_ID,
+                        progress.fragmentId(),
+                        Attributes.ROWS_DELIVERED,
+                        Long.toString(progress.rows()));
+    }
+
+    private void deliver(Cursor cursor, @Nullable Progress resumed) {
+        Step step = Objects.requireNonNull(cursor.step());
+        Progress progress = resumed == null ? Progress.none(clock.instant(), delivery.splitBytes()) : resumed;
+        BoundRead read = BoundRead.of(table, settings.specOf(step, progress.startedAt()));
+        try (ScanPlan plan = run.call(() -> read.plan(progress.splitBytes(), run::check));
+                Lookahead<Split> splits = new Lookahead<>(plan.splits())) {
+            if (resumed == null || skipTo(resumed, splits)) {
+                Gap gap = cursor.gap();
+                boolean evenIfEmpty =
+                        !settings.mode().readsCommits() || (gap != null && gap.handling() == GapPolicy.RELOAD);
+                StoredCursor.Order order = order();
+                delivery.deliver(
+                        new PlannedStep(
+                                name,
+                                read,
+                                plan,
+                                splits,
+                                progress,
+                                order,
+                                attributesOf(cursor, step, read, plan),
+                                evenIfEmpty),
+                        new StepCheckpoint(
+                                cursor,
+                                order,
+                                progress.fragments(),
+                                plan.metrics().splits()));
+                return;
+            }
+        }
+        run.logger()
+                .warn(
+                        "The files of {} are no longer planned as the cursor recorded. Reading snapshot {} again from its start",
+                        name,
+                        step.toSnapshotId());
+        deliver(cursor, null);
+    }
+
+    private boolean skipTo(Progress progress, Lookahead<Split> splits) {
+        for (long skipped = 0; skipped < progress.splitIndex() && splits.next() != null; skipped++) {
+            run.check();
+        }
+        Split split = splits.peek();
+        return split != null && split.key().equals(progress.splitKey());
+    }
+
+    private Map<String, String> attributesOf(Cursor cursor, Step step, BoundRead read, ScanPlan plan) {
+        Map<String, String> attributes = new HashMap<>(Attributes.ofTable(name, step.toSnapshotId()));
+        attributes.putAll(read.attributesOf(plan));
+        if (settings.mode() != ReadMode.SNAPSHOT) {
+            attributes.put(Attributes.SNAPSHOTS_BEHIND, Integer.toString(walker.snapshotsBehind(step)));
+        }
+        Gap gap = cursor.gap();
+        if (gap != null) {
+            attributes.put(Attributes.HISTORY_GAP, gap.handling().name().toLowerCase(Locale.ROOT));
+            attributes.put(Attributes.HISTORY_GAP_REASON, Attributes.shortened(gap.reason()));
+        }
+        return attributes;
+    }
+
+    private StoredCursor.Order order() {
+        return stored == null ? StoredCursor.Order.first() : stored.order();
+    }
+
+    private void save(Cursor cursor) {
+        try (Transaction transaction = run.begin()) {
+            commit(transaction, cursor, new StoredCursor(cursor, null, order()));
+        }
+    }
+
+    private void commit(Transaction transaction, Cursor taken, @Nullable StoredCursor next) {
+        Gap gap = taken.gap();
+        boolean newGap =
+                gap != null && (stored == null || !gap.equals(stored.cursor().gap()));
+        store.commit(transaction, next);
+        stored = next;
+        if (gap != null && newGap) {
+            run.logger()
+                    .warn(
+                            "Went past a gap in the history of {} ({}): {}",
+                            name,
+                            gap.handling().name().toLowerCase(Locale.ROOT),
+                            gap.reason());
+        }
+    }
+
+    private final class StepCheckpoint implements Delivery.Checkpoint {
+        private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+        private final Cursor cursor;
+        private final StoredCursor.Order order;
+        private final long earlierFragments;
+        private final long splits;
+        private long reportedAt = System.nanoTime();
+
+        StepCheckpoint(Cursor cursor, StoredCursor.Order order, long earlierFragments, long splits) {
+            this.cursor = cursor;
+            this.order = order;
+            this.earlierFragments = earlierFragments;
+            this.splits = splits;
+        }
+
+        @Override
+        public void reach(Transaction transaction, Progress progress) {
+            commit(
+                    transaction,
+                    cursor,
+                    new StoredCursor(cursor, progress, order.plus(progress.fragments() - earlierFragments)));
+            if (System.nanoTime() - reportedAt > REPORT_NANOS) {
+                reportedAt = System.nanoTime();
+                run.logger()
+                        .info(
+                                "Reading {}: {} of {} splits are delivered, in {} FlowFiles",
+                                name,
+                                progress.splitIndex(),
+                                splits,
+                                progress.fragments());
+            }
+        }
+
+        @Override
+        public void finish(Transaction transaction, long fragments) {
+            commit(
+                    transaction,
+                    cursor,
+                    settings.mode() == ReadMode.SNAPSHOT
+                            ? null
+                            : new StoredCursor(
+                                    cursor.advance(table, fragments > 0),
+                                    null,
+                                    order.plus(fragments - earlierFragments)));
+        }
+    }
+}

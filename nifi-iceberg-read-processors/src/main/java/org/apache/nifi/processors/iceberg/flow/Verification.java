@@ -1,0 +1,160 @@
+package org.apache.nifi.processors.iceberg.flow;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.plan.ReadSettings;
+import org.apache.nifi.processors.iceberg.plan.ScanPlan;
+import org.apache.nifi.processors.iceberg.plan.SnapshotPlanner;
+import org.apache.nifi.processors.iceberg.plan.TimeTravel;
+import org.apache.nifi.processors.iceberg.read.ReadCounters;
+import org.apache.nifi.processors.iceberg.read.ReadOptions;
+import org.apache.nifi.processors.iceberg.read.SliceReader;
+import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
+import org.apache.nifi.processors.iceberg.split.RowSplit;
+import org.apache.nifi.processors.iceberg.split.Split;
+import org.apache.nifi.processors.iceberg.split.Step;
+import org.apache.nifi.processors.iceberg.sql.QueryContext;
+import org.apache.nifi.processors.iceberg.sql.QueryResult;
+import org.apache.nifi.processors.iceberg.sql.SqlClock;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Workers;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of a processor's Verify. After one that fails, the rest are skipped. */
+public final class Verification implements AutoCloseable {
+    private final OpenCatalog catalog;
+    private final Workers workers = new Workers("Iceberg verification", 1);
+    private final List<ConfigVerificationResult> results = new ArrayList<>();
+    private boolean failed;
+    private @Nullable PinnedTable table;
+
+    public Verification(OpenCatalog catalog) {
+        this.catalog = catalog;
+    }
+
+    public void catalogAnswers() {
+        step("Connect to the catalog", () -> {
+            catalog.probe();
+            return "The catalog answers";
+        });
+    }
+
+    public void tableLoads(TableRequest request, Supplier<TimeTravel> version) {
+        step("Load the table", () -> {
+            table = version.get().pin(catalog.load(request.identifier()));
+            Snapshot snapshot = table.snapshot();
+            return "Loaded %s, %s"
+                    .formatted(
+                            request,
+                            snapshot == null ? "which has no snapshot" : "at snapshot " + snapshot.snapshotId());
+        });
+    }
+
+    public void readBinds(Supplier<ReadSettings> settings) {
+        step("Bind the columns and the filter", () -> {
+            PinnedTable pinned = Objects.requireNonNull(table);
+            BoundRead read = BoundRead.of(
+                    pinned.table(),
+                    settings.get().specOf(new Step(null, null, pinned.schema().schemaId()), Instant.now()));
+            try (SliceReader slices =
+                    new SliceReader(pinned.table(), pinned.table().io(), readOptions())) {
+                return "The output has the columns "
+                        + namesOf(read.reader(slices, Cancellation.NEVER).outputType());
+            }
+        });
+    }
+
+    /** @param attributes those given to Verify, which supply the queries' parameters */
+    public void queriesBind(
+            TableRequest request,
+            Supplier<TimeTravel> version,
+            QuerySettings settings,
+            Map<String, String> attributes) {
+        for (QuerySettings.Query query : settings.queries()) {
+            step("Bind the query '%s'".formatted(query.relationship().getName()), () -> {
+                PinnedTables tables = new PinnedTables(catalog, request.identifier(), version.get());
+                SqlClock clock = new SqlClock(settings.zone(), Instant.now());
+                try (QueryResult result = query.sql()
+                        .open(new QueryContext(
+                                tables,
+                                QueryParameters.of(attributes),
+                                clock,
+                                settings.memory(),
+                                readOptions(),
+                                true))) {
+                    return "The result has the columns " + namesOf(result.type());
+                }
+            });
+        }
+    }
+
+    public void dataFileOpens() {
+        step("Open a data file", () -> {
+            PinnedTable pinned = Objects.requireNonNull(table);
+            try (ScanPlan plan =
+                            SnapshotPlanner.plan(pinned, Expressions.alwaysTrue(), Long.MAX_VALUE, Cancellation.NEVER);
+                    Source<Split> splits = plan.splits();
+                    SliceReader slices = new SliceReader(pinned.table(), plan.io(), readOptions())) {
+                if (!(splits.next() instanceof RowSplit split)) {
+                    return "The table has no data file";
+                }
+                FileSlice slice = split.slices().getFirst();
+                try (Source<Batch> rows = slices.open(slice, pinned.schema().asStruct(), null)) {
+                    rows.next();
+                }
+                return "Read the first rows of " + slice.file().location();
+            }
+        });
+    }
+
+    private ReadOptions readOptions() {
+        return new ReadOptions(true, workers, Cancellation.NEVER, new ReadCounters());
+    }
+
+    private static String namesOf(Types.StructType type) {
+        return type.fields().stream().map(Types.NestedField::name).collect(Collectors.joining(", "));
+    }
+
+    private void step(String name, Callable<String> check) {
+        ConfigVerificationResult.Builder result = new ConfigVerificationResult.Builder().verificationStepName(name);
+        try {
+            if (failed) {
+                result.outcome(ConfigVerificationResult.Outcome.SKIPPED).explanation("An earlier step failed");
+            } else {
+                result.explanation(workers.call(check, Cancellation.NEVER))
+                        .outcome(ConfigVerificationResult.Outcome.SUCCESSFUL);
+            }
+        } catch (RuntimeException | LinkageError failure) {
+            failed = true;
+            result.outcome(ConfigVerificationResult.Outcome.FAILED)
+                    .explanation(Failures.explain(failure).getMessage());
+        }
+        results.add(result.build());
+    }
+
+    public List<ConfigVerificationResult> results() {
+        return List.copyOf(results);
+    }
+
+    @Override
+    public void close() {
+        try (catalog) {
+            workers.close();
+        }
+    }
+}
