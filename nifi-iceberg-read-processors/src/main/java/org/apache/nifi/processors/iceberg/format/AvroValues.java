@@ -38,7 +38,7 @@ final class AvroValues {
     }
 
     private static ValueEncoder field(Types.NestedField field, Vector vector) {
-        ValueEncoder present = present(field.type(), vector);
+        ValueEncoder present = present(field, vector);
         if (field.isOptional()) {
             return (row, out) -> {
                 if (vector.isNull(row)) {
@@ -54,13 +54,14 @@ final class AvroValues {
         }
         return (row, out) -> {
             if (vector.isNull(row)) {
-                throw Formats.nullInRequired(field.name());
+                throw Misfits.nullInRequired(field.name());
             }
             present.write(row, out);
         };
     }
 
-    private static ValueEncoder present(Type type, Vector vector) {
+    private static ValueEncoder present(Types.NestedField field, Vector vector) {
+        Type type = field.type();
         return switch (vector) {
             case BooleanVector booleans -> (row, out) -> out.put(booleans.values()[row] ? 1 : 0);
             case LongVector longs ->
@@ -79,7 +80,7 @@ final class AvroValues {
             case BytesVector bytes ->
                 switch (type.typeId()) {
                     case UUID, VARIANT -> ValueText.through(WITH_LENGTH, bytes);
-                    case FIXED -> fixed(((Types.FixedType) type).length()).over(bytes);
+                    case FIXED -> fixed(field.name(), ((Types.FixedType) type).length(), bytes);
                     default -> WITH_LENGTH.over(bytes);
                 };
             case StructVector struct -> record(type.asStructType().fields(), struct.fields());
@@ -91,8 +92,13 @@ final class AvroValues {
         };
     }
 
-    private static BytesEncoder fixed(int length) {
-        return (data, start, end, out) -> out.put(data, start, length);
+    private static ValueEncoder fixed(String name, int length, BytesVector vector) {
+        return (row, out) -> {
+            if (vector.length(row) != length) {
+                throw Misfits.wrongLength(name, vector.length(row), length);
+            }
+            out.put(vector.data(), vector.start(row), length);
+        };
     }
 
     /** The fewest bytes of two's complement, the highest first. */

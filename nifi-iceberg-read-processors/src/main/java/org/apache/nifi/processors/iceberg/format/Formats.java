@@ -1,7 +1,6 @@
 package org.apache.nifi.processors.iceberg.format;
 
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Workers;
 
@@ -22,12 +21,7 @@ public final class Formats {
         return new AvroWriter(type, workers, cancellation);
     }
 
-    public static RowWriter parquet(Types.StructType type, Workers workers, Cancellation cancellation) {
-        throw new UnsupportedOperationException();
-    }
-
-    static IcebergReadException nullInRequired(String field) {
-        return IcebergReadException.data(
-                "The required field '" + field + "' holds a NULL. The output formats json-lines and csv can carry it.");
+    public static ParquetRowWriter parquet(Types.StructType type, Workers workers, Cancellation cancellation) {
+        return new ParquetRowWriter(type, workers, cancellation);
     }
 }

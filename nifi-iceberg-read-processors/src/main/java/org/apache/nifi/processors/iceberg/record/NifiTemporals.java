@@ -70,10 +70,17 @@ final class NifiTemporals {
         if (family == WriterFamily.TEXT) {
             return utc ? value.toInstant(ZoneOffset.UTC).atZone(ZoneId.systemDefault()) : value;
         }
-        if (value.toLocalDate().toEpochDay() < YEAR_ONE) {
+        long epochDay = value.toLocalDate().toEpochDay();
+        if (epochDay < YEAR_ONE) {
             throw outOfRange(value);
         }
-        return utc ? Timestamp.from(value.toInstant(ZoneOffset.UTC)) : value;
+        if (utc) {
+            return Timestamp.from(value.toInstant(ZoneOffset.UTC));
+        }
+        // Avro stores an instant, where a pattern prints the fields. Before 1900 only one of the two can stay right.
+        return family == WriterFamily.AVRO && epochDay < CALENDARS_AGREE
+                ? Timestamp.from(value.atZone(ZoneId.systemDefault()).toInstant())
+                : value;
     }
 
     private IcebergReadException outOfRange(Temporal value) {

@@ -1,0 +1,165 @@
+package org.apache.nifi.processors.iceberg.format;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.ListVector;
+import org.apache.nifi.processors.iceberg.batch.MapVector;
+import org.apache.nifi.processors.iceberg.batch.StructVector;
+import org.apache.nifi.processors.iceberg.batch.VariantValues;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Workers;
+import org.apache.parquet.schema.MessageType;
+
+/** A row group that is being built from batches, a page at a time and its columns on several threads. */
+final class ParquetRowGroup {
+    private static final int PAGE_ROWS = 16_000;
+    private static final long PAGE_INPUT_BYTES = 4 << 20;
+    private static final int MOST_ROWS = 1 << 19;
+    private static final long MOST_BYTES = 16 << 20;
+
+    private final Types.StructType type;
+    private final Workers workers;
+    private final Cancellation cancellation;
+    /** The leaves of each column. */
+    private final List<List<ParquetChunk>> columns = new ArrayList<>();
+
+    private final List<Batch> page = new ArrayList<>();
+    private int pageRows;
+    private long pageBytes;
+    private int rows;
+    private long encodedBytes;
+
+    ParquetRowGroup(Types.StructType type, MessageType schema, Workers workers, Cancellation cancellation) {
+        this.type = type;
+        this.workers = workers;
+        this.cancellation = cancellation;
+        schema.getFields()
+                .forEach(field -> columns.add(new MessageType(schema.getName(), field)
+                        .getColumns().stream().map(ParquetChunk::new).toList()));
+    }
+
+    void add(Batch batch) {
+        // A few rows may keep their reader's whole pages alive, which their size does not show.
+        page.add(batch.size() < Batch.PREFERRED_ROWS / 4 ? detached(batch) : batch);
+        rows += batch.size();
+        pageRows += batch.size();
+        pageBytes += batch.bytes() + 100L * columns.size();
+        if (pageRows >= PAGE_ROWS || pageBytes >= PAGE_INPUT_BYTES) {
+            endPage();
+        }
+    }
+
+    private static Batch detached(Batch batch) {
+        BatchBuilder copy = new BatchBuilder(batch.type(), batch.size());
+        for (int row = 0; row < batch.size(); row++) {
+            copy.append(batch, row);
+        }
+        return copy.build();
+    }
+
+    boolean isFull() {
+        return page.isEmpty() && (rows >= MOST_ROWS || encodedBytes >= MOST_BYTES);
+    }
+
+    void writeTo(ParquetFile file) throws IOException {
+        if (!page.isEmpty()) {
+            endPage();
+        }
+        for (List<ParquetChunk> leaves : columns) {
+            for (ParquetChunk leaf : leaves) {
+                leaf.writeTo(file);
+            }
+        }
+        file.endRowGroup(rows);
+    }
+
+    private void endPage() {
+        // Large columns first, and each thread takes the next when it is free, so that they end together.
+        Queue<Integer> waiting = IntStream.range(0, columns.size())
+                .boxed()
+                .sorted(Comparator.comparingLong(column -> -bytes(columns.get(column))))
+                .collect(Collectors.toCollection(ConcurrentLinkedQueue::new));
+        List<Future<Void>> helpers = new ArrayList<>();
+        for (int helper = 1; helper < Math.min(workers.parallelism(), columns.size()); helper++) {
+            helpers.add(workers.submit(Executors.callable(() -> encodeAll(waiting), null)));
+        }
+        try {
+            encodeAll(waiting);
+            helpers.forEach(helper -> Workers.await(helper, cancellation));
+        } finally {
+            waiting.clear();
+        }
+        encodedBytes = columns.stream().mapToLong(ParquetRowGroup::bytes).sum();
+        page.clear();
+        pageRows = 0;
+        pageBytes = 0;
+    }
+
+    private static long bytes(List<ParquetChunk> leaves) {
+        return leaves.stream().mapToLong(ParquetChunk::bytes).sum();
+    }
+
+    private void encodeAll(Queue<Integer> waiting) {
+        for (Integer column = waiting.poll(); column != null; column = waiting.poll()) {
+            for (Batch batch : page) {
+                shred(
+                        type.fields().get(column),
+                        batch.column(column),
+                        ParquetSlots.of(batch),
+                        columns.get(column).iterator());
+            }
+            columns.get(column).forEach(ParquetChunk::endPage);
+        }
+    }
+
+    private static void shred(
+            Types.NestedField field, Vector vector, ParquetSlots outer, Iterator<ParquetChunk> leaves) {
+        ParquetSlots slots = outer.field(field, vector);
+        switch (vector) {
+            case StructVector struct -> shredAll(field, struct.fields(), slots, leaves);
+            case ListVector list -> shredAll(field, List.of(list.elements()), slots.items(list.offsets()), leaves);
+            case MapVector map ->
+                shredAll(field, List.of(map.keys(), map.values()), slots.items(map.offsets()), leaves);
+            case BytesVector bytes
+            when field.type().isVariantType() -> {
+                BytesVector present = (BytesVector) slots.present(bytes);
+                leaves.next().add(slots, part(present, VariantValues::metadata));
+                leaves.next().add(slots, part(present, VariantValues::value));
+            }
+            default -> leaves.next().add(slots, slots.present(vector));
+        }
+    }
+
+    private static void shredAll(
+            Types.NestedField parent, List<Vector> vectors, ParquetSlots slots, Iterator<ParquetChunk> leaves) {
+        List<Types.NestedField> fields = parent.type().asNestedType().fields();
+        for (int position = 0; position < fields.size(); position++) {
+            shred(fields.get(position), vectors.get(position), slots, leaves);
+        }
+    }
+
+    private static Vector part(BytesVector variants, BiFunction<BytesVector, Integer, ByteBuffer> part) {
+        VectorBuilder builder = VectorBuilder.of(Types.BinaryType.get(), variants.size());
+        for (int row = 0; row < variants.size(); row++) {
+            builder.append(part.apply(variants, row));
+        }
+        return builder.build();
+    }
+}
