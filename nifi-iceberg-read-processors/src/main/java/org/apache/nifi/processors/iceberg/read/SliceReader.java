@@ -1,8 +1,12 @@
 package org.apache.nifi.processors.iceberg.read;
 
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.DeleteFileSet;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
@@ -11,18 +15,55 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads slices of one table for the length of one read, and loads each delete file once. Safe for several threads. */
 public final class SliceReader implements AutoCloseable {
-    public SliceReader(Table table, FileIO io, ReadOptions options) {}
+    private final FileScan.TableAccess table;
+    private final DeleteCache cache;
+    private final DeleteLoader deletes;
+
+    public SliceReader(Table table, FileIO io, ReadOptions options) {
+        this.table = new FileScan.TableAccess(new TableFields(table), io, options);
+        this.cache = new DeleteCache(ReadLimits.DELETE_CACHE_BYTES, options.cancellation());
+        this.deletes = new DeleteLoader(this.table, cache);
+    }
 
     /**
      * The live rows of a slice, in file order, as batches of exactly the type {@code columns}: fields of one of the
-     * table's schemas, in any order and pruned at any depth, and metadata columns. It may have no field.
+     * table's schemas, in any order and pruned at any depth, and metadata columns. It may have no field. Nothing is read
+     * before the first batch is asked for.
      *
      * @param filter rows that it does not match are left out; its input need not be among the columns
      */
     public Source<Batch> open(FileSlice slice, Types.StructType columns, @Nullable RowFilter filter) {
-        throw new UnsupportedOperationException();
+        return scan(slice, columns, filter, () -> new RowChoice(deletes.load(slice.file(), slice.deletes()), null));
+    }
+
+    /** Like {@link #open}, for the rows that are live under the slice's own deletes and deleted under {@code after}. */
+    public Source<Batch> openDeletedBetween(
+            FileSlice before, List<DeleteFile> after, Types.StructType columns, @Nullable RowFilter filter) {
+        // A file that is in both lists deletes none of the rows in question.
+        DeleteFileSet earlier = DeleteFileSet.of(before.deletes());
+        List<DeleteFile> added =
+                after.stream().filter(file -> !earlier.contains(file)).toList();
+        if (added.isEmpty()) {
+            return Source.of(List.of());
+        }
+        return scan(
+                before,
+                columns,
+                filter,
+                () -> RowChoice.between(
+                        deletes.load(before.file(), before.deletes()), deletes.load(before.file(), added)));
+    }
+
+    private Source<Batch> scan(
+            FileSlice slice, Types.StructType columns, @Nullable RowFilter filter, Supplier<RowChoice> choice) {
+        // The last slice also takes whatever lies beyond the recorded length.
+        boolean last = slice.length() >= slice.file().fileSizeInBytes() - slice.start();
+        long end = last ? Long.MAX_VALUE : slice.start() + slice.length();
+        return new FileScan(table, new FileScan.Request(slice.file(), slice.start(), end, columns, filter, choice));
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        cache.clear();
+    }
 }

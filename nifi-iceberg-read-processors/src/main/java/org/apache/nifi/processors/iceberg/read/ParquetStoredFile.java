@@ -1,0 +1,74 @@
+package org.apache.nifi.processors.iceberg.read;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.MessageType;
+
+/** A Parquet file. A slice has the row groups whose middle byte it holds, as in every other reader. */
+final class ParquetStoredFile implements StoredFile<ParquetNode> {
+    private static final int TRAILER_BYTES = 8;
+
+    private final FileBytes bytes;
+    private final ReadOptions options;
+    private final ParquetMetadata footer;
+
+    ParquetStoredFile(FileBytes bytes, ReadOptions options) throws IOException {
+        this.bytes = bytes;
+        this.options = options;
+        byte[] trailer = bytes.read(Math.max(0, bytes.length() - TRAILER_BYTES), TRAILER_BYTES);
+        String magic = new String(trailer, Integer.BYTES, Integer.BYTES, StandardCharsets.ISO_8859_1);
+        if (magic.equals("PARE")) {
+            throw IcebergReadException.unsupported("it is encrypted, and Parquet encryption is not supported");
+        }
+        if (!magic.equals("PAR1")) {
+            throw IcebergReadException.data("it is truncated or not Parquet, as it does not end with PAR1");
+        }
+        int footerBytes =
+                ByteBuffer.wrap(trailer).order(ByteOrder.LITTLE_ENDIAN).getInt();
+        byte[] encoded = bytes.read(bytes.length() - TRAILER_BYTES - footerBytes, footerBytes);
+        footer = new ParquetMetadataConverter()
+                .fromParquetMetadata(Util.readFileMetaData(new ByteArrayInputStream(encoded)));
+    }
+
+    @Override
+    public StoredField<ParquetNode> schema() {
+        return ParquetSchemas.describe(footer.getFileMetaData().getSchema());
+    }
+
+    @Override
+    public StoredRows rows(StoredField<ParquetNode> projection, RowScope scope) {
+        scope.checkRowCount(footer.getBlocks().stream()
+                .mapToLong(BlockMetaData::getRowCount)
+                .sum());
+        RowGroupPruner pruner = new RowGroupPruner(scope.filter(), projection);
+        List<RowGroup> groups = new ArrayList<>();
+        long firstRow = 0;
+        for (BlockMetaData block : footer.getBlocks()) {
+            if (block.getRowCount() > 0
+                    && scope.contains(block.getStartingPos() + block.getCompressedSize() / 2)
+                    && scope.positions().mayKeepAny(firstRow, block.getRowCount())) {
+                RowGroup group = RowGroup.of(block, firstRow, projection);
+                if (pruner.mayMatch(group)) {
+                    groups.add(group);
+                }
+            }
+            firstRow += block.getRowCount();
+        }
+        RowGroups rowGroups = new RowGroups(
+                bytes,
+                groups,
+                ReadLimits.fetchWindow(bytes.isRemote(), options.workers().parallelism()));
+        MessageType schema = footer.getFileMetaData().getSchema();
+        return new PlainParquetRows(schema, projection, rowGroups);
+    }
+}

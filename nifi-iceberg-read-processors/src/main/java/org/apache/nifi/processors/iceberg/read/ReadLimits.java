@@ -1,0 +1,38 @@
+package org.apache.nifi.processors.iceberg.read;
+
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+
+/** How much of the heap each part of a read may take. */
+final class ReadLimits {
+    static final int MEGABYTE = 1 << 20;
+
+    /** A batch of more than one row stays near this size. */
+    static final int BATCH_BYTES = 4 * MEGABYTE;
+
+    private static final long HEAP = Runtime.getRuntime().maxMemory();
+
+    /** Loaded delete files that are kept for later slices. */
+    static final long DELETE_CACHE_BYTES = HEAP / 6;
+
+    /** The deletes that apply to one slice. */
+    static final long SLICE_DELETE_BYTES = HEAP / 2;
+
+    private ReadLimits() {}
+
+    /** The compressed bytes that a slice fetches in one go. It holds twice that while it prefetches. */
+    static long fetchWindow(boolean remote, int parallelism) {
+        return Math.clamp(HEAP / (24L * parallelism), MEGABYTE, (remote ? 16 : 2) * MEGABYTE);
+    }
+
+    /** Checks a size that a file states, before that much is allocated. */
+    static int allocatable(long bytes, String what) {
+        if (bytes < 0) {
+            throw IcebergReadException.data(what + " has a negative size");
+        }
+        if (bytes > Math.min(HEAP / 2, Integer.MAX_VALUE / 2)) {
+            throw IcebergReadException.data(
+                    what + " of " + bytes + " bytes is corrupt, or too large for a heap of " + HEAP / MEGABYTE + " MB");
+        }
+        return (int) bytes;
+    }
+}

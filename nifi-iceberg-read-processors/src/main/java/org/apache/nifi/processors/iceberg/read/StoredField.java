@@ -1,0 +1,179 @@
+package org.apache.nifi.processors.iceberg.read;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.mapping.MappedField;
+import org.apache.iceberg.mapping.MappedFields;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node of a file's own schema, in the same terms for every format. A list has one child. So has a map: a struct of the
+ * key and the value.
+ *
+ * @param type of a {@link Shape#VALUE}
+ * @param source what the format's reader needs to find the values
+ */
+record StoredField<S>(
+        @Nullable Integer id,
+        String name,
+        Shape shape,
+        @Nullable StoredType type,
+        List<StoredField<S>> children,
+        S source) {
+
+    enum Shape {
+        VALUE,
+        STRUCT,
+        LIST,
+        MAP,
+        /** A struct that its reader puts together as a variant. */
+        SHREDDED_VARIANT
+    }
+
+    static <S> StoredField<S> value(@Nullable Integer id, String name, StoredType type, S source) {
+        return new StoredField<>(id, name, Shape.VALUE, type, List.of(), source);
+    }
+
+    static <S> StoredField<S> nested(
+            @Nullable Integer id, String name, Shape shape, List<StoredField<S>> children, S source) {
+        return new StoredField<>(id, name, shape, null, children, source);
+    }
+
+    StoredType valueType() {
+        return Objects.requireNonNull(type);
+    }
+
+    /** The position of the child with a field id, or -1. */
+    int indexOf(int fieldId) {
+        for (int index = 0; index < children.size(); index++) {
+            Integer childId = children.get(index).id();
+            if (childId != null && childId == fieldId) {
+                return index;
+            }
+        }
+        return -1;
+    }
+
+    /** The position of the child with a name, or -1. */
+    int indexOf(String childName) {
+        return children.stream().map(StoredField::name).toList().indexOf(childName);
+    }
+
+    /** This field and all below it, parents first. */
+    Stream<StoredField<S>> tree() {
+        return Stream.concat(Stream.of(this), children.stream().flatMap(StoredField::tree));
+    }
+
+    /** The type of the vectors that the file's reader gives. A map comes as a list of its entries. */
+    Type vectorType() {
+        return switch (shape) {
+            case VALUE -> valueType().vectorType();
+            case SHREDDED_VARIANT -> Types.VariantType.get();
+            case LIST, MAP -> Types.ListType.ofOptional(0, children.getFirst().vectorType());
+            case STRUCT ->
+                Types.StructType.of(IntStream.range(0, children.size())
+                        .mapToObj(index -> Types.NestedField.optional(
+                                index, "f" + index, children.get(index).vectorType()))
+                        .toList());
+        };
+    }
+
+    /** Gives ids to the fields below that have none, by name, but never one of {@code reserved}. */
+    StoredField<S> withIds(MappedFields mapping, Set<Integer> reserved) {
+        if (shape == Shape.MAP) {
+            return withChildren(List.of(children.getFirst().withIds(mapping, reserved)));
+        }
+        List<StoredField<S>> mapped = new ArrayList<>();
+        for (StoredField<S> child : children) {
+            Integer mappedId = child.id() != null && shape == Shape.STRUCT ? child.id() : mapping.id(child.name());
+            MappedField entry = mappedId == null ? null : mapping.field(mappedId);
+            StoredField<S> field = entry == null || entry.nestedMapping() == null
+                    ? child
+                    : child.withIds(entry.nestedMapping(), reserved);
+            boolean assign =
+                    child.id() == null && mappedId != null && !reserved.contains(mappedId) && indexOf(mappedId) < 0;
+            mapped.add(
+                    assign
+                            ? new StoredField<>(
+                                    mappedId, field.name, field.shape, field.type, field.children, field.source)
+                            : field);
+        }
+        return withChildren(mapped);
+    }
+
+    /** Only the children of a struct that at least one of the fields needs. */
+    StoredField<S> select(List<Types.NestedField> wanted) {
+        Map<Integer, List<Type>> wantedByIndex = new TreeMap<>();
+        for (Types.NestedField field : wanted) {
+            int index = indexOf(field.fieldId());
+            if (index >= 0 && field.type().typeId() != Type.TypeID.UNKNOWN) {
+                wantedByIndex
+                        .computeIfAbsent(index, unused -> new ArrayList<>())
+                        .add(field.type());
+            }
+        }
+        return withChildren(wantedByIndex.entrySet().stream()
+                .map(entry -> children.get(entry.getKey()).prune(entry.getValue()))
+                .toList());
+    }
+
+    private StoredField<S> prune(List<Type> wanted) {
+        Type first = wanted.getFirst();
+        if (shape == Shape.VALUE) {
+            return value(id, name, valueType().labelledFor(first), source);
+        }
+        if (shape == Shape.STRUCT && first.isVariantType()) {
+            return indexOf("typed_value") < 0 ? this : nested(id, name, Shape.SHREDDED_VARIANT, children, source);
+        }
+        if (shape == Shape.STRUCT && first.isStructType()) {
+            StoredField<S> selected = select(wanted.stream()
+                    .flatMap(struct -> struct.asStructType().fields().stream())
+                    .toList());
+            return selected.children.isEmpty() ? smallest() : selected;
+        }
+        if (shape == Shape.LIST && first.isListType()) {
+            return withChildren(List.of(children.getFirst().prune(partsOf(wanted, 0))));
+        }
+        if (shape == Shape.MAP && first.isMapType()) {
+            StoredField<S> entry = children.getFirst();
+            return withChildren(List.of(entry.withChildren(List.of(
+                    entry.children.get(0).prune(partsOf(wanted, 0)),
+                    entry.children.get(1).prune(partsOf(wanted, 1))))));
+        }
+        return this;
+    }
+
+    private static List<Type> partsOf(List<Type> types, int position) {
+        return types.stream()
+                .map(type -> type.asNestedType().fields().get(position).type())
+                .toList();
+    }
+
+    /** Keeps one value below, because Parquet records whether a struct is NULL only along with its values. */
+    private StoredField<S> smallest() {
+        if (shape == Shape.MAP) {
+            StoredField<S> entry = children.getFirst();
+            return withChildren(
+                    List.of(entry.withChildren(List.of(entry.children.getFirst().smallest()))));
+        }
+        return withChildren(
+                children.stream()
+                        .min(Comparator.comparingLong(child -> child.tree().count()))
+                        .map(StoredField::smallest)
+                        .stream()
+                        .toList());
+    }
+
+    private StoredField<S> withChildren(List<StoredField<S>> replaced) {
+        return new StoredField<>(id, name, shape, type, replaced, source);
+    }
+}
