@@ -1,6 +1,13 @@
 package org.apache.nifi.processors.iceberg.catalog;
 
+import java.util.HashMap;
 import java.util.Map;
+import org.apache.iceberg.InternalData;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
+import org.apache.nifi.processors.iceberg.catalog.remote.Secrets;
+import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
 
 /** Opens the catalog that a service describes, be it a vendor's or one of this bundle's. */
@@ -9,6 +16,53 @@ public final class IcebergCatalogFactory {
 
     /** @param overrides one processor's catalog properties */
     public static OpenCatalog open(IcebergCatalogService service, Map<String, String> overrides) {
-        throw new UnsupportedOperationException();
+        return open(service, overrides, Cancellation.NEVER);
+    }
+
+    /** @param cancellation ends the retries of this catalog and of its tables' files, as an interrupt also does */
+    public static OpenCatalog open(
+            IcebergCatalogService service, Map<String, String> overrides, Cancellation cancellation) {
+        CatalogSettings settings =
+                service instanceof ReadCatalogService own ? own.getCatalogSettings() : VendorServices.settings(service);
+        return open(settings, overrides, cancellation);
+    }
+
+    public static OpenCatalog open(CatalogSettings settings, Map<String, String> overrides, Cancellation cancellation) {
+        CatalogOverrides.check(overrides);
+        Map<String, String> properties = new HashMap<>(settings.properties());
+        properties.putAll(overrides);
+        CatalogOverrides.checkFileIO(properties);
+        Secrets secrets = new Secrets();
+        secrets.addConfigured(settings.properties());
+        secrets.addConfigured(overrides);
+        settings.storageNetwork().addSecretsTo(secrets);
+        Retries retries = new Retries(properties, secrets, cancellation);
+        Storage storage = new Storage(
+                settings.properties(), overrides, settings.hadoopFiles(), settings.storageNetwork(), retries);
+        return ConnectedCatalog.explaining("Cannot open the catalog", secrets, () -> {
+            fillRegistries();
+            Tables tables =
+                    switch (settings.source()) {
+                        case CatalogSource.Rest rest ->
+                            new RestTables(rest, settings.properties(), overrides, storage, retries);
+                        case CatalogSource.Hadoop hadoop -> new WarehouseTables(hadoop.warehouse(), storage);
+                        case CatalogSource.Jdbc jdbc -> new JdbcTables(jdbc, storage.fileIO(), retries);
+                        case CatalogSource.Glue glue ->
+                            new GlueTables(glue, settings.properties(), storage.fileIO(), retries);
+                        case CatalogSource.MetadataFile file -> new SingleTable(file, storage.fileIO());
+                        case CatalogSource.Bridge bridge -> new BridgedTables(bridge.service(), retries);
+                    };
+            return new ConnectedCatalog(tables, storage, retries);
+        });
+    }
+
+    /** These find their readers once, through the context loader of whichever thread touches them first. */
+    private static void fillRegistries() {
+        try {
+            java.lang.invoke.MethodHandles.lookup().ensureInitialized(InternalData.class);
+            java.lang.invoke.MethodHandles.lookup().ensureInitialized(FormatModelRegistry.class);
+        } catch (IllegalAccessException failure) {
+            throw new IllegalStateException(failure);
+        }
     }
 }

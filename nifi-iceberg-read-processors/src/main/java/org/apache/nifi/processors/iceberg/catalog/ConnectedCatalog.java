@@ -1,0 +1,130 @@
+package org.apache.nifi.processors.iceberg.catalog;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.processors.iceberg.catalog.remote.ContextLoader;
+import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
+import org.apache.nifi.processors.iceberg.catalog.remote.Secrets;
+import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
+import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+
+/** An open catalog of any kind: finds a table by the name that a user typed, and explains what goes wrong. */
+final class ConnectedCatalog implements OpenCatalog {
+    private static final int NEWEST_FORMAT = 3;
+    private static final int MOST_NAMES_SHOWN = 20;
+
+    private final Tables tables;
+    private final Storage storage;
+    private final Retries retries;
+
+    ConnectedCatalog(Tables tables, Storage storage, Retries retries) {
+        this.tables = tables;
+        this.storage = storage;
+        this.retries = retries;
+    }
+
+    @Override
+    public Table load(TableIdentifier name) {
+        return explaining("Cannot load table " + name, retries.secrets(), () -> {
+            Table table = tables.find(name).orElseGet(() -> findInAnyCase(name));
+            checkReadable(table);
+            return table;
+        });
+    }
+
+    @Override
+    public void probe() {
+        explaining("Cannot use the catalog", retries.secrets(), () -> {
+            tables.probe();
+            return tables;
+        });
+    }
+
+    static <T> T explaining(String context, Secrets secrets, Supplier<T> work) {
+        try {
+            return ContextLoader.ours(work);
+        } catch (RuntimeException failure) {
+            throw secrets.hide(Failures.withContext(context, failure));
+        }
+    }
+
+    private Table findInAnyCase(TableIdentifier name) {
+        List<String> levels = new ArrayList<>();
+        for (String level : name.namespace().levels()) {
+            Namespace parent = Namespace.of(levels.toArray(String[]::new));
+            levels.add(match(level, listed(() -> tables.namespaces(parent))));
+        }
+        Namespace namespace = Namespace.of(levels.toArray(String[]::new));
+        List<String> names = listed(() -> tables.tableNames(namespace));
+        TableIdentifier matched = TableIdentifier.of(namespace, match(name.name(), names));
+        Optional<Table> table = matched.equals(name) ? Optional.empty() : tables.find(matched);
+        return table.orElseThrow(
+                () -> IcebergReadException.configuration("Table does not exist" + shown(namespace, names)));
+    }
+
+    /** A user who may read a table need not be allowed to list its neighbours. */
+    private static List<String> listed(Supplier<List<String>> listing) {
+        try {
+            return listing.get();
+        } catch (RuntimeException failure) {
+            if (Failures.isCancellation(failure) || Failures.explain(failure).kind() == ErrorKind.TRANSIENT) {
+                throw failure;
+            }
+            return List.of();
+        }
+    }
+
+    private static String match(String typed, List<String> names) {
+        List<String> matches = names.stream()
+                .filter(typed::equalsIgnoreCase)
+                .distinct()
+                .sorted()
+                .toList();
+        if (matches.isEmpty() || matches.contains(typed)) {
+            return typed;
+        }
+        if (matches.size() > 1) {
+            throw IcebergReadException.configuration("The name '%s' is ambiguous: %s differ only in letter case"
+                    .formatted(typed, String.join(" and ", matches)));
+        }
+        return matches.getFirst();
+    }
+
+    private static String shown(Namespace namespace, List<String> names) {
+        if (names.isEmpty()) {
+            return "";
+        }
+        String first = names.stream().sorted().limit(MOST_NAMES_SHOWN).collect(Collectors.joining(", "));
+        return ". The namespace '" + namespace + "' holds " + first
+                + (names.size() > MOST_NAMES_SHOWN ? " and more" : "");
+    }
+
+    private static void checkReadable(Table table) {
+        int version = TableUtil.formatVersion(table);
+        if (version > NEWEST_FORMAT) {
+            throw IcebergReadException.unsupported(
+                    "The table has format version " + version + ", and versions 1 to 3 can be read");
+        }
+        if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
+            throw IcebergReadException.unsupported("The table uses Iceberg's encryption, which is not supported");
+        }
+    }
+
+    @Override
+    public void close() {
+        retries.close();
+        try (storage) {
+            tables.close();
+        }
+    }
+}

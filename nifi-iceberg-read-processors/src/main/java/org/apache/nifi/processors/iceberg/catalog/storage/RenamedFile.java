@@ -1,0 +1,32 @@
+package org.apache.nifi.processors.iceberg.catalog.storage;
+
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.SeekableInputStream;
+
+/** A file under the name that the table's metadata has for it. Delete files name data files by that text. */
+public record RenamedFile(String location, InputFile file) implements InputFile {
+    @Override
+    public long getLength() {
+        long length = file.getLength();
+        // Iceberg gives a missing local file a length of zero.
+        if (length == 0 && !file.exists()) {
+            throw Store.missing(file.location());
+        }
+        return length;
+    }
+
+    @Override
+    public SeekableInputStream newStream() {
+        return file.newStream();
+    }
+
+    @Override
+    public boolean exists() {
+        return file.exists();
+    }
+
+    @Override
+    public String toString() {
+        return location;
+    }
+}

@@ -1,0 +1,28 @@
+package org.apache.nifi.processors.iceberg.catalog.storage;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.apache.iceberg.exceptions.NotFoundException;
+
+/**
+ * Remote storage, as seen with one set of credentials. Each call is one attempt: it throws an IOException or a
+ * RemoteFailure for Retries to act on, or a NotFoundException.
+ */
+public interface Store {
+    long length(String location) throws IOException;
+
+    /**
+     * The bytes from a position. The stream ends only where the file or the range does.
+     *
+     * @param end exclusive, or {@link Long#MAX_VALUE} for all the rest. The stream may go on past it.
+     */
+    InputStream open(String location, long start, long end) throws IOException;
+
+    /** The names of the files and folders in a folder; none if it does not exist. */
+    List<String> children(String folder) throws IOException;
+
+    static NotFoundException missing(String location) {
+        return new NotFoundException("File does not exist: %s", location);
+    }
+}
