@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.change;
 
+import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -8,23 +10,36 @@ import org.apache.nifi.processors.iceberg.plan.StepColumns;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
 import org.apache.nifi.processors.iceberg.split.ChangeSplit;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.split.Phase;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.RowKind;
+import org.apache.nifi.processors.iceberg.split.RowSplit;
 import org.apache.nifi.processors.iceberg.split.Split;
+import org.apache.nifi.processors.iceberg.split.UpdateStyle;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the splits of one plan. Safe for several threads. */
 public final class SplitReader {
+    /** For each split that is being read. Which of several equal rows is given depends on it. */
+    private static final long COMPARISON_BYTES = 12 << 20;
+
     private final Types.StructType columns;
     private final @Nullable RowFilter filter;
     private final SliceReader slices;
+    private final Cancellation cancellation;
+    private final long budget;
+    private final Types.StructType wholeRow;
+    private final Types.@Nullable StructType key;
+    private final UpdateStyle updates;
     private final @Nullable ChangeColumns changeColumns;
+    private final SharedResults shared = new SharedResults();
 
     /**
-     * @param columns the table's columns to give, as {@link SliceReader#open} takes them
-     * @param filter applies, like the columns, after rows have cancelled each other
+     * @param columns the table's columns to give, as {@link SliceReader#open} takes them; rows are compared whole all the
+     *     same
+     * @param filter on the table's own columns. An update of which only one side matches is a delete or an insert
      */
     public SplitReader(
             Table table,
@@ -33,9 +48,25 @@ public final class SplitReader {
             @Nullable RowFilter filter,
             SliceReader slices,
             Cancellation cancellation) {
+        this(table, spec, columns, filter, slices, cancellation, COMPARISON_BYTES);
+    }
+
+    SplitReader(
+            Table table,
+            ReadSpec spec,
+            Types.StructType columns,
+            @Nullable RowFilter filter,
+            SliceReader slices,
+            Cancellation cancellation,
+            long budget) {
         this.columns = columns;
         this.filter = filter;
         this.slices = slices;
+        this.cancellation = cancellation;
+        this.budget = budget;
+        this.wholeRow = StepColumns.wholeRow(table, spec.step());
+        this.key = StepColumns.key(table, spec);
+        this.updates = spec.updates();
         this.changeColumns = spec.kind() == RowKind.CHANGES
                 ? new ChangeColumns(columns, StepColumns.commit(table, spec.step()))
                 : null;
@@ -47,11 +78,46 @@ public final class SplitReader {
     }
 
     public Source<Batch> open(Split split) {
-        if (split instanceof ChangeSplit) {
-            throw new UnsupportedOperationException();
+        return switch (split) {
+            case RowSplit rows ->
+                Source.<FileSlice>of(rows.slices())
+                        .flatMap(slice -> slices.open(slice, columns, filter))
+                        .map(batch -> label(batch, row -> ChangeType.INSERT));
+            case ChangeSplit changes -> open(changes);
+        };
+    }
+
+    /** The filter can apply before rows cancel, since equal rows match it alike. */
+    private Source<Batch> open(ChangeSplit split) {
+        Side losses = new Side(split.files(), false, slices, filter);
+        Side gains = new Side(split.files(), true, slices, filter);
+        boolean deletes = split.phase() == Phase.DELETES;
+        if ((deletes ? gains : losses).isEmpty()) {
+            return (deletes ? losses : gains)
+                    .all(columns)
+                    .map(batch -> label(batch, row -> deletes ? ChangeType.DELETE : ChangeType.INSERT));
         }
-        return Source.<FileSlice>of(split.slices())
-                .flatMap(slice -> slices.open(slice, columns, filter))
-                .map(rows -> changeColumns == null ? rows : changeColumns.add(rows, row -> ChangeType.INSERT));
+        if ((deletes ? losses : gains).isEmpty()) {
+            return Source.of(List.of());
+        }
+        NetChanges net = changeColumns == null ? net(losses, gains) : shared.get(split, () -> net(losses, gains));
+        if (deletes) {
+            return losses.select(net.deletes(), columns).map(some -> label(some.rows(), row -> ChangeType.DELETE));
+        }
+        Source<Side.Numbered> inserts = gains.select(net.inserts(), columns);
+        if (updates == UpdateStyle.BEFORE_AND_AFTER && changeColumns != null) {
+            return inserts.map(new BeforeImages(net, losses, columns, changeColumns, budget)::interleave);
+        }
+        return inserts.map(some -> label(
+                some.rows(), row -> net.updateOf(some.numbers()[row]) < 0 ? ChangeType.INSERT : ChangeType.UPDATE));
+    }
+
+    private NetChanges net(Side losses, Side gains) {
+        NetChanges net = NetChanges.of(losses, gains, wholeRow, budget, cancellation);
+        return key == null ? net : net.paired(losses, gains, key, budget, cancellation);
+    }
+
+    private Batch label(Batch rows, IntFunction<ChangeType> typeOfRow) {
+        return changeColumns == null ? rows : changeColumns.add(rows, typeOfRow);
     }
 }

@@ -44,7 +44,7 @@ final class CommitRecord {
     }
 
     FileDiff diff(List<ManifestFile> listed, ManifestContent content) {
-        FileDiff diff = new FileDiff(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        FileDiff diff = FileDiff.empty();
         long removed = 0;
         long added = 0;
         for (ManifestFile manifest : listed) {

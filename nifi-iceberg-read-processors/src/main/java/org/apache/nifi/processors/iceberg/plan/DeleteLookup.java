@@ -23,6 +23,10 @@ final class DeleteLookup {
     private final Map<Listing, List<DeleteFile>> kept = new ConcurrentHashMap<>();
     private final AtomicLong room = new AtomicLong(KEPT_FILES);
 
+    long keptFiles() {
+        return KEPT_FILES - room.get();
+    }
+
     DeleteIndex indexFor(List<DataFile> files, List<Listing> deleteListings, Manifests manifests) {
         TableLayout layout = manifests.layout();
         DeleteIndex index = new DeleteIndex(layout);

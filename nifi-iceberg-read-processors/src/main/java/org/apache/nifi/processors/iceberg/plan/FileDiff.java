@@ -5,6 +5,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
@@ -91,6 +92,17 @@ record FileDiff(List<Listing> removed, List<Listing> kept, List<Listing> added) 
             }
         }
         return selected;
+    }
+
+    /** With lists to fill. */
+    static FileDiff empty() {
+        return new FileDiff(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    }
+
+    void addAll(FileDiff other, IntPredicate positions) {
+        other.removed.forEach(listing -> removed.add(listing.only(positions)));
+        other.kept.forEach(listing -> kept.add(listing.only(positions)));
+        other.added.forEach(listing -> added.add(listing.only(positions)));
     }
 
     FileDiff reversed() {
