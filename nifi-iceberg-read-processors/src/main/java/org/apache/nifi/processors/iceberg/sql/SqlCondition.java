@@ -2,17 +2,22 @@ package org.apache.nifi.processors.iceberg.sql;
 
 import org.apache.iceberg.Schema;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
+import org.apache.nifi.processors.iceberg.sql.plan.PreparedCondition;
 
 /** The text of a WHERE clause, parsed but not yet bound to a table. */
 public final class SqlCondition {
-    private SqlCondition() {}
+    private final PreparedCondition prepared;
+
+    private SqlCondition(PreparedCondition prepared) {
+        this.prepared = prepared;
+    }
 
     /** Refuses text that is not one condition, with the line, the column and the cause. */
     public static SqlCondition parse(String text) {
-        throw new UnsupportedOperationException();
+        return new SqlCondition(new PreparedCondition(text));
     }
 
     public RowFilter bind(Schema schema, SqlClock clock) {
-        throw new UnsupportedOperationException();
+        return prepared.bind(schema, clock);
     }
 }

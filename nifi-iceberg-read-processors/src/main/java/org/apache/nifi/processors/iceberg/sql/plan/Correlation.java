@@ -1,0 +1,100 @@
+package org.apache.nifi.processors.iceberg.sql.plan;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Correlate;
+import org.apache.calcite.rel.core.CorrelationId;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCorrelVariable;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** Finds and moves the references that a subquery makes to the row of a query around it. */
+final class Correlation {
+    private Correlation() {}
+
+    /** The outer column that an expression is, or -1. */
+    static int column(RexNode node, Set<CorrelationId> variables) {
+        return node instanceof RexFieldAccess access
+                        && access.getReferenceExpr() instanceof RexCorrelVariable variable
+                        && variables.contains(variable.id)
+                ? access.getField().getIndex()
+                : -1;
+    }
+
+    static boolean reads(RexNode root, Set<CorrelationId> variables) {
+        return RowExpressions.contains(root, node -> column(node, variables) >= 0);
+    }
+
+    static ImmutableBitSet columns(RelNode plan, Set<CorrelationId> variables) {
+        ImmutableBitSet.Builder columns = ImmutableBitSet.builder();
+        forEachExpression(plan, node -> {
+            int column = column(node, variables);
+            if (column >= 0) {
+                columns.set(column);
+            }
+        });
+        return columns.build();
+    }
+
+    /** The variables that a plan without subqueries reads and does not set. */
+    static Set<CorrelationId> freeVariables(RelNode plan) {
+        Set<CorrelationId> free = new HashSet<>();
+        plan.getInputs().forEach(input -> free.addAll(freeVariables(input)));
+        Nodes.expressions(plan)
+                .forEach(root -> RowExpressions.forEach(root, node -> {
+                    if (node instanceof RexCorrelVariable variable) {
+                        free.add(variable.id);
+                    }
+                }));
+        if (plan instanceof Correlate correlate) {
+            free.remove(correlate.getCorrelationId());
+        }
+        return free;
+    }
+
+    /** Makes a plan read its outer columns from another variable, at other positions. */
+    static RelNode rebind(RelNode plan, Set<CorrelationId> variables, RexNode row, IntUnaryOperator positions) {
+        if (columns(plan, variables).isEmpty()) {
+            return plan;
+        }
+        RexBuilder builder = Nodes.builder(plan);
+        List<RelNode> inputs = plan.getInputs().stream()
+                .map(input -> rebind(input, variables, row, positions))
+                .toList();
+        return Nodes.copy(
+                plan,
+                inputs,
+                root -> RowExpressions.rewrite(builder, root, node -> {
+                    int column = column(node, variables);
+                    return column < 0 ? null : builder.makeFieldAccess(row, positions.applyAsInt(column));
+                }));
+    }
+
+    /** An expression of a subquery as one of a join, whose first {@code outerWidth} columns are the outer side's. */
+    static RexNode inJoin(
+            RexBuilder builder,
+            RexNode root,
+            Set<CorrelationId> variables,
+            IntUnaryOperator positions,
+            int outerWidth) {
+        return RowExpressions.rewrite(builder, root, node -> {
+            if (node instanceof RexInputRef inner) {
+                return new RexInputRef(inner.getIndex() + outerWidth, inner.getType());
+            }
+            int column = column(node, variables);
+            return column < 0 ? null : new RexInputRef(positions.applyAsInt(column), node.getType());
+        });
+    }
+
+    private static void forEachExpression(RelNode plan, Consumer<RexNode> action) {
+        Nodes.expressions(plan).forEach(root -> RowExpressions.forEach(root, action));
+        plan.getInputs().forEach(input -> forEachExpression(input, action));
+    }
+}

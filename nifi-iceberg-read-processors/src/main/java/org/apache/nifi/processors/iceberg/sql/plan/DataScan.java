@@ -1,0 +1,96 @@
+package org.apache.nifi.processors.iceberg.sql.plan;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.plan.ScanPlan;
+import org.apache.nifi.processors.iceberg.plan.SnapshotPlanner;
+import org.apache.nifi.processors.iceberg.read.SliceReader;
+import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
+import org.apache.nifi.processors.iceberg.split.RowSplit;
+import org.apache.nifi.processors.iceberg.sql.QueryContext;
+import org.apache.nifi.processors.iceberg.sql.ScanReport;
+import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
+
+/** A scan of a table's data files, which is planned when it is made. */
+final class DataScan implements OpenScan {
+    /** Small enough that the row groups of a few large files spread over all threads. */
+    private static final long SPLIT_BYTES = 8 << 20;
+
+    private final PinnedTable table;
+    private final List<ColumnPath> paths;
+    private final ColumnReader columns;
+    private final ScanFilter filter;
+    private final QueryContext context;
+    private final ScanPlan plan;
+    private final SliceReader reader;
+
+    DataScan(PinnedTable table, List<ColumnPath> paths, ScanFilter filter, QueryContext context) {
+        this.table = table;
+        this.paths = paths;
+        this.columns = new ColumnReader(table.schema().asStruct(), paths);
+        this.filter = filter;
+        this.context = context;
+        this.plan = plan(filter);
+        this.reader = new SliceReader(table.table(), plan.io(), context.read());
+    }
+
+    private ScanPlan plan(ScanFilter by) {
+        return SnapshotPlanner.plan(
+                table, by.pruning(), SPLIT_BYTES, context.read().cancellation());
+    }
+
+    @Override
+    public ScanReport report() {
+        Set<Integer> read = new HashSet<>(TypeUtil.getProjectedIds(columns.read()));
+        read.addAll(TypeUtil.getProjectedIds(filter.input()));
+        Types.StructType both = TypeUtil.project(table.schema().asStruct(), read);
+        return new ScanReport(table, filter.pruning(), both, plan.metrics());
+    }
+
+    @Override
+    public Source<Part> parts(List<KeyFilter> filters) {
+        if (filters.isEmpty() || !context.pushdown()) {
+            return parts(plan, filter);
+        }
+        ScanFilter keyed = filter.withKeys(filters, paths);
+        if (plan.metrics().resultDataFiles() <= context.read().workers().parallelism()) {
+            return parts(plan, keyed);
+        }
+        // The manifests rule out files far more cheaply than the files' own footers do.
+        ScanPlan narrowed = plan(keyed);
+        Source<Part> parts = parts(narrowed, keyed);
+        return new Source<>() {
+            @Override
+            public @Nullable Part next() {
+                return parts.next();
+            }
+
+            @Override
+            public void close() {
+                try (narrowed) {
+                    parts.close();
+                }
+            }
+        };
+    }
+
+    private Source<Part> parts(ScanPlan files, ScanFilter rows) {
+        return files.splits()
+                .flatMap(split -> Source.<FileSlice>of(((RowSplit) split).slices()))
+                .map(slice -> () -> reader.open(slice, columns.read(), rows.keepsAll() ? null : rows)
+                        .map(columns::flatten));
+    }
+
+    @Override
+    public void close() {
+        try (plan) {
+            reader.close();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package org.apache.nifi.processors.iceberg.sql.plan;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataTableType;
+import org.apache.iceberg.MetadataTableUtils;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a metadata table such as {@code "t$files"}. Those that list files do so for the pinned snapshot. */
+final class MetadataTable {
+    private static final Set<MetadataTableType> OF_TABLE =
+            EnumSet.of(MetadataTableType.SNAPSHOTS, MetadataTableType.HISTORY, MetadataTableType.REFS);
+    private static final Set<MetadataTableType> OF_SNAPSHOT = EnumSet.of(
+            MetadataTableType.FILES,
+            MetadataTableType.DATA_FILES,
+            MetadataTableType.DELETE_FILES,
+            MetadataTableType.MANIFESTS,
+            MetadataTableType.PARTITIONS);
+    private static final long BATCH_BYTES = 1 << 20;
+
+    private final PinnedTable pinned;
+    private final MetadataTableType type;
+    private final Table table;
+
+    MetadataTable(PinnedTable pinned, MetadataTableType type) {
+        this.pinned = pinned;
+        this.type = type;
+        this.table = MetadataTableUtils.createMetadataTableInstance(pinned.table(), type);
+    }
+
+    static @Nullable MetadataTableType typeNamed(String suffix) {
+        MetadataTableType type = MetadataTableType.from(suffix);
+        return OF_TABLE.contains(type) || OF_SNAPSHOT.contains(type) ? type : null;
+    }
+
+    Schema schema() {
+        return table.schema();
+    }
+
+    Source<Batch> rows(Cancellation cancellation) {
+        Source<StructLike> rows = Source.<FileScanTask>of(tasks())
+                .flatMap(task -> stream(task.asDataTask().rows()));
+        Types.StructType columns = schema().asStruct();
+        return new Source<>() {
+            @Override
+            public @Nullable Batch next() {
+                cancellation.check();
+                BatchBuilder batch = new BatchBuilder(columns, 1);
+                while (batch.size() < Batch.PREFERRED_ROWS && batch.bytes() < BATCH_BYTES) {
+                    StructLike row = rows.next();
+                    if (row == null) {
+                        break;
+                    }
+                    batch.append(row);
+                }
+                return batch.size() == 0 ? null : batch.build();
+            }
+
+            @Override
+            public void close() {
+                rows.close();
+            }
+        };
+    }
+
+    /** At most one for each manifest. */
+    private List<FileScanTask> tasks() {
+        TableScan scan = table.newScan();
+        if (OF_SNAPSHOT.contains(type)) {
+            Snapshot snapshot = pinned.snapshot();
+            if (snapshot == null) {
+                return List.of();
+            }
+            scan = scan.useSnapshot(snapshot.snapshotId());
+        }
+        // Iceberg's shared pool would outlive the NAR.
+        try (ExecutorService executor = Executors.newSingleThreadExecutor();
+                CloseableIterable<FileScanTask> planned =
+                        scan.planWith(executor).planFiles()) {
+            List<FileScanTask> tasks = new ArrayList<>();
+            planned.forEach(tasks::add);
+            return tasks;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private static Source<StructLike> stream(CloseableIterable<StructLike> rows) {
+        Iterator<StructLike> iterator = rows.iterator();
+        return new Source<>() {
+            @Override
+            public @Nullable StructLike next() {
+                return iterator.hasNext() ? iterator.next() : null;
+            }
+
+            @Override
+            public void close() {
+                try {
+                    rows.close();
+                } catch (IOException failure) {
+                    throw new UncheckedIOException(failure);
+                }
+            }
+        };
+    }
+}

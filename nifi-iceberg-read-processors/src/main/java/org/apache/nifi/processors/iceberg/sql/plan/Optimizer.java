@@ -1,0 +1,47 @@
+package org.apache.nifi.processors.iceberg.sql.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+
+/** The passes that lead from Calcite's logical plan to one that the executor runs. Each visits the plan once. */
+final class Optimizer {
+    private Optimizer() {}
+
+    /** @param intoScans false to leave each scan reading all rows and columns */
+    static RelNode optimize(RelRoot root, boolean intoScans) {
+        RelNode plan = SubqueryRemoval.apply(root.rel);
+        // What ORDER BY alone needs comes after the columns of the result.
+        plan = Nodes.keepFirst(withCommonTypes(plan), root.fields.size());
+        plan = PredicatePushdown.apply(plan, intoScans);
+        plan = ColumnPruning.apply(plan, intoScans);
+        return WindowFunctions.apply(plan);
+    }
+
+    /** Casts the inputs of each set operation to its own column types. */
+    private static RelNode withCommonTypes(RelNode node) {
+        if (!(node instanceof SetOp operation)) {
+            return Nodes.mapInputs(node, Optimizer::withCommonTypes);
+        }
+        return Nodes.mapInputs(operation, input -> cast(withCommonTypes(input), operation.getRowType()));
+    }
+
+    private static RelNode cast(RelNode input, RelDataType rowType) {
+        List<RexNode> columns = new ArrayList<>();
+        for (RelDataTypeField field : rowType.getFieldList()) {
+            RexNode column = Nodes.column(input, field.getIndex());
+            columns.add(
+                    SqlTypeUtil.equalSansNullability(SqlTypes.FACTORY, column.getType(), field.getType())
+                            ? column
+                            : Nodes.builder(input).makeCast(field.getType(), column));
+        }
+        return Nodes.project(input, columns);
+    }
+}

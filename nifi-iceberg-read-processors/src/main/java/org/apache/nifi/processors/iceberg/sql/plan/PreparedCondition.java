@@ -1,0 +1,68 @@
+package org.apache.nifi.processors.iceberg.sql.plan;
+
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.iceberg.Schema;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.filter.RowFilter;
+import org.apache.nifi.processors.iceberg.sql.SqlClock;
+import org.apache.nifi.processors.iceberg.sql.expression.ExpressionCompiler;
+import org.apache.nifi.processors.iceberg.sql.expression.SqlOperators;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+
+/** A condition that is planned as the WHERE clause of a query on one table. */
+public final class PreparedCondition {
+    /** With a space, so that no struct column is mistaken for it. */
+    private static final String TABLE = "the table";
+
+    private final String text;
+
+    public PreparedCondition(String text) {
+        this.text = text;
+        SqlNode condition = new SqlText(text).condition();
+        SqlErrors.explained(() -> SqlOperators.prepare(condition));
+    }
+
+    public RowFilter bind(Schema schema, SqlClock clock) {
+        RexNode condition = SqlErrors.explained(() -> convert(schema));
+        return ScanFilter.of(
+                schema, condition, new ExpressionCompiler(clock, List.of(), Cancellation.NEVER), clock.zone());
+    }
+
+    private RexNode convert(Schema schema) {
+        SqlParserPos nowhere = SqlParserPos.ZERO;
+        SqlNode select = new SqlSelect(
+                nowhere,
+                null,
+                SqlNodeList.of(SqlLiteral.createBoolean(true, nowhere)),
+                new SqlIdentifier(TABLE, nowhere),
+                new SqlText(text).condition(),
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
+        RelNode filtered = Conversion.convert(
+                        select, List.of(new TableShape(List.of(TABLE), schema.asStruct(), 0)), Cancellation.NEVER)
+                .rel
+                .getInput(0);
+        RexNode condition =
+                filtered instanceof Filter filter ? filter.getCondition() : SqlTypes.REX_BUILDER.makeLiteral(true);
+        if (RowExpressions.hasSubquery(condition)) {
+            throw IcebergReadException.configuration("A filter cannot have subqueries");
+        }
+        return condition;
+    }
+}

@@ -1,0 +1,75 @@
+package org.apache.nifi.processors.iceberg.sql.plan;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.QueryContext;
+import org.apache.nifi.processors.iceberg.sql.QueryResult;
+import org.apache.nifi.processors.iceberg.sql.expression.SqlOperators;
+import org.jspecify.annotations.Nullable;
+
+/** The text of a query, with the plan that it had for the tables of its last run. Safe for several threads. */
+public final class PreparedQuery {
+    private final String text;
+    private final List<List<String>> tableNames;
+    private final int parameterCount;
+    private volatile @Nullable Plan last;
+
+    /** Parameters, the clock and snapshots are no part of a plan: each run binds its own. */
+    private record Plan(List<TableShape> tables, boolean pushdown, RelNode root, Types.StructType type) {}
+
+    public PreparedQuery(String text) {
+        this.text = text;
+        SqlText parsed = new SqlText(text);
+        SqlNode query = parsed.query();
+        this.tableNames = TableNames.in(query);
+        this.parameterCount = parsed.parameterCount();
+        SqlErrors.explained(() -> SqlOperators.prepare(query));
+    }
+
+    public int parameterCount() {
+        return parameterCount;
+    }
+
+    public QueryResult open(QueryContext context) {
+        if (context.parameters().size() < parameterCount) {
+            throw IcebergReadException.configuration("The query has %d parameters, but there is no sql.args.%d.value"
+                    .formatted(parameterCount, context.parameters().size() + 1));
+        }
+        Map<List<String>, QueryTable> tables = new LinkedHashMap<>();
+        tableNames.forEach(name -> tables.put(name, QueryTable.resolve(name, context.tables())));
+        List<TableShape> shapes =
+                tables.values().stream().map(QueryTable::shape).toList();
+        Plan plan = last;
+        if (plan == null || plan.pushdown != context.pushdown() || !plan.tables.equals(shapes)) {
+            plan = SqlErrors.explained(() -> plan(shapes, context));
+            last = plan;
+        }
+        return QueryRun.open(plan.root, plan.type, tables, context);
+    }
+
+    /** The plan of the last run, for diagnosis. */
+    @Override
+    public String toString() {
+        Plan plan = last;
+        return plan == null ? text : RelOptUtil.toString(plan.root);
+    }
+
+    private Plan plan(List<TableShape> shapes, QueryContext context) {
+        // Validation changes the tree, so each plan starts from the text.
+        SqlNode query = new SqlText(text).query();
+        TableNames.in(query);
+        RelRoot root = Conversion.convert(query, shapes, context.read().cancellation());
+        return new Plan(
+                shapes,
+                context.pushdown(),
+                Optimizer.optimize(root, context.pushdown()),
+                ResultColumns.type(root.validatedRowType));
+    }
+}

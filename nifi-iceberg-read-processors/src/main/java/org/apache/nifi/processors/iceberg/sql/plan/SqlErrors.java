@@ -1,0 +1,55 @@
+package org.apache.nifi.processors.iceberg.sql.plan;
+
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
+import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+
+/** Puts the failures of parsing and planning into words. */
+final class SqlErrors {
+    private SqlErrors() {}
+
+    static IcebergReadException at(int line, int column, String cause) {
+        return IcebergReadException.configuration(position(line, column) + cause);
+    }
+
+    /** Calcite reports some queries that it cannot handle by a failed assertion. */
+    static <T> T explained(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (StackOverflowError overflow) {
+            throw QueryLimits.tooDeep();
+        } catch (RuntimeException | AssertionError failure) {
+            throw explain(failure);
+        }
+    }
+
+    static RuntimeException explain(Throwable failure) {
+        for (Throwable link = failure; link != null; link = link.getCause()) {
+            if (link instanceof IcebergReadException || link instanceof CancellationException) {
+                return (RuntimeException) link;
+            }
+            if (link instanceof StackOverflowError) {
+                return QueryLimits.tooDeep();
+            }
+            if (link instanceof org.apache.calcite.runtime.CalciteContextException located) {
+                Throwable cause = Objects.requireNonNullElse(link.getCause(), link);
+                String where = located.getPosLine() > 0
+                        ? position(located.getPosLine(), located.getPosColumn())
+                        : "SQL error: ";
+                return new IcebergReadException(ErrorKind.CONFIGURATION, where + cause.getMessage(), failure);
+            }
+        }
+        ErrorKind kind = failure instanceof org.apache.calcite.runtime.CalciteException
+                ? ErrorKind.CONFIGURATION
+                : ErrorKind.UNSUPPORTED;
+        return new IcebergReadException(
+                kind, "Cannot plan the SQL: " + Failures.explain(failure).getMessage(), failure);
+    }
+
+    private static String position(int line, int column) {
+        return "SQL error at line " + line + ", column " + column + ": ";
+    }
+}

@@ -1,0 +1,162 @@
+package org.apache.nifi.processors.iceberg.sql.plan;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Correlate;
+import org.apache.calcite.rel.core.CorrelationId;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+
+/**
+ * Turns subqueries and lateral joins into joins. What cannot become one stays a {@link Correlate}, which runs its right
+ * side once for each row.
+ */
+final class SubqueryRemoval {
+    /** The variables that belong to queries further out. */
+    private final Set<CorrelationId> enclosing;
+
+    private SubqueryRemoval(Set<CorrelationId> enclosing) {
+        this.enclosing = enclosing;
+    }
+
+    static RelNode apply(RelNode plan) {
+        return new SubqueryRemoval(Set.of()).remove(plan);
+    }
+
+    private RelNode remove(RelNode node) {
+        if (node instanceof Correlate correlate) {
+            return lateral(correlate);
+        }
+        if (Nodes.expressions(node).stream().noneMatch(RowExpressions::hasSubquery)) {
+            return Nodes.mapInputs(node, this::remove);
+        }
+        RelNode first = remove(node.getInput(0));
+        RelNode result =
+                switch (node) {
+                    case Filter filter -> filter(node, first, filter.getCondition());
+                    case Join join
+                    when join.getJoinType() == JoinRelType.INNER ->
+                        filter(
+                                node,
+                                Nodes.join(first, remove(join.getRight()), JoinRelType.INNER, List.of()),
+                                join.getCondition());
+                    case Join join -> outerJoin(join, first, remove(join.getRight()));
+                    default -> {
+                        SubqueryValues values = values(node, first, 0);
+                        List<RexNode> expressions = Nodes.expressions(node).stream()
+                                .map(values::replace)
+                                .toList();
+                        yield Nodes.project(values.plan(), expressions);
+                    }
+                };
+        QueryLimits.checkPlan(result);
+        return result;
+    }
+
+    private RelNode filter(RelNode owner, RelNode input, RexNode condition) {
+        Map<Boolean, List<RexNode>> conjuncts = RelOptUtil.conjunctions(condition).stream()
+                .collect(Collectors.partitioningBy(RowExpressions::hasSubquery));
+        SubqueryValues values = values(owner, Nodes.filter(input, conjuncts.getOrDefault(false, List.of())), 0);
+        List<RexNode> rest = new ArrayList<>();
+        for (RexNode conjunct : conjuncts.getOrDefault(true, List.of())) {
+            if (!values.tryFilter(conjunct)) {
+                rest.add(conjunct);
+            }
+        }
+        List<RexNode> replaced = rest.stream().map(values::replace).toList();
+        return Nodes.keepFirst(Nodes.filter(values.plan(), replaced), Nodes.width(input));
+    }
+
+    /** Computes each subquery of the ON clause on the one side that it reads. */
+    private RelNode outerJoin(Join join, RelNode left, RelNode right) {
+        RexBuilder builder = Nodes.builder(join);
+        int leftWidth = Nodes.width(left);
+        int width = Nodes.width(join);
+        SubqueryValues leftValues = values(join, left, 0);
+        SubqueryValues rightValues = values(join, right, leftWidth);
+        Map<RexNode, RexNode> onLeft = new IdentityHashMap<>();
+        Map<RexNode, RexNode> onRight = new IdentityHashMap<>();
+        RowExpressions.forEach(join.getCondition(), node -> {
+            if (node instanceof RexSubQuery subquery) {
+                RelNode rows = within(join).remove(subquery.rel);
+                ImmutableBitSet read = RowExpressions.columns(subquery).union(Correlation.columns(rows, own(rows)));
+                if (read.length() <= leftWidth) {
+                    onLeft.put(subquery, leftValues.replace(subquery));
+                } else if (read.nextSetBit(0) >= leftWidth) {
+                    onRight.put(
+                            subquery,
+                            rightValues.replace(
+                                    RowExpressions.renumber(builder, subquery, column -> column - leftWidth)));
+                } else {
+                    throw IcebergReadException.unsupported(
+                            "A subquery in the ON clause of an outer join can refer to only one side of the join");
+                }
+            }
+        });
+        int rightStart = Nodes.width(leftValues.plan());
+        IntUnaryOperator positions = column -> column < leftWidth ? column : column - leftWidth + rightStart;
+        RexNode condition = RowExpressions.rewrite(builder, join.getCondition(), node -> {
+            RexNode fromRight = onRight.get(node);
+            if (fromRight != null) {
+                return RowExpressions.renumber(builder, fromRight, column -> column + rightStart);
+            }
+            return node instanceof RexInputRef ? RowExpressions.renumber(builder, node, positions) : onLeft.get(node);
+        });
+        RelNode joined = Nodes.join(leftValues.plan(), rightValues.plan(), join.getJoinType(), List.of(condition));
+        return Nodes.project(
+                joined,
+                IntStream.range(0, width)
+                        .mapToObj(column -> Nodes.column(joined, positions.applyAsInt(column)))
+                        .toList());
+    }
+
+    private RelNode lateral(Correlate correlate) {
+        RelNode left = remove(correlate.getLeft());
+        RelNode right = within(correlate).remove(correlate.getRight());
+        Decorrelated inner = Decorrelated.of(right, Set.of(correlate.getCorrelationId()));
+        if (inner == null) {
+            return Nodes.copy(correlate, List.of(left, right), UnaryOperator.identity());
+        }
+        List<RexNode> conditions = inner.joinConditions(IntUnaryOperator.identity(), Nodes.width(left));
+        return Nodes.keepFirst(
+                Nodes.join(left, inner.plan(), correlate.getJoinType(), conditions), Nodes.width(correlate));
+    }
+
+    /** @param offset where the input's columns start in the row that the owner's subqueries read */
+    private SubqueryValues values(RelNode owner, RelNode input, int offset) {
+        return new SubqueryValues(input, (subquery, row) -> {
+            RelNode rows = within(owner).remove(subquery);
+            return Correlation.rebind(rows, own(rows), row, column -> column - offset);
+        });
+    }
+
+    private SubqueryRemoval within(RelNode owner) {
+        Set<CorrelationId> variables = new HashSet<>(enclosing);
+        variables.addAll(owner.getVariablesSet());
+        return new SubqueryRemoval(variables);
+    }
+
+    /** Calcite does not declare every variable on the node that sets it, so they are found by elimination. */
+    private Set<CorrelationId> own(RelNode subquery) {
+        Set<CorrelationId> variables = Correlation.freeVariables(subquery);
+        variables.removeAll(enclosing);
+        return variables;
+    }
+}
