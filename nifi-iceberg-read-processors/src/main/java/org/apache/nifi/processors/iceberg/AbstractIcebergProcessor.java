@@ -87,7 +87,7 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
         });
         IcebergCatalogService service =
                 context.getProperty(TableProperties.CATALOG).asControllerService(IcebergCatalogService.class);
-        return new LazyCatalog(() -> IcebergCatalogFactory.open(service, overrides));
+        return new LazyCatalog(cancellation -> IcebergCatalogFactory.open(service, overrides, cancellation));
     }
 
     @OnScheduled

@@ -16,6 +16,7 @@ import org.apache.nifi.processors.iceberg.plan.StepPlanner;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
+import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.sql.ScanReport;
 import org.apache.nifi.processors.iceberg.sql.SqlClock;
 import org.apache.nifi.processors.iceberg.sql.SqlCondition;
@@ -43,6 +44,11 @@ record BoundRead(
                 spec,
                 Columns.parse(spec.columns()).select(schema),
                 filter);
+    }
+
+    /** Whether the read gives every row of its splits, and adds nothing to them. */
+    boolean keepsRowsAsStored() {
+        return filter == null && spec.kind() == RowKind.INSERTED;
     }
 
     ScanPlan plan(long splitBytes, Cancellation cancellation) {

@@ -2,13 +2,18 @@ package org.apache.nifi.processors.iceberg.flow;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Rows;
 import org.apache.nifi.processors.iceberg.format.Formats;
+import org.apache.nifi.processors.iceberg.format.ParquetRowWriter;
 import org.apache.nifi.processors.iceberg.format.RowWriter;
 import org.apache.nifi.processors.iceberg.record.RecordRowWriter;
+import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 
@@ -38,6 +43,13 @@ final class Encoder {
     }
 
     Map<String, String> write(Source<Rows> rows, OutputStream out) throws IOException {
-        return writer.write(rows.map(Batch.class::cast), out);
+        return writer instanceof ParquetRowWriter parquet
+                ? parquet.writeRows(rows, out)
+                : writer.write(rows.map(Batch.class::cast), out);
+    }
+
+    /** All the rows of a slice without decoding them, if the format can take them so. */
+    Optional<List<Rows>> undecoded(FileSlice slice, FileIO io) {
+        return writer instanceof ParquetRowWriter parquet ? parquet.rowGroups(slice, io) : Optional.empty();
     }
 }

@@ -51,6 +51,10 @@ final class Fragments {
         encoder = new Encoder(run, output.format(), type, attributes, cancellation);
     }
 
+    Encoder encoder() {
+        return encoder;
+    }
+
     /** Fills one FlowFile from the feed, which may be at its end. */
     Written write(ProcessSession session, FlowFile flowFile, RowFeed feed) {
         Portion portion = new Portion(feed, output.mostRows());

@@ -2,19 +2,21 @@ package org.apache.nifi.processors.iceberg.flow;
 
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
 /** A processor's catalog: opened at its first use, so that a catalog that is down is a failure and not a failed start. */
 public final class LazyCatalog implements OpenCatalog {
-    private final Supplier<OpenCatalog> open;
+    private final Function<Cancellation, OpenCatalog> open;
     private final AtomicReference<@Nullable OpenCatalog> opened = new AtomicReference<>();
     private volatile boolean closed;
 
-    public LazyCatalog(Supplier<OpenCatalog> open) {
+    /** @param open takes a cancellation that ends the catalog's retries once it is closed */
+    public LazyCatalog(Function<Cancellation, OpenCatalog> open) {
         this.open = open;
     }
 
@@ -31,7 +33,11 @@ public final class LazyCatalog implements OpenCatalog {
     private synchronized OpenCatalog catalog() {
         OpenCatalog catalog = opened.get();
         if (catalog == null && !closed) {
-            catalog = open.get();
+            catalog = open.apply(() -> {
+                if (closed) {
+                    throw new CancellationException();
+                }
+            });
             opened.set(catalog);
         }
         if (catalog == null || closed) {

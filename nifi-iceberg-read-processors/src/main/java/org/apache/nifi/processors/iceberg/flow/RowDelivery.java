@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
-import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Emits the rows of a step, and commits each FlowFile as it fills. */
@@ -27,33 +26,42 @@ final class RowDelivery implements Delivery {
 
     @Override
     public void deliver(PlannedStep step, Checkpoint checkpoint) {
-        Progress progress = step.progress();
-        try (SplitRows rows = new SplitRows(run, step.read(), step.plan().io(), output);
-                RowFeed feed = rows.feed(step.splits(), progress.splitIndex(), progress.splitRows())) {
-            if (feed.peek() == null && progress.fragments() == 0 && !step.evenIfEmpty()) {
-                try (Transaction transaction = run.begin()) {
-                    checkpoint.finish(transaction, 0);
-                }
-                return;
-            }
+        Progress start = step.progress();
+        try (SplitRows rows = new SplitRows(run, step.read(), step.plan().io(), output)) {
             Fragments fragments = new Fragments(
-                    run, output, rows.type(), step.attributes(), step.name().name(), progress.fragmentId(), run::check);
-            while (progress != null) {
-                run.awaitRoom(Relationships.SUCCESS);
-                progress = emit(step, fragments, feed, progress, checkpoint);
+                    run, output, rows.type(), step.attributes(), step.name().name(), start.fragmentId(), run::check);
+            OptionalLong total = step.read().keepsRowsAsStored() && !rows.mayCopy()
+                    ? step.plan().metrics().exactRows()
+                    : OptionalLong.empty();
+            try (RowFeed feed = rows.feed(step.splits(), start.splitIndex(), start.splitRows(), fragments.encoder())) {
+                if (feed.peek() == null && start.fragments() == 0 && !step.evenIfEmpty()) {
+                    try (Transaction transaction = run.begin()) {
+                        checkpoint.finish(transaction, 0);
+                    }
+                    return;
+                }
+                for (Progress progress = start; progress != null; ) {
+                    run.awaitRoom(Relationships.SUCCESS);
+                    progress = emit(step, fragments, feed, total, progress, checkpoint);
+                }
             }
         }
     }
 
-    /** Returns null after the last FlowFile. */
+    /**
+     * Returns null after the last FlowFile.
+     *
+     * @param total the rows of the whole step, if they are known and will fill each FlowFile but the last
+     */
     private @Nullable Progress emit(
-            PlannedStep step, Fragments fragments, RowFeed feed, Progress before, Checkpoint checkpoint) {
+            PlannedStep step,
+            Fragments fragments,
+            RowFeed feed,
+            OptionalLong total,
+            Progress before,
+            Checkpoint checkpoint) {
         try (Transaction transaction = run.begin()) {
             ProcessSession session = transaction.session();
-            OptionalLong total =
-                    step.read().filter() == null && step.read().spec().kind() == RowKind.INSERTED
-                            ? step.plan().metrics().exactRows()
-                            : OptionalLong.empty();
             List<Fragments.Written> written = total.isPresent()
                     ? fragments.writeUnordered(session, feed, total.getAsLong() - before.rows())
                     : List.of(fragments.write(session, session.create(), feed));

@@ -80,8 +80,7 @@ public final class SplitFetch {
         Map<String, String> attributes = Attributes.inheritedFrom(input);
         attributes.putAll(
                 Attributes.ofTable(document.table(), document.spec().step().toSnapshotId()));
-        try (SplitRows rows = new SplitRows(run, BoundRead.of(table, document.spec()), table.io(), output);
-                RowFeed feed = rows.feed(partsOf(split), 0, 0)) {
+        try (SplitRows rows = new SplitRows(run, BoundRead.of(table, document.spec()), table.io(), output)) {
             Fragments fragments = new Fragments(
                     run,
                     output,
@@ -91,10 +90,12 @@ public final class SplitFetch {
                     UUID.randomUUID().toString(),
                     run::check);
             List<Fragments.Written> written = new ArrayList<>();
-            do {
-                created.add(session.create(input));
-                written.add(fragments.write(session, created.getLast(), feed));
-            } while (feed.peek() != null);
+            try (RowFeed feed = rows.feed(partsOf(split), 0, 0, fragments.encoder())) {
+                do {
+                    created.add(session.create(input));
+                    written.add(fragments.write(session, created.getLast(), feed));
+                } while (feed.peek() != null);
+            }
             for (int index = 0; index < written.size(); index++) {
                 FlowFile flowFile =
                         fragments.number(transaction, written.get(index), index, OptionalLong.of(written.size()));

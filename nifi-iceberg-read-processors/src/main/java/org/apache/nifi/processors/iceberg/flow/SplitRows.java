@@ -1,10 +1,16 @@
 package org.apache.nifi.processors.iceberg.flow;
 
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Rows;
 import org.apache.nifi.processors.iceberg.change.SplitReader;
+import org.apache.nifi.processors.iceberg.read.ReadOptions;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
+import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.split.RowSplit;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.work.Source;
 
@@ -14,6 +20,10 @@ final class SplitRows implements AutoCloseable {
     private static final long READ_AHEAD_BYTES = 8L << 20;
 
     private final Run run;
+    private final FileIO io;
+    private final long mostRows;
+    private final boolean mayCopy;
+    private final ReadOptions options;
     private final SliceReader slices;
     private final SplitReader reader;
 
@@ -21,7 +31,11 @@ final class SplitRows implements AutoCloseable {
 
     SplitRows(Run run, BoundRead read, FileIO io, OutputSettings output) {
         this.run = run;
-        slices = new SliceReader(read.table().table(), io, run.readOptions(output.vectorised(), run::check));
+        this.io = io;
+        mostRows = output.mostRows();
+        mayCopy = output.format() instanceof OutputFormat.Parquet && read.keepsRowsAsStored();
+        options = run.readOptions(output.vectorised(), run::check);
+        slices = new SliceReader(read.table().table(), io, options);
         reader = read.reader(slices, run::check);
     }
 
@@ -29,21 +43,34 @@ final class SplitRows implements AutoCloseable {
         return reader.outputType();
     }
 
+    /** Whether rows may come as whole row groups, which leave a FlowFile short of its limit. */
+    boolean mayCopy() {
+        return mayCopy;
+    }
+
     /** @param rowsToSkip of the first split, whose index is {@code firstIndex} */
-    RowFeed feed(Source<Split> splits, long firstIndex, long rowsToSkip) {
+    RowFeed feed(Source<Split> splits, long firstIndex, long rowsToSkip, Encoder encoder) {
         AtomicLong indexes = new AtomicLong(firstIndex);
         Source<Numbered> numbered = splits.map(split -> {
             long index = indexes.getAndIncrement();
             return new Numbered(index, split, index == firstIndex ? rowsToSkip : 0);
         });
         return new RowFeed(run.workers()
-                .readAhead(numbered, this::open, piece -> piece.rows().bytes(), READ_AHEAD_BYTES, run::check));
+                .readAhead(
+                        numbered,
+                        split -> open(split, encoder),
+                        piece -> piece.rows().bytes(),
+                        READ_AHEAD_BYTES,
+                        run::check));
     }
 
-    private Source<RowFeed.Piece> open(Numbered numbered) {
+    private Source<RowFeed.Piece> open(Numbered numbered, Encoder encoder) {
         String key = numbered.split().key();
         AtomicLong offsets = new AtomicLong();
-        return reader.open(numbered.split()).map(rows -> {
+        Source<Rows> all = mayCopy && numbered.rowsToSkip() == 0 && numbered.split() instanceof RowSplit split
+                ? Source.<FileSlice>of(split.slices()).flatMap(slice -> copy(slice, encoder))
+                : decode(numbered.split());
+        return all.map(rows -> {
             RowFeed.Piece piece = new RowFeed.Piece(numbered.index(), key, offsets.getAndAdd(rows.size()), rows);
             long delivered = numbered.rowsToSkip() - piece.offset();
             if (delivered >= rows.size()) {
@@ -51,6 +78,21 @@ final class SplitRows implements AutoCloseable {
             }
             return delivered > 0 ? piece.from((int) delivered) : piece;
         });
+    }
+
+    private Source<Rows> copy(FileSlice slice, Encoder encoder) {
+        Optional<List<Rows>> groups =
+                encoder.undecoded(slice, io).filter(all -> all.stream().allMatch(group -> group.size() <= mostRows));
+        if (groups.isEmpty()) {
+            return decode(new RowSplit(List.of(slice)));
+        }
+        options.counters().files.increment();
+        options.counters().bytes.add(slice.bytes());
+        return Source.of(groups.get());
+    }
+
+    private Source<Rows> decode(Split split) {
+        return reader.open(split).map(Rows.class::cast);
     }
 
     @Override

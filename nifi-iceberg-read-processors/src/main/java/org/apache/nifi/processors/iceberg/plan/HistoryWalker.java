@@ -9,8 +9,6 @@ import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.nifi.processors.iceberg.error.ErrorKind;
-import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
@@ -76,21 +74,14 @@ public final class HistoryWalker {
                 : wholeTable(stored);
     }
 
-    /**
-     * Treats a failure as a gap if the step starts at an expired snapshot, whose files are gone with it. Otherwise
-     * throws it.
-     */
+    /** Goes past a step that cannot be planned because what it needs has expired. Throws any other failure. */
     public Cursor afterFailure(Cursor cursor, RuntimeException failure) {
-        Step step = Objects.requireNonNull(cursor.step());
-        IcebergReadException explained = Failures.explain(failure);
-        if (Failures.isCancellation(failure)
-                || explained.kind() != ErrorKind.DATA
-                || !History.isExpired(table, step.fromSnapshotId())) {
+        if (!StepPlanner.isHistoryGap(failure)) {
             throw failure;
         }
-        String reason = "Snapshot %d has expired, and the changes of %d cannot be read without it (%s)"
-                .formatted(step.fromSnapshotId(), step.toSnapshotId(), explained.getMessage());
-        return pastGap(cursor, reason, Position.at(History.find(table, step.toSnapshotId())));
+        Snapshot unreadable =
+                History.find(table, Objects.requireNonNull(cursor.step()).toSnapshotId());
+        return pastGap(cursor, String.valueOf(failure.getMessage()), Position.at(unreadable));
     }
 
     /** How many steps are left once this one is delivered. */
