@@ -1,15 +1,199 @@
 package org.apache.nifi.processors.iceberg.sql.operator;
 
+import java.util.List;
 import java.util.function.Function;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Correlate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Uncollect;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.core.Window;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.operator.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.sql.operator.aggregate.AggregateOperator;
+import org.apache.nifi.processors.iceberg.sql.operator.aggregate.SetOperator;
+import org.apache.nifi.processors.iceberg.sql.operator.join.CorrelateOperator;
+import org.apache.nifi.processors.iceberg.sql.operator.join.JoinOperator;
+import org.apache.nifi.processors.iceberg.sql.operator.join.RepeatedInput;
+import org.apache.nifi.processors.iceberg.sql.operator.join.UnnestOperator;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilters;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Run;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.operator.sort.SortOperator;
+import org.apache.nifi.processors.iceberg.sql.operator.window.WindowOperator;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.apache.nifi.processors.iceberg.work.Source;
 
+/** Makes the operators of one run from the nodes of a plan. */
 final class Operators {
-    Operators(Run run, Expressions expressions, Function<RelNode, ScanNode> scans) {}
+    private final Execution run;
+    private final Expressions expressions;
+    private final Function<RelNode, ScanNode> scans;
+
+    /** Whether these operators are run again for each row of an outer query. */
+    private final boolean repeated;
+
+    Operators(Execution run, Expressions expressions, Function<RelNode, ScanNode> scans) {
+        this(run, expressions, scans, false);
+    }
+
+    private Operators(Execution run, Expressions expressions, Function<RelNode, ScanNode> scans, boolean repeated) {
+        this.run = run;
+        this.expressions = expressions;
+        this.scans = scans;
+        this.repeated = repeated;
+    }
 
     Operator of(RelNode node) {
-        throw new UnsupportedOperationException();
+        if (repeated && RelOptUtil.getVariablesUsed(node).isEmpty()) {
+            Operator once = new Operators(run, expressions, scans).of(node);
+            return new RepeatedInput(once, Vectors.types(Expressions.rowType(node)), run);
+        }
+        return switch (node) {
+            case Project project -> project(project.getProjects(), project.getInput());
+            case Filter filter -> columnsOf(filter, allColumns(filter));
+            case Join join -> columnsOf(join, allColumns(join));
+            case Correlate correlate -> columnsOf(correlate, allColumns(correlate));
+            case Aggregate aggregate -> new AggregateOperator(aggregate, of(aggregate.getInput()), expressions, run);
+            case Sort sort -> SortOperator.of(sort, of(sort.getInput()), expressions, run);
+            case Window window -> WindowOperator.of(window, of(window.getInput()), expressions, run);
+            case SetOp set ->
+                new SetOperator(
+                        set,
+                        set.getInputs().stream()
+                                .map(input -> as(set.getRowType(), input))
+                                .toList(),
+                        run);
+            case Uncollect uncollect -> UnnestOperator.of(uncollect, of(uncollect.getInput()), expressions, run);
+            case Values values -> values(values);
+            default -> scan(node);
+        };
+    }
+
+    private static List<Integer> allColumns(RelNode node) {
+        return ImmutableBitSet.range(node.getRowType().getFieldCount()).asList();
+    }
+
+    /** Some of a node's columns, ascending. Operators that copy rows save the work for the others. */
+    private Operator columnsOf(RelNode node, List<Integer> columns) {
+        boolean fused = !repeated || !RelOptUtil.getVariablesUsed(node).isEmpty();
+        return switch (node) {
+            case Filter filter when fused -> filter(filter, columns);
+            case Join join
+            when fused ->
+                new JoinOperator(
+                        join,
+                        join.getHints().contains(PlanExecutor.BUILD_LEFT),
+                        List.of(of(join.getLeft()), of(join.getRight())),
+                        columns,
+                        expressions,
+                        run);
+            case Correlate correlate when fused -> correlate(correlate, columns);
+            default -> select(of(node), columns);
+        };
+    }
+
+    private static Operator select(Operator input, List<Integer> columns) {
+        return filters -> Operator.eachBatch(
+                input.parts(KeyFilters.forInput(filters, columns::get)), batch -> select(batch, columns));
+    }
+
+    private static Batch select(Batch batch, List<Integer> columns) {
+        return columns.size() == batch.columns().size()
+                ? batch
+                : Vectors.batch(Vectors.select(batch.columns(), columns), batch.size());
+    }
+
+    private Operator project(List<RexNode> projects, RelNode inputNode) {
+        List<Integer> read = RelOptUtil.InputFinder.bits(projects, null).asList();
+        List<RexNode> columns = projects.stream()
+                .map(column -> Expressions.renumber(column, read::indexOf))
+                .toList();
+        Operator input = columnsOf(inputNode, read);
+        Function<Batch, List<Vector>> projection = expressions.projection(columns, read.size());
+        Types.StructType type = Vectors.struct(columns.stream()
+                .map(column -> SqlTypes.toIceberg(column.getType()))
+                .toList());
+        return filters -> Operator.eachBatch(
+                input.parts(KeyFilters.forInput(filters, column -> KeyFilters.columnOf(columns.get(column)))),
+                batch -> new Batch(type, projection.apply(batch), batch.size()));
+    }
+
+    private Operator filter(Filter node, List<Integer> columns) {
+        Operator input = of(node.getInput());
+        Function<Batch, int[]> condition =
+                expressions.condition(node.getCondition(), node.getRowType().getFieldCount());
+        return filters -> Operator.eachBatch(input.parts(KeyFilters.forInput(filters, columns::get)), batch -> {
+            int[] rows = condition.apply(batch);
+            return Vectors.keep(select(batch, columns), rows, rows.length);
+        });
+    }
+
+    private Operator correlate(Correlate node, List<Integer> columns) {
+        Operator left = of(node.getLeft());
+        Operator unnest = UnnestOperator.of(node, left, columns, expressions, run);
+        if (unnest != null) {
+            return unnest;
+        }
+        Function<Expressions, Operator> subquery = outer -> new Operators(run, outer, scans, true).of(node.getRight());
+        return select(new CorrelateOperator(node, left, subquery, expressions, run), columns);
+    }
+
+    private Operator as(RelDataType rowType, RelNode input) {
+        return project(
+                input.getRowType().getFieldList().stream()
+                        .map(field -> Expressions.as(
+                                rowType.getFieldList().get(field.getIndex()).getType(),
+                                new RexInputRef(field.getIndex(), field.getType())))
+                        .toList(),
+                input);
+    }
+
+    private Operator values(Values node) {
+        Types.StructType type = Expressions.rowType(node);
+        List<RelDataTypeField> fields = node.getRowType().getFieldList();
+        Part rows = () -> {
+            BatchBuilder builder = new BatchBuilder(type, node.getTuples().size());
+            for (List<RexLiteral> tuple : node.getTuples()) {
+                List<Vector> row = fields.stream()
+                        .map(field ->
+                                expressions.constant(Expressions.as(field.getType(), tuple.get(field.getIndex()))))
+                        .toList();
+                builder.append(new Batch(type, row, 1), 0);
+            }
+            return RowSizes.split(builder.build(), run);
+        };
+        return filters -> Source.of(List.of(rows));
+    }
+
+    private Operator scan(RelNode node) {
+        if (!node.getInputs().isEmpty()) {
+            throw IcebergReadException.unsupported("The query needs the operator "
+                    + node.getRelTypeName().replace("Logical", "") + ", which is not supported");
+        }
+        ScanNode scan = scans.apply(node);
+        return filters -> Operator.eachBatch(scan.parts(filters), batch -> {
+            run.check();
+            return batch;
+        });
     }
 }

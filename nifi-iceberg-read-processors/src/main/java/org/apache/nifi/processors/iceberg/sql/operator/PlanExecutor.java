@@ -4,9 +4,9 @@ import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Run;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ public final class PlanExecutor {
      * columns of the plan's row type, under names and ids that mean nothing.
      */
     public static Source<Batch> execute(RelNode plan, ExecutionContext context) {
-        Run run = new Run(context.workers(), context.cancellation(), context.memory());
+        Execution run = new Execution(context.workers(), context.cancellation(), context.memory());
         Operator root = new Operators(run, new Expressions(context.expressions()), context.scans()).of(plan);
         Source<Batch> rows = Source.of(List.of(root)).flatMap(operator -> run.inOrder(operator.parts(List.of())));
         return new Source<>() {

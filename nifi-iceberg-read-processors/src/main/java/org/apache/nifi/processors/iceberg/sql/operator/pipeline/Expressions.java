@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.CorrelationId;
@@ -77,6 +78,16 @@ public final class Expressions {
                                 type, type.isNullable() || expression.getType().isNullable()),
                         expression,
                         false);
+    }
+
+    /** The expression with other numbers for its input's columns. */
+    public static RexNode renumber(RexNode expression, IntUnaryOperator number) {
+        return expression.accept(new RexShuttle() {
+            @Override
+            public RexNode visitInputRef(RexInputRef reference) {
+                return new RexInputRef(number.applyAsInt(reference.getIndex()), reference.getType());
+            }
+        });
     }
 
     /** Turns each field of an outer row into one more column of the input. */

@@ -12,7 +12,7 @@ import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 
 /** Keeps copies of batches, counted against the memory limit, and joins them into one. For one thread. */
-public final class RowBuffer implements Run.Sink {
+public final class RowBuffer implements Execution.Sink {
     private static final long VECTOR_OVERHEAD = 112;
 
     private final List<Type> types;
@@ -30,14 +30,17 @@ public final class RowBuffer implements Run.Sink {
     }
 
     /** Reads all parts on several threads, and gives their rows in order. */
-    public static Batch collect(Source<Part> parts, List<Type> types, MemoryAccount memory, Run run) {
+    public static Batch collect(Source<Part> parts, List<Type> types, MemoryAccount memory, Execution run) {
         RowBuffer all = new RowBuffer(types, memory, run);
-        for (RowBuffer buffer : run.drain(parts, () -> new RowBuffer(types, memory, run))) {
-            all.pieces.addAll(buffer.pieces);
-            all.size += buffer.size;
-        }
+        run.drain(parts, () -> new RowBuffer(types, memory, run)).forEach(all::addAll);
         all.pieces.sort(Comparator.comparingInt(Piece::part));
         return all.finish();
+    }
+
+    /** Takes over the rows of a buffer whose account is this one's, or a child of it that stays open. */
+    public void addAll(RowBuffer other) {
+        pieces.addAll(other.pieces);
+        size += other.size;
     }
 
     @Override

@@ -21,7 +21,7 @@ import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
 /** The threads, the memory and the end of one run of a plan. A failure on one of its threads ends the others. */
-public final class Run implements Cancellation, AutoCloseable {
+public final class Execution implements Cancellation, AutoCloseable {
     private static final long READ_AHEAD_BYTES = 16 << 20;
 
     private final Workers workers;
@@ -35,7 +35,7 @@ public final class Run implements Cancellation, AutoCloseable {
         void accept(Batch batch, int part);
     }
 
-    public Run(Workers workers, Cancellation cancellation, MemoryPool pool) {
+    public Execution(Workers workers, Cancellation cancellation, MemoryPool pool) {
         this.workers = workers;
         this.cancellation = cancellation;
         this.pool = pool;

@@ -1,0 +1,150 @@
+package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedBytes;
+import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedWords;
+import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of an aggregate function.
+ *
+ * @param columns the input's columns that it reads: its arguments, and then those that it is ordered by
+ * @param filter the input's column that is TRUE for the rows that count, or -1
+ * @param collects whether it keeps its rows, so that its accumulators cannot be merged
+ */
+public record AggregateFunction(
+        List<Integer> columns,
+        int filter,
+        boolean distinct,
+        boolean collects,
+        Type type,
+        Function<MemoryAccount, Accumulator> accumulators) {
+
+    /** Refuses a function that it cannot compute. */
+    public static AggregateFunction of(AggregateCall call, List<Type> input, Cancellation cancellation) {
+        Type type = SqlTypes.toIceberg(call.getType());
+        List<Integer> columns = new ArrayList<>(call.getArgList());
+        List<Type> arguments = Vectors.select(input, columns);
+        if (call.distinctKeys != null) {
+            throw IcebergReadException.unsupported("WITHIN DISTINCT is not supported");
+        }
+        if (call.isDistinct()) {
+            arguments.forEach(OrderedBytes::requireComparable);
+        }
+        Summary summary = summary(call, type, arguments);
+        if (summary == null) {
+            return new AggregateFunction(
+                    columns, call.filterArg, call.isDistinct(), false, type, folding(call, type, arguments));
+        }
+        List<SortKey> order = new ArrayList<>();
+        for (SortKey key : SortKey.of(call.collation, input)) {
+            if (call.isDistinct() && !columns.contains(key.column())) {
+                throw IcebergReadException.unsupported(
+                        "With DISTINCT, " + call.getAggregation().getName() + " can be ordered only by its argument");
+            }
+            order.add(key.at(columns.size()));
+            columns.add(key.column());
+        }
+        if (summary instanceof Summary.MostFrequent) {
+            OrderedBytes.requireComparable(arguments.getFirst());
+            order.addFirst(SortKey.ascending(0));
+        }
+        List<Type> types = Vectors.select(input, columns);
+        return new AggregateFunction(
+                columns,
+                call.filterArg,
+                call.isDistinct(),
+                true,
+                type,
+                memory -> new CollectedRows(types, order, summary, memory, cancellation));
+    }
+
+    /** COUNT(*) of the rows for which a column is TRUE. */
+    static AggregateFunction countIf(int column) {
+        Type type = Types.LongType.get();
+        return new AggregateFunction(List.of(column), -1, false, false, type, memory -> new Count(type, true, memory));
+    }
+
+    private static @Nullable Summary summary(AggregateCall call, Type type, List<Type> arguments) {
+        SqlKind kind = call.getAggregation().getKind();
+        return switch (kind) {
+            case ARRAY_AGG -> new Summary.Elements(type.asListType(), call.ignoreNulls());
+            case LISTAGG, STRING_AGG -> {
+                if (arguments.stream().anyMatch(argument -> argument.typeId() != Type.TypeID.STRING)) {
+                    throw unsupported(call, " of values that are not text");
+                }
+                yield new Summary.Joined(type, arguments.size() > 1);
+            }
+            case MODE -> new Summary.MostFrequent(type);
+            case PERCENTILE_CONT, PERCENTILE_DISC -> {
+                if (arguments.size() != 1 || call.collation.getFieldCollations().size() != 1) {
+                    throw unsupported(call, " without WITHIN GROUP");
+                }
+                yield new Summary.Percentile(type, kind == SqlKind.PERCENTILE_CONT);
+            }
+            default -> null;
+        };
+    }
+
+    private static Function<MemoryAccount, Accumulator> folding(AggregateCall call, Type type, List<Type> arguments) {
+        SqlKind kind = call.getAggregation().getKind();
+        return switch (kind) {
+            case COUNT, REGR_COUNT -> memory -> new Count(type, false, memory);
+            case COUNTIF -> memory -> new Count(type, true, memory);
+            case SUM -> total(Total.SUM, type, arguments.getFirst());
+            case SUM0 -> total(Total.SUM_OR_ZERO, type, arguments.getFirst());
+            case AVG -> total(Total.AVG, type, arguments.getFirst());
+            case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP, COVAR_POP, COVAR_SAMP, REGR_SXX, REGR_SYY ->
+                memory -> new Moments(kind, type, memory);
+            case MIN, ARG_MIN -> choice(WordFold.Operation.MIN, ChosenValue.Rule.LEAST, type, arguments);
+            case MAX, ARG_MAX -> choice(WordFold.Operation.MAX, ChosenValue.Rule.GREATEST, type, arguments);
+            case ANY_VALUE -> choice(WordFold.Operation.FIRST, ChosenValue.Rule.FIRST, type, arguments);
+            case SINGLE_VALUE -> memory -> new ChosenValue(ChosenValue.Rule.ONLY, type, memory);
+            case BIT_AND -> bitwise(WordFold.Operation.AND, type, call);
+            case BIT_OR -> bitwise(WordFold.Operation.OR, type, call);
+            case BIT_XOR -> bitwise(WordFold.Operation.XOR, type, call);
+            default -> throw unsupported(call, "");
+        };
+    }
+
+    private static Function<MemoryAccount, Accumulator> total(Total total, Type type, Type argument) {
+        return Numbers.isFloating(argument)
+                ? memory -> new FloatingSum(total, type, memory)
+                : memory -> new ExactSum(total, argument, type, memory);
+    }
+
+    private static Function<MemoryAccount, Accumulator> choice(
+            WordFold.Operation operation, ChosenValue.Rule rule, Type type, List<Type> arguments) {
+        if (rule != ChosenValue.Rule.FIRST) {
+            OrderedBytes.requireComparable(arguments.getLast());
+        }
+        return arguments.size() == 1 && OrderedWords.fit(type)
+                ? memory -> new WordFold(operation, type, memory)
+                : memory -> new ChosenValue(rule, type, memory);
+    }
+
+    private static Function<MemoryAccount, Accumulator> bitwise(
+            WordFold.Operation operation, Type type, AggregateCall call) {
+        if (!OrderedWords.fit(type)) {
+            throw unsupported(call, " of values that are not integers");
+        }
+        return memory -> new WordFold(operation, type, memory);
+    }
+
+    private static IcebergReadException unsupported(AggregateCall call, String how) {
+        return IcebergReadException.unsupported(
+                "The aggregate function " + call.getAggregation().getName() + how + " is not supported");
+    }
+}

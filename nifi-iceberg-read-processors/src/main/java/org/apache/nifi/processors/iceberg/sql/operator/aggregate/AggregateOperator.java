@@ -1,0 +1,118 @@
+package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedBytes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilters;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.apache.nifi.processors.iceberg.work.Source;
+
+/** GROUP BY, with all its grouping sets in one pass over the input. */
+public final class AggregateOperator implements Operator {
+    private final Aggregate node;
+    private final Operator input;
+    private final List<Type> inputTypes;
+    private final List<AggregateFunction> functions = new ArrayList<>();
+    private final Expressions expressions;
+    private final Execution run;
+
+    public AggregateOperator(Aggregate node, Operator input, Expressions expressions, Execution run) {
+        this.node = node;
+        this.input = input;
+        this.inputTypes = Vectors.types(Expressions.rowType(node.getInput()));
+        this.expressions = expressions;
+        this.run = run;
+        node.getGroupSet().forEach(key -> OrderedBytes.requireComparable(inputTypes.get(key)));
+        for (AggregateCall call : node.getAggCallList()) {
+            if (!isConstant(call)) {
+                functions.add(AggregateFunction.of(call, inputTypes, run));
+            }
+        }
+    }
+
+    /** Whether the call has one value in each grouping set. */
+    private static boolean isConstant(AggregateCall call) {
+        SqlKind kind = call.getAggregation().getKind();
+        return kind == SqlKind.GROUPING || kind == SqlKind.LITERAL_AGG;
+    }
+
+    @Override
+    public Source<Part> parts(List<KeyFilter> filters) {
+        List<ImmutableBitSet> sets = node.getGroupSets();
+        MemoryAccount memory = run.account("an aggregation");
+        List<Grouping> groupings = sets.stream()
+                .map(set -> new Grouping(inputTypes, set.asList(), functions, sets.size(), memory, run))
+                .toList();
+        Grouping.fill(groupings, input.parts(KeyFilters.forInput(filters, this::inputColumn)), run);
+        List<Part> parts = new ArrayList<>();
+        for (int set = 0; set < sets.size(); set++) {
+            List<Function<Batch, Vector>> columns = columns(sets.get(set));
+            for (Part part : groupings.get(set).finish()) {
+                parts.add(() -> part.open()
+                        .map(groups -> Vectors.batch(
+                                columns.stream()
+                                        .map(column -> column.apply(groups))
+                                        .toList(),
+                                groups.size())));
+            }
+        }
+        return new TrackedParts(Source.of(parts), memory, run);
+    }
+
+    /** A filter on a key removes whole groups, provided that every set has that key. */
+    private int inputColumn(int column) {
+        if (column >= node.getGroupCount()) {
+            return -1;
+        }
+        int key = node.getGroupSet().nth(column);
+        return node.getGroupSets().stream().allMatch(set -> set.get(key)) ? key : -1;
+    }
+
+    /** How each column of the output comes from the set's keys and results. */
+    private List<Function<Batch, Vector>> columns(ImmutableBitSet set) {
+        List<Function<Batch, Vector>> columns = new ArrayList<>();
+        for (int key : node.getGroupSet()) {
+            columns.add(
+                    set.get(key) ? column(set.indexOf(key)) : constant(Vector.constant(inputTypes.get(key), null, 1)));
+        }
+        int result = set.cardinality();
+        for (AggregateCall call : node.getAggCallList()) {
+            columns.add(isConstant(call) ? constant(constantOf(call, set)) : column(result++));
+        }
+        return columns;
+    }
+
+    private Vector constantOf(AggregateCall call, ImmutableBitSet set) {
+        if (call.getAggregation().getKind() == SqlKind.LITERAL_AGG) {
+            return expressions.constant(call.rexList.getFirst());
+        }
+        long absent = 0;
+        for (int key : call.getArgList()) {
+            absent = (absent << 1) | (set.get(key) ? 0 : 1);
+        }
+        return Vector.constant(SqlTypes.toIceberg(call.getType()), absent, 1);
+    }
+
+    private static Function<Batch, Vector> column(int position) {
+        return groups -> groups.column(position);
+    }
+
+    private static Function<Batch, Vector> constant(Vector value) {
+        return groups -> Vectors.repeat(value, groups.size());
+    }
+}

@@ -1,0 +1,52 @@
+package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
+
+import java.util.Arrays;
+import java.util.List;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.BooleanVector;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+
+/** Counts the rows in which no argument is NULL, or for COUNTIF those in which it is TRUE. */
+final class Count implements Accumulator {
+    private final Type type;
+    private final boolean onlyTrue;
+    private final MemoryAccount memory;
+    private long[] counts = {};
+
+    Count(Type type, boolean onlyTrue, MemoryAccount memory) {
+        this.type = type;
+        this.onlyTrue = onlyTrue;
+        this.memory = memory;
+    }
+
+    @Override
+    public void grow(int groups) {
+        counts = memory.grow(counts, groups);
+    }
+
+    @Override
+    public void add(int[] groups, List<Vector> arguments, int rows) {
+        boolean[] skipped = Numbers.anyNull(arguments, rows);
+        boolean[] counted = onlyTrue ? ((BooleanVector) arguments.getFirst()).values() : null;
+        for (int row = 0; row < rows; row++) {
+            if ((skipped == null || !skipped[row]) && (counted == null || counted[row])) {
+                counts[groups[row]]++;
+            }
+        }
+    }
+
+    @Override
+    public void merge(Accumulator source, int[] from, int[] into, int count) {
+        long[] others = ((Count) source).counts;
+        for (int i = 0; i < count; i++) {
+            counts[into[i]] += others[from[i]];
+        }
+    }
+
+    @Override
+    public Vector results(int from, int to) {
+        return new LongVector(type, to - from, null, Arrays.copyOfRange(counts, from, to));
+    }
+}

@@ -1,0 +1,108 @@
+package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Sources;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
+
+/** Some groups: their keys, and an accumulator for each function. Without keys it has one group from the start. */
+final class GroupTable implements AutoCloseable {
+    /** Results of unknown size are made this few at a time at first. */
+    private static final int FIRST_RESULT_ROWS = 64;
+
+    private final MemoryAccount memory;
+    private final @Nullable KeyTable keys;
+    private final List<Accumulator> accumulators;
+
+    /** @param takesRows false if it only takes the groups of other tables */
+    GroupTable(List<Type> keyTypes, List<AggregateFunction> functions, boolean takesRows, MemoryAccount memory) {
+        this.memory = memory;
+        this.keys = keyTypes.isEmpty() ? null : new KeyTable(keyTypes, takesRows, memory);
+        this.accumulators = functions.stream()
+                .map(function -> function.accumulators().apply(memory))
+                .toList();
+        accumulators.forEach(accumulator -> accumulator.grow(1));
+    }
+
+    /** Each row's group, which is added if it is new. */
+    int[] groups(List<Vector> keyColumns, int rows) {
+        if (keys == null) {
+            return new int[rows];
+        }
+        int[] groups = keys.add(keyColumns);
+        for (Accumulator accumulator : accumulators) {
+            accumulator.grow(keys.capacity());
+        }
+        return groups;
+    }
+
+    Accumulator accumulator(int function) {
+        return accumulators.get(function);
+    }
+
+    void merge(GroupTable source, int[] from) {
+        int[] into = groups(source.keys(from), from.length);
+        for (int function = 0; function < accumulators.size(); function++) {
+            accumulator(function).merge(source.accumulator(function), from, into, from.length);
+        }
+    }
+
+    private List<Vector> keys(int[] groups) {
+        return keys == null ? List.of() : keys.keys(groups);
+    }
+
+    int partition(int group, int bits) {
+        return keys == null || bits == 0 ? 0 : keys.partition(group, bits);
+    }
+
+    int size() {
+        return keys == null ? 1 : keys.size();
+    }
+
+    long bytes() {
+        return memory.bytes();
+    }
+
+    /** The keys and then the results. Closing the stream closes the table. */
+    Source<Batch> results(Cancellation cancellation) {
+        Source<Batch> batches = Sources.generate(new Supplier<@Nullable Batch>() {
+            private int from;
+            private int step = FIRST_RESULT_ROWS;
+
+            @Override
+            public @Nullable Batch get() {
+                if (from == size()) {
+                    return null;
+                }
+                cancellation.check();
+                Batch batch = results(from, Math.min(size(), from + step));
+                from += batch.size();
+                step = Math.clamp(
+                        RowSizes.BATCH_BYTES * batch.size() / (2 * batch.bytes() + 1), 1, Batch.PREFERRED_ROWS);
+                return batch;
+            }
+        });
+        return Sources.whenClosed(batches.flatMap(batch -> RowSizes.split(batch, cancellation)), this::close);
+    }
+
+    private Batch results(int from, int to) {
+        List<Vector> columns = new ArrayList<>(keys(Vectors.range(from, to)));
+        accumulators.forEach(accumulator -> columns.add(accumulator.results(from, to)));
+        return Vectors.batch(columns, to - from);
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+}

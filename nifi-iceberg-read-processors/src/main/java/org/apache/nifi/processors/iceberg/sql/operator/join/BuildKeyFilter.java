@@ -1,0 +1,95 @@
+package org.apache.nifi.processors.iceberg.sql.operator.join;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.jspecify.annotations.Nullable;
+
+/** One key column of a build side, as a filter for the probe's scan. */
+final class BuildKeyFilter implements KeyFilter {
+    private static final int MOST_KEYS = 200;
+    private static final int BATCHES_TO_REST = 31;
+
+    private final int column;
+    private final Vector bounds;
+    private final @Nullable Vector keys;
+    private final @Nullable KeyIndex index;
+    private final AtomicInteger resting = new AtomicInteger();
+
+    /**
+     * @param values with at least one that is not NULL
+     * @param index of the values, or null if there is none and the filter only skips files
+     */
+    BuildKeyFilter(int column, Vector values, @Nullable KeyIndex index) {
+        this.column = column;
+        this.index = index;
+        this.bounds = boundsOf(values);
+        this.keys = index != null && index.size() <= MOST_KEYS ? distinct(values, index) : null;
+    }
+
+    private static Vector boundsOf(Vector values) {
+        SortKey order = SortKey.ascending(0);
+        int least = -1;
+        int greatest = -1;
+        for (int row = 0; row < values.size(); row++) {
+            if (!values.isNull(row)) {
+                least = least < 0 || order.compare(values, row, values, least) < 0 ? row : least;
+                greatest = greatest < 0 || order.compare(values, row, values, greatest) > 0 ? row : greatest;
+            }
+        }
+        return values.take(new int[] {least, greatest}, 2);
+    }
+
+    private static Vector distinct(Vector values, KeyIndex index) {
+        int[] rows = new int[index.size()];
+        for (int from = 0; from < values.size(); from += Batch.PREFERRED_ROWS) {
+            int[] range = Vectors.range(from, Math.min(values.size(), from + Batch.PREFERRED_ROWS));
+            int[] numbers = index.find(List.of(values.take(range, range.length)));
+            for (int i = 0; i < range.length; i++) {
+                if (numbers[i] >= 0) {
+                    rows[numbers[i]] = range[i];
+                }
+            }
+        }
+        return values.take(rows, rows.length);
+    }
+
+    @Override
+    public int column() {
+        return column;
+    }
+
+    @Override
+    public Vector bounds() {
+        return bounds;
+    }
+
+    @Override
+    public @Nullable Vector keys() {
+        return keys;
+    }
+
+    /** The join tests each row again, so a test that leaves most rows is left out for a while. */
+    @Override
+    public int[] matches(Vector values) {
+        if (index == null || resting.getAndUpdate(batches -> Math.max(0, batches - 1)) > 0) {
+            return Vectors.range(0, values.size());
+        }
+        int[] rows = index.find(List.of(values));
+        int count = 0;
+        for (int row = 0; row < rows.length; row++) {
+            int found = ~rows[row] >>> 31;
+            rows[count] = row;
+            count += found;
+        }
+        if (4L * count > 3L * rows.length) {
+            resting.set(BATCHES_TO_REST);
+        }
+        return Arrays.copyOf(rows, count);
+    }
+}

@@ -1,0 +1,66 @@
+package org.apache.nifi.processors.iceberg.sql.operator.join;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
+
+/** An input of a correlated subquery that is the same for every outer row. It is read only once if it is small enough. */
+public final class RepeatedInput implements Operator {
+    private static final long SHARE_OF_MEMORY = 8;
+
+    private final Operator input;
+    private final List<Type> types;
+    private final Execution run;
+    private boolean tried;
+    private @Nullable List<Batch> kept;
+
+    public RepeatedInput(Operator input, List<Type> types, Execution run) {
+        this.input = input;
+        this.types = types;
+        this.run = run;
+    }
+
+    @Override
+    public synchronized Source<Part> parts(List<KeyFilter> filters) {
+        if (!tried) {
+            tried = true;
+            kept = read();
+        }
+        List<Batch> batches = kept;
+        return batches == null
+                ? input.parts(filters)
+                : Source.of(List.<Part>of(() -> Source.of(batches).map(this::checked)));
+    }
+
+    private Batch checked(Batch batch) {
+        run.check();
+        return batch;
+    }
+
+    private @Nullable List<Batch> read() {
+        MemoryAccount memory = run.account("a correlated subquery");
+        List<Batch> copies = new ArrayList<>();
+        try (Source<Batch> batches = run.inOrder(input.parts(List.of()))) {
+            for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+                // A batch without columns takes some room too.
+                memory.reserve(Long.SIZE);
+                if (memory.bytes() + batch.bytes() > run.memoryLimit() / SHARE_OF_MEMORY) {
+                    memory.close();
+                    return null;
+                }
+                RowBuffer copy = new RowBuffer(types, memory, run);
+                copy.add(batch.columns(), batch.size());
+                copies.add(copy.finish());
+            }
+        }
+        return copies;
+    }
+}

@@ -1,0 +1,94 @@
+package org.apache.nifi.processors.iceberg.sql.operator.key;
+
+import java.util.Objects;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.jspecify.annotations.Nullable;
+
+/** A string's word is its number in a table. The entries of a dictionary are looked up once, not for each row. */
+final class BytesKeyColumn implements KeyColumn {
+    private static final int LARGEST_DICTIONARY = 1 << 16;
+
+    private final Type type;
+    private final BytesTable table;
+    private @Nullable BytesVector dictionary;
+
+    /** For each entry of that dictionary, its number plus one, or zero if no row has used it. */
+    private int[] numbers = {};
+
+    BytesKeyColumn(Type type, MemoryAccount memory) {
+        this.type = type;
+        this.table = new BytesTable(memory);
+    }
+
+    @Override
+    public long[] words(Vector values, boolean add) {
+        BytesVector bytes = (BytesVector) values;
+        BytesVector entries = bytes.dictionary();
+        if (entries == null || entries.size() > (add ? LARGEST_DICTIONARY : bytes.size())) {
+            return plainWords(bytes, add);
+        }
+        if (!add) {
+            return codedWords(bytes, new int[entries.size()], false);
+        }
+        if (entries != dictionary) {
+            dictionary = entries;
+            numbers = new int[entries.size()];
+        }
+        return codedWords(bytes, numbers, true);
+    }
+
+    private long[] plainWords(BytesVector bytes, boolean add) {
+        long[] words = new long[bytes.size()];
+        for (int row = 0; row < words.length; row++) {
+            words[row] = bytes.isNull(row) ? NULL : word(number(bytes, row, add));
+        }
+        return words;
+    }
+
+    private long[] codedWords(BytesVector bytes, int[] known, boolean add) {
+        int[] codes = Objects.requireNonNull(bytes.codes());
+        boolean[] nulls = bytes.nulls();
+        long[] words = new long[bytes.size()];
+        for (int row = 0; row < words.length; row++) {
+            if (nulls != null && nulls[row]) {
+                words[row] = NULL;
+            } else if (known[codes[row]] > 0) {
+                words[row] = known[codes[row]] - 1L;
+            } else {
+                int number = known[codes[row]] < 0 ? -1 : number(bytes, row, add);
+                known[codes[row]] = number < 0 ? -1 : number + 1;
+                words[row] = word(number);
+            }
+        }
+        return words;
+    }
+
+    private int number(BytesVector bytes, int row, boolean add) {
+        return table.number(bytes.data(), bytes.start(row), bytes.length(row), add);
+    }
+
+    private static long word(int number) {
+        return number < 0 ? ABSENT : number;
+    }
+
+    @Override
+    public Vector values(long[] words) {
+        int[] starts = new int[words.length];
+        int[] ends = new int[words.length];
+        for (int row = 0; row < words.length; row++) {
+            if (words[row] != NULL) {
+                starts[row] = table.start((int) words[row]);
+                ends[row] = table.end((int) words[row]);
+            }
+        }
+        return new BytesVector(type, words.length, KeyColumn.nulls(words), table.data(), starts, ends);
+    }
+
+    @Override
+    public long portableHash(long word) {
+        return word == NULL ? NULL : table.hash((int) word);
+    }
+}

@@ -1,0 +1,78 @@
+package org.apache.nifi.processors.iceberg.sql.operator.key;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers distinct keys from zero, in the order in which they are added. NULL equals NULL, NaN equals NaN, and the two
+ * zeros are equal. Many threads may look up while none adds.
+ */
+public final class KeyTable {
+    private final List<KeyColumn> columns;
+    private final WordTable table;
+    private final @Nullable KeyGrid grid;
+
+    /**
+     * @param types at least one
+     * @param repeating whether keys are likely to be added many times each
+     */
+    public KeyTable(List<Type> types, boolean repeating, MemoryAccount memory) {
+        columns = types.stream().map(type -> KeyColumn.of(type, memory)).toList();
+        table = new WordTable(types.size(), memory);
+        grid = repeating ? new KeyGrid(table, types.size(), memory) : null;
+    }
+
+    /** The number of each row's key, which is added if it is new. */
+    public int[] add(List<Vector> keys) {
+        int rows = keys.getFirst().size();
+        long[][] words = words(keys, true);
+        return grid == null ? table.numbers(words, rows, true) : grid.add(words, rows);
+    }
+
+    /** The number of each row's key, or -1. */
+    public int[] find(List<Vector> keys) {
+        return table.numbers(words(keys, false), keys.getFirst().size(), false);
+    }
+
+    private long[][] words(List<Vector> keys, boolean add) {
+        long[][] words = new long[columns.size()][];
+        Arrays.setAll(words, column -> columns.get(column).words(keys.get(column), add));
+        return words;
+    }
+
+    public int size() {
+        return table.size();
+    }
+
+    /** At least the size, and growing by doubling, for arrays that have an element for each key. */
+    public int capacity() {
+        return table.capacity();
+    }
+
+    /** The keys of these numbers. Nothing is added afterwards. */
+    public List<Vector> keys(int[] numbers) {
+        List<Vector> keys = new ArrayList<>();
+        for (int column = 0; column < columns.size(); column++) {
+            long[] words = new long[numbers.length];
+            for (int i = 0; i < numbers.length; i++) {
+                words[i] = table.word(numbers[i], column);
+            }
+            keys.add(columns.get(column).values(words));
+        }
+        return keys;
+    }
+
+    /** Spreads keys over {@code 1 << bits} partitions, in the same way in every table. */
+    public int partition(int number, int bits) {
+        long hash = 1;
+        for (int column = 0; column < columns.size(); column++) {
+            hash = Slots.mix(hash, columns.get(column).portableHash(table.word(number, column)));
+        }
+        return (int) (hash >>> Integer.SIZE >>> (Integer.SIZE - bits));
+    }
+}

@@ -1,0 +1,119 @@
+package org.apache.nifi.processors.iceberg.sql.operator.key;
+
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.ListVector;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.MapVector;
+import org.apache.nifi.processors.iceberg.batch.StructVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+
+/** Any values as bytes that are equal, and compare unsigned, as the values do. Inside a nested value NULL is greatest. */
+public final class OrderedBytes {
+    private static final int END = 0;
+    private static final int VALUE = 1;
+    private static final int NULL = 2;
+
+    private byte[] data = new byte[256];
+    private int used;
+
+    private OrderedBytes() {}
+
+    /** Refuses a type whose equal values can have different bytes. */
+    public static void requireComparable(Type type) {
+        if (type.isVariantType()) {
+            throw IcebergReadException.unsupported(
+                    "Rows cannot be grouped, joined or ordered by a VARIANT. Cast it to another type first");
+        }
+        if (type.isNestedType()) {
+            type.asNestedType().fields().forEach(field -> requireComparable(field.type()));
+        }
+    }
+
+    /** NULL rows stay NULL. */
+    public static BytesVector of(Vector vector) {
+        if (vector instanceof BytesVector bytes) {
+            return bytes;
+        }
+        OrderedBytes output = new OrderedBytes();
+        int[] starts = new int[vector.size()];
+        int[] ends = new int[vector.size()];
+        for (int row = 0; row < vector.size(); row++) {
+            starts[row] = output.used;
+            if (!vector.isNull(row)) {
+                output.writeValue(vector, row);
+            }
+            ends[row] = output.used;
+        }
+        return new BytesVector(Types.BinaryType.get(), vector.size(), vector.nulls(), output.data, starts, ends);
+    }
+
+    private void writeNullable(Vector vector, int row) {
+        write(vector.isNull(row) ? NULL : VALUE);
+        if (!vector.isNull(row)) {
+            writeValue(vector, row);
+        }
+    }
+
+    private void writeValue(Vector vector, int row) {
+        switch (vector) {
+            case BytesVector bytes -> writeBytes(bytes, row);
+            case StructVector struct -> struct.fields().forEach(field -> writeNullable(field, row));
+            case ListVector list -> writeRange(List.of(list.elements()), list.offsets(), row);
+            case MapVector map -> writeRange(List.of(map.keys(), map.values()), map.offsets(), row);
+            case WideDecimalVector decimals -> {
+                BigInteger value = decimals.values()[row];
+                writeWide(value.shiftRight(Long.SIZE).longValue(), value.longValue());
+            }
+            case LongVector decimals
+            when decimals.type().typeId() == Type.TypeID.DECIMAL ->
+                writeWide(decimals.values()[row] >> 63, decimals.values()[row]);
+            default -> writeUnsigned(OrderedWords.of(vector, row) ^ Long.MIN_VALUE);
+        }
+    }
+
+    private void writeRange(List<Vector> children, int[] offsets, int row) {
+        for (int child = offsets[row]; child < offsets[row + 1]; child++) {
+            for (Vector vector : children) {
+                writeNullable(vector, child);
+            }
+        }
+        write(END);
+    }
+
+    /** A zero is followed by one, so that two zeros can end the value. */
+    private void writeBytes(BytesVector bytes, int row) {
+        for (int position = bytes.start(row); position < bytes.end(row); position++) {
+            write(bytes.data()[position]);
+            if (bytes.data()[position] == END) {
+                write(VALUE);
+            }
+        }
+        write(END);
+        write(END);
+    }
+
+    private void writeWide(long high, long low) {
+        writeUnsigned(high ^ Long.MIN_VALUE);
+        writeUnsigned(low);
+    }
+
+    private void writeUnsigned(long word) {
+        for (int shift = Long.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
+            write((int) (word >>> shift));
+        }
+    }
+
+    private void write(int value) {
+        if (used == data.length) {
+            data = Arrays.copyOf(data, Math.multiplyExact(used, 2));
+        }
+        data[used++] = (byte) value;
+    }
+}

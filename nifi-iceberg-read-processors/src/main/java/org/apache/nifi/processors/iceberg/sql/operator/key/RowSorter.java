@@ -1,0 +1,221 @@
+package org.apache.nifi.processors.iceberg.sql.operator.key;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
+import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Source;
+
+/**
+ * A stable sort of rows. It sorts by one long of one key at a time, with a radix sort, and goes on to the next long only
+ * within runs that tie, so it reads each value about once.
+ */
+public final class RowSorter {
+    private static final int INSERTION_SORT_ROWS = 48;
+    private static final int RADIX = 1 << Byte.SIZE;
+    private static final int ROWS_BETWEEN_CHECKS = 1 << 18;
+
+    /** A string's word holds this many of its bytes, and then how many it has left, up to one more. */
+    private static final int BYTES_PER_WORD = 7;
+
+    /** The step within a key that tells NULLs from values. Later steps are offsets into a string. */
+    private static final int NULL_STEP = -1;
+
+    private final List<SortKey> keys;
+    private final List<Vector> columns = new ArrayList<>();
+    private final Cancellation cancellation;
+    private final int[] rows;
+    private final long[] words;
+    private final int[] spareRows;
+    private final long[] spareWords;
+    private long work;
+
+    private RowSorter(Batch batch, List<SortKey> keys, int[] rows, MemoryAccount scratch, Cancellation cancellation) {
+        this.keys = keys;
+        this.rows = rows;
+        this.cancellation = cancellation;
+        words = scratch.longs(rows.length);
+        spareRows = scratch.ints(rows.length);
+        spareWords = scratch.longs(rows.length);
+        keys.forEach(key -> columns.add(sortable(batch.column(key.column()), scratch)));
+    }
+
+    /** The batch's rows in order, in an array that stays reserved. */
+    public static int[] sort(Batch batch, List<SortKey> keys, MemoryAccount memory, Cancellation cancellation) {
+        int[] rows = memory.ints(batch.size());
+        Arrays.setAll(rows, row -> row);
+        if (!keys.isEmpty()) {
+            try (MemoryAccount scratch = memory.child()) {
+                new RowSorter(batch, keys, rows, scratch, cancellation).sort(0, rows.length, 0, NULL_STEP);
+            }
+        }
+        return rows;
+    }
+
+    private Vector sortable(Vector column, MemoryAccount scratch) {
+        if (!(column instanceof WideDecimalVector) && !column.type().isNestedType()) {
+            return column;
+        }
+        RowBuffer encoded = new RowBuffer(List.of(Types.BinaryType.get()), scratch, cancellation);
+        try (Source<Batch> pieces = RowSizes.split(Vectors.batch(List.of(column), column.size()), cancellation)) {
+            for (Batch piece = pieces.next(); piece != null; piece = pieces.next()) {
+                encoded.add(List.of(OrderedBytes.of(piece.column(0))), piece.size());
+            }
+        }
+        return encoded.finish().column(0);
+    }
+
+    /** Goes on with the longest tie in a loop, so that the recursion is no deeper than the logarithm of the rows. */
+    private void sort(int first, int end, int firstKey, int firstStep) {
+        Tie tie = new Tie(first, end, firstKey, firstStep);
+        while (tie.size() > 1 && tie.key() < keys.size()) {
+            Tie sorted = tie.step() == NULL_STEP && columns.get(tie.key()).nulls() == null
+                    ? new Tie(tie.from(), tie.to(), tie.key(), 0)
+                    : tie;
+            countWork(sorted.size());
+            loadWords(sorted);
+            sortWords(sorted.from(), sorted.to());
+            tie = sortAllButLongestTie(sorted);
+        }
+    }
+
+    private Tie sortAllButLongestTie(Tie sorted) {
+        Tie longest = new Tie(0, 0, keys.size(), 0);
+        int from = sorted.from();
+        while (from < sorted.to()) {
+            int to = from + 1;
+            while (to < sorted.to() && words[to] == words[from]) {
+                to++;
+            }
+            if (to - from > 1) {
+                Tie run = after(sorted, from, to);
+                Tie shorter = run.size() > longest.size() ? longest : run;
+                longest = run.size() > longest.size() ? run : longest;
+                sort(shorter.from(), shorter.to(), shorter.key(), shorter.step());
+            }
+            from = to;
+        }
+        return longest;
+    }
+
+    /** What decides next among rows that this step left tied. */
+    private Tie after(Tie sorted, int from, int to) {
+        Vector column = columns.get(sorted.key());
+        if (sorted.step() == NULL_STEP && !column.isNull(rows[from])) {
+            return new Tie(from, to, sorted.key(), 0);
+        }
+        if (sorted.step() != NULL_STEP
+                && column instanceof BytesVector bytes
+                && bytes.length(rows[from]) - sorted.step() > BYTES_PER_WORD) {
+            return new Tie(from, to, sorted.key(), sorted.step() + BYTES_PER_WORD);
+        }
+        return new Tie(from, to, sorted.key() + 1, NULL_STEP);
+    }
+
+    private void loadWords(Tie tie) {
+        SortKey key = keys.get(tie.key());
+        Vector column = columns.get(tie.key());
+        long inversion = key.descending() ? -1 : 0;
+        if (tie.step() == NULL_STEP) {
+            for (int i = tie.from(); i < tie.to(); i++) {
+                words[i] = column.isNull(rows[i]) == key.nullsFirst() ? 0 : 1;
+            }
+        } else if (column instanceof BytesVector bytes) {
+            for (int i = tie.from(); i < tie.to(); i++) {
+                words[i] = word(bytes, rows[i], tie.step()) ^ inversion;
+            }
+        } else {
+            for (int i = tie.from(); i < tie.to(); i++) {
+                words[i] = OrderedWords.of(column, rows[i]) ^ inversion;
+            }
+        }
+    }
+
+    private static long word(BytesVector bytes, int row, int offset) {
+        int left = bytes.length(row) - offset;
+        long leading = BytesTable.word(bytes.data(), bytes.start(row) + offset, Math.min(left, BYTES_PER_WORD));
+        return (Long.reverseBytes(leading) | Math.min(left, BYTES_PER_WORD + 1)) ^ Long.MIN_VALUE;
+    }
+
+    private void sortWords(int from, int to) {
+        if (to - from <= INSERTION_SORT_ROWS) {
+            insertionSort(from, to);
+            return;
+        }
+        long differing = 0;
+        boolean inOrder = true;
+        for (int i = from + 1; i < to; i++) {
+            differing |= words[i] ^ words[from];
+            inOrder &= words[i - 1] <= words[i];
+        }
+        for (int shift = 0; shift < Long.SIZE && !inOrder; shift += Byte.SIZE) {
+            if (((differing >>> shift) & (RADIX - 1)) != 0) {
+                countWork(to - from);
+                distribute(from, to, shift);
+            }
+        }
+    }
+
+    private void distribute(int from, int to, int shift) {
+        int[] positions = new int[RADIX];
+        for (int i = from; i < to; i++) {
+            positions[digit(words[i], shift)]++;
+        }
+        int position = from;
+        for (int digit = 0; digit < RADIX; digit++) {
+            int count = positions[digit];
+            positions[digit] = position;
+            position += count;
+        }
+        for (int i = from; i < to; i++) {
+            int target = positions[digit(words[i], shift)]++;
+            spareWords[target] = words[i];
+            spareRows[target] = rows[i];
+        }
+        System.arraycopy(spareWords, from, words, from, to - from);
+        System.arraycopy(spareRows, from, rows, from, to - from);
+    }
+
+    private static int digit(long word, int shift) {
+        return (int) ((word ^ Long.MIN_VALUE) >>> shift) & (RADIX - 1);
+    }
+
+    private void insertionSort(int from, int to) {
+        for (int i = from + 1; i < to; i++) {
+            long word = words[i];
+            int row = rows[i];
+            int position = i;
+            while (position > from && words[position - 1] > word) {
+                words[position] = words[position - 1];
+                rows[position] = rows[position - 1];
+                position--;
+            }
+            words[position] = word;
+            rows[position] = row;
+        }
+    }
+
+    private void countWork(int rowCount) {
+        work += rowCount;
+        if (work >= ROWS_BETWEEN_CHECKS) {
+            work = 0;
+            cancellation.check();
+        }
+    }
+
+    /** Positions whose rows are equal up to a step of a key. */
+    private record Tie(int from, int to, int key, int step) {
+        int size() {
+            return to - from;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package org.apache.nifi.processors.iceberg.sql.operator.key;
+
+import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+
+/** Numbers distinct tuples of longs from zero. Many threads may look up while none adds. */
+final class WordTable {
+    private static final int FIRST_CAPACITY = 16;
+
+    private final int width;
+    private final MemoryAccount memory;
+    private long[] tuples = {};
+    private int[] slots = {};
+    private int size;
+
+    WordTable(int width, MemoryAccount memory) {
+        this.width = width;
+        this.memory = memory;
+        grow(FIRST_CAPACITY);
+    }
+
+    /** Each row's number, or -1 where its tuple is new and is not to be added. */
+    int[] numbers(long[][] columns, int rows, boolean add) {
+        int[] numbers = hashes(columns, rows);
+        long[] first = columns[0];
+        for (int row = 0; row < rows; row++) {
+            // Keys often come in runs.
+            boolean repeats = row > 0 && first[row] == first[row - 1] && repeats(columns, row);
+            numbers[row] = repeats ? numbers[row - 1] : number(columns, row, numbers[row], add);
+        }
+        return numbers;
+    }
+
+    private boolean repeats(long[][] columns, int row) {
+        for (int column = 1; column < width; column++) {
+            if (columns[column][row] != columns[column][row - 1]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The number of one row, which is added if it is new. */
+    int add(long[][] columns, int row) {
+        int hash = 0;
+        for (long[] column : columns) {
+            hash = hash(hash, column[row]);
+        }
+        return number(columns, row, hash, true);
+    }
+
+    private static int[] hashes(long[][] columns, int rows) {
+        int[] hashes = new int[rows];
+        for (long[] column : columns) {
+            for (int row = 0; row < rows; row++) {
+                hashes[row] = hash(hashes[row], column[row]);
+            }
+        }
+        return hashes;
+    }
+
+    private static int hash(int earlier, long word) {
+        return Slots.finish(Slots.mix((long) earlier << Integer.SIZE, word));
+    }
+
+    private int number(long[][] columns, int row, int hash, boolean add) {
+        int mask = slots.length - 1;
+        int position = hash & mask;
+        while (slots[position] != 0) {
+            int entry = Slots.candidate(slots[position], hash, mask);
+            if (entry >= 0 && isEqual(entry, columns, row)) {
+                return entry;
+            }
+            position = (position + 1) & mask;
+        }
+        if (!add) {
+            return -1;
+        }
+        for (int column = 0; column < width; column++) {
+            tuples[size * width + column] = columns[column][row];
+        }
+        slots[position] = Slots.slot(hash, mask, size++);
+        if (size == capacity()) {
+            grow(2L * size);
+        }
+        return size - 1;
+    }
+
+    private boolean isEqual(int entry, long[][] columns, int row) {
+        for (int column = 0; column < width; column++) {
+            if (tuples[entry * width + column] != columns[column][row]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void grow(long capacity) {
+        tuples = memory.grow(tuples, capacity * width);
+        int oldSlots = slots.length;
+        slots = memory.ints(2 * capacity);
+        memory.release((long) Integer.BYTES * oldSlots);
+        for (int entry = 0; entry < size; entry++) {
+            int hash = 0;
+            for (int column = 0; column < width; column++) {
+                hash = hash(hash, word(entry, column));
+            }
+            Slots.add(slots, hash, entry);
+        }
+    }
+
+    long word(int entry, int column) {
+        return tuples[entry * width + column];
+    }
+
+    int size() {
+        return size;
+    }
+
+    int capacity() {
+        return slots.length / 2;
+    }
+}
