@@ -8,6 +8,7 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.DictionaryPageHeader;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
@@ -33,6 +34,11 @@ final class ChunkPages {
         /** Values and NULLs. */
         int entries() {
             return isVersion1() ? version1().getNum_values() : version2().getNum_values();
+        }
+
+        Encoding encoding() {
+            return Objects.requireNonNull(
+                    isVersion1() ? version1().getEncoding() : version2().getEncoding(), INCOMPLETE);
         }
 
         boolean isVersion1() {

@@ -11,8 +11,8 @@ import java.io.InputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
-import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.brotli.dec.BrotliInputStream;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
@@ -51,7 +51,8 @@ final class PageDecompressor implements AutoCloseable {
                         output,
                         offset,
                         size);
-            case BROTLI -> throw IcebergReadException.unsupported("it is compressed with Brotli");
+            case BROTLI ->
+                drain(new BrotliInputStream(new ByteArrayInputStream(data, start, length)), output, offset, size);
             case LZ4_RAW -> new Lz4Decompressor().decompress(data, start, length, output, offset, size);
             // Hadoop frames its LZ4 blocks. Older versions of Arrow wrote bare ones under the same name.
             case LZ4 ->

@@ -12,7 +12,6 @@ import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.apache.parquet.schema.MessageType;
 
 /** A Parquet file. A slice has the row groups whose middle byte it holds, as in every other reader. */
 final class ParquetStoredFile implements StoredFile<ParquetNode> {
@@ -68,7 +67,12 @@ final class ParquetStoredFile implements StoredFile<ParquetNode> {
                 bytes,
                 groups,
                 ReadLimits.fetchWindow(bytes.isRemote(), options.workers().parallelism()));
-        MessageType schema = footer.getFileMetaData().getSchema();
-        return new PlainParquetRows(schema, projection, rowGroups);
+        if (options.vectorised()) {
+            if (VectorisedParquetRows.canRead(projection)) {
+                return new VectorisedParquetRows(projection, rowGroups);
+            }
+            options.counters().fallbacks.increment();
+        }
+        return new PlainParquetRows(footer.getFileMetaData().getSchema(), projection, rowGroups);
     }
 }

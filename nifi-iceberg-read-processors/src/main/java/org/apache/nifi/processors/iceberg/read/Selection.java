@@ -3,7 +3,7 @@ package org.apache.nifi.processors.iceberg.read;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.jspecify.annotations.Nullable;
 
-/** Some rows of a run, ascending: the first {@code size} of {@code rows}, or all of them if there is no array. */
+/** Some rows of a run, or values of a page: the first {@code size} of {@code rows}, or all of them if there is no array. */
 final class Selection {
     private final int @Nullable [] rows;
     private final int size;
@@ -29,15 +29,31 @@ final class Selection {
         return rows == null ? all : all.take(rows, size);
     }
 
+    int[] of(int[] all) {
+        if (rows == null) {
+            return all;
+        }
+        int[] taken = new int[size];
+        for (int index = 0; index < size; index++) {
+            taken[index] = all[rows[index]];
+        }
+        return taken;
+    }
+
+    boolean[] of(boolean[] all) {
+        if (rows == null) {
+            return all;
+        }
+        boolean[] taken = new boolean[size];
+        for (int index = 0; index < size; index++) {
+            taken[index] = all[rows[index]];
+        }
+        return taken;
+    }
+
     /** The first {@code count} of the given members of this selection. */
     Selection narrow(int[] kept, int count) {
-        if (rows == null) {
-            return new Selection(kept, count);
-        }
-        int[] narrowed = new int[count];
-        for (int index = 0; index < count; index++) {
-            narrowed[index] = rows[kept[index]];
-        }
-        return new Selection(narrowed, count);
+        Selection members = new Selection(kept, count);
+        return rows == null ? members : new Selection(members.of(rows), count);
     }
 }

@@ -1,9 +1,6 @@
 package org.apache.nifi.processors.iceberg.read;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
-import java.nio.ByteOrder;
 import java.util.UUID;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
@@ -19,8 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the values of a primitive column from the form that a file gives them into a type of the table. */
 final class ValueConversions {
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
     private static final long SECONDS_PER_DAY = 86_400;
     private static final int UUID_BYTES = 16;
     private static final int UUID_CHARACTERS = 36;
@@ -115,8 +111,8 @@ final class ValueConversions {
         for (int row = 0; row < values.length; row++) {
             if (!vector.isNull(row)) {
                 int start = vector.start(row);
-                long withinDay = Math.floorDiv((long) LONGS.get(vector.data(), start), nanosPerUnit);
-                long days = (long) (int) INTS.get(vector.data(), start + Long.BYTES) - StoredType.JULIAN_DAY_OF_EPOCH;
+                long withinDay = Math.floorDiv(PageBytes.longAt(vector.data(), start), nanosPerUnit);
+                long days = (long) PageBytes.intAt(vector.data(), start + Long.BYTES) - StoredType.JULIAN_DAY_OF_EPOCH;
                 // The start of the range's earliest day is itself out of range.
                 values[row] = days < 0
                         ? Math.addExact(Math.multiplyExact(days + 1, perDay), withinDay - perDay)
