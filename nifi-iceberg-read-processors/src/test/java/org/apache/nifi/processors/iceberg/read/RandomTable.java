@@ -119,10 +119,10 @@ final class RandomTable {
     }
 
     private TableWriter writer() {
-        return new TableWriter(
-                table,
-                data.oneOf(List.of(
-                        FileFormat.PARQUET, FileFormat.PARQUET, FileFormat.PARQUET, FileFormat.ORC, FileFormat.AVRO)));
+        FileFormat format = data.oneOf(
+                List.of(FileFormat.PARQUET, FileFormat.PARQUET, FileFormat.PARQUET, FileFormat.ORC, FileFormat.AVRO));
+        boolean writable = format != FileFormat.ORC || TypeUtil.find(table.schema(), Type::isVariantType) == null;
+        return new TableWriter(table, writable ? format : FileFormat.AVRO);
     }
 
     private void append() {

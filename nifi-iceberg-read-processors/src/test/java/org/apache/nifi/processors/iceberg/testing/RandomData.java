@@ -30,7 +30,7 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 
 /**
  * Seeded schemas and values, in the form that {@link Vector#get} gives. Columns differ in how many distinct values and
- * NULLs they have, so that files get both dictionaries and plain pages. Iceberg's writers take every value in all formats.
+ * NULLs they have, so that files get both dictionaries and plain pages.
  */
 public final class RandomData {
     private static final long SECONDS_TO_YEAR_1 = -62_135_596_800L;
@@ -55,7 +55,7 @@ public final class RandomData {
     private final long salt;
     private int nextId = 1;
 
-    /** Version 3 adds nanosecond timestamps and variants. */
+    /** Version 3 adds nanosecond timestamps, and variants, which Iceberg cannot write to ORC. */
     public RandomData(long seed, int formatVersion) {
         this.random = new Random(new SplittableRandom(seed).nextLong());
         this.formatVersion = formatVersion;
