@@ -1,10 +1,17 @@
 package org.apache.nifi.processors.iceberg.testing;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.controller.ControllerService;
+import org.apache.nifi.controller.VerifiableControllerService;
 import org.apache.nifi.reporting.InitializationException;
+import org.apache.nifi.util.MockConfigurationContext;
+import org.apache.nifi.util.MockProcessContext;
 import org.apache.nifi.util.NoOpProcessor;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
@@ -31,6 +38,15 @@ public final class Services {
         runner.assertValid(add(service, properties));
         runner.enableControllerService(service);
         return service;
+    }
+
+    /** Runs Verify on the service's present properties. */
+    public List<ConfigVerificationResult> verify(ControllerService service) {
+        MockProcessContext lookup = (MockProcessContext) runner.getProcessContext();
+        Map<PropertyDescriptor, String> properties =
+                lookup.getConfiguration(service.getIdentifier()).getProperties();
+        ConfigurationContext context = new MockConfigurationContext(service, properties, lookup, Map.of());
+        return ((VerifiableControllerService) service).verify(context, runner.getLogger(), Map.of());
     }
 
     public static Map<String, String> with(Map<String, String> properties, String... namesAndValues) {
