@@ -1,8 +1,16 @@
 package org.apache.nifi.processors.iceberg.sql.expression;
 
+import java.util.Arrays;
 import java.util.List;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexDynamicParam;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.sql.QueryParameter;
 import org.apache.nifi.processors.iceberg.sql.SqlClock;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -10,27 +18,52 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles expressions for one run of a query. An input reference is a column's position in the batch. */
 public final class ExpressionCompiler {
-    public ExpressionCompiler(SqlClock clock, List<QueryParameter> parameters, Cancellation cancellation) {}
+    private final Environment environment;
+    private final Parameters parameters;
+
+    public ExpressionCompiler(SqlClock clock, List<QueryParameter> parameters, Cancellation cancellation) {
+        this.environment = new Environment(() -> clock, cancellation);
+        this.parameters = new Parameters(parameters, environment);
+    }
 
     public VectorExpression compile(RexNode expression) {
-        throw new UnsupportedOperationException();
+        VectorProjection projection = compileProjection(List.of(expression));
+        return batch -> projection.evaluate(batch).getFirst();
     }
 
     public VectorProjection compileProjection(List<? extends RexNode> expressions) {
-        throw new UnsupportedOperationException();
+        Translator translator = new Translator(environment, parameters);
+        List<Node> nodes = expressions.stream()
+                .map(expression -> Casts.convert(translator.translate(expression), expression.getType(), environment))
+                .toList();
+        return batch -> Frame.of(batch).get(nodes);
     }
 
     public VectorCondition compileCondition(RexNode condition) {
-        throw new UnsupportedOperationException();
+        Node node = new Translator(environment, parameters).translate(condition);
+        return batch -> {
+            Selection found = node.select(Frame.of(batch), Selection.all(batch.size()), true);
+            return Arrays.copyOf(found.rows(), found.count());
+        };
     }
 
     /** Whether the expression has one value for the whole run. */
     public static boolean isConstant(RexNode expression) {
-        return RexUtil.isConstant(expression);
+        return switch (expression) {
+            case RexOver ignored -> false;
+            case RexSubQuery ignored -> false;
+            case RexCall call ->
+                call.getOperator().isDeterministic()
+                        && call.getOperands().stream().allMatch(ExpressionCompiler::isConstant);
+            case RexFieldAccess access -> isConstant(access.getReferenceExpr());
+            default -> expression instanceof RexLiteral || expression instanceof RexDynamicParam;
+        };
     }
 
     /** The value of a constant expression, as {@link Vector#get} gives it for the expression's type. */
     public @Nullable Object constant(RexNode expression) {
-        throw new UnsupportedOperationException();
+        return compile(expression)
+                .evaluate(new Batch(Types.StructType.of(), List.of(), 1))
+                .get(0);
     }
 }

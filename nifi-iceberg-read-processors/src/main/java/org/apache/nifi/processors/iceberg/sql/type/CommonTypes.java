@@ -5,6 +5,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,15 @@ public final class CommonTypes {
         return parsed == null
                 ? null
                 : SqlTypes.FACTORY.createTypeWithNullability(parsed, left.isNullable() || right.isNullable());
+    }
+
+    /** The type of a CASE or a UNION. A string is read as a date, time or UUID, and other values are printed. */
+    public static @Nullable RelDataType forAlternatives(RelDataType left, RelDataType right) {
+        RelDataType common = coercingText(left, right);
+        boolean printed = common != null
+                && (SqlTypeUtil.isNumeric(common) || SqlTypeUtil.isBoolean(common))
+                && (SqlTypeUtil.isCharacter(left) || SqlTypeUtil.isCharacter(right));
+        return printed ? SqlTypes.toSql(Types.StringType.get(), left.isNullable() || right.isNullable()) : common;
     }
 
     private static @Nullable RelDataType forText(RelDataType other) {

@@ -57,10 +57,6 @@ final class ExactRexBuilder extends RexBuilder {
         if (value instanceof NlsString text) {
             return super.makeLiteral(new NlsString(text.getValue(), "UTF-8", BY_CODE_POINT), type, name);
         }
-        if (value instanceof Double number && number == 0) {
-            // The optimiser compares literals with compareTo, for which the two zeros differ.
-            return super.makeLiteral(0.0, type, name);
-        }
         return super.makeLiteral(value, type, name);
     }
 

@@ -1,0 +1,213 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.Locale;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.DoubleVector;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.sql.type.CommonTypes;
+import org.jspecify.annotations.Nullable;
+
+/** The five operations on numbers. Exact ones run on longs, and on BigDecimal only for a batch where those fall short. */
+enum Arithmetic {
+    ADDITION,
+    SUBTRACTION,
+    MULTIPLICATION,
+    DIVISION,
+    REMAINDER;
+
+    private String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    Node compile(Call original) {
+        Call call = new Call(label(), original.sqlType(), original.operands(), original.environment());
+        if (call.operands().stream().anyMatch(operand -> CommonTypes.isNull(operand.sqlType))) {
+            return Constant.of(call.sqlType(), null);
+        }
+        if (SqlTypeUtil.isApproximateNumeric(call.sqlType())) {
+            return call.converted(call.sqlType()).compute(onDoubles(call.sqlType(), call.type()));
+        }
+        Type type = call.type();
+        Kernel exact = Kernel.ofRows(
+                label(),
+                type,
+                row -> ExactNumbers.fit(
+                        onDecimals(row.decimal(0), row.decimal(1), call.sqlType()), call.sqlType(), label()));
+        return call.compute((operands, size) -> {
+            if (operands.get(0) instanceof LongVector left && operands.get(1) instanceof LongVector right) {
+                boolean[] nulls = Kernel.nullsOf(operands, size);
+                long[] results = tryOnLongs(left, right, nulls, type);
+                if (results != null && ExactNumbers.allFit(results, size, call.sqlType())) {
+                    return new LongVector(type, size, nulls, results);
+                }
+            }
+            return exact.apply(operands, size);
+        });
+    }
+
+    private BigDecimal onDecimals(BigDecimal left, BigDecimal right, RelDataType type) {
+        if (divides() && right.signum() == 0) {
+            throw ValueErrors.divisionByZero(left.toPlainString() + (this == DIVISION ? " / 0" : " % 0"));
+        }
+        return switch (this) {
+            case ADDITION -> left.add(right);
+            case SUBTRACTION -> left.subtract(right);
+            case MULTIPLICATION -> left.multiply(right);
+            case DIVISION ->
+                SqlTypeUtil.isDecimal(type)
+                        ? left.divide(right, type.getScale(), RoundingMode.HALF_UP)
+                        : left.divide(right, 0, RoundingMode.DOWN);
+            case REMAINDER -> left.remainder(right);
+        };
+    }
+
+    private boolean divides() {
+        return this == DIVISION || this == REMAINDER;
+    }
+
+    /** Null if anything overflows or divides by zero. That may be a NULL's slot, which the exact path sorts out. */
+    private long @Nullable [] tryOnLongs(LongVector left, LongVector right, boolean @Nullable [] nulls, Type type) {
+        int size = left.size();
+        int scale = ExactNumbers.scale(type);
+        int leftScale = ExactNumbers.scale(left.type());
+        int rightScale = ExactNumbers.scale(right.type());
+        int leftShift =
+                switch (this) {
+                    case MULTIPLICATION -> scale - leftScale - rightScale;
+                    case DIVISION -> scale - leftScale + rightScale;
+                    default -> scale - leftScale;
+                };
+        int rightShift = this == MULTIPLICATION || this == DIVISION ? 0 : scale - rightScale;
+        if (leftShift < 0 || rightShift < 0) {
+            return null;
+        }
+        try {
+            long[] first = shifted(left.values(), size, leftShift);
+            long[] second = shifted(right.values(), size, rightShift);
+            return switch (this) {
+                case ADDITION -> add(first, second, size);
+                case SUBTRACTION -> subtract(first, second, size);
+                case MULTIPLICATION -> multiply(first, second, size);
+                case DIVISION, REMAINDER -> divide(first, second, size, nulls, type.typeId() == Type.TypeID.DECIMAL);
+            };
+        } catch (ArithmeticException tooWide) {
+            return null;
+        }
+    }
+
+    /** The values times a power of ten. Throws ArithmeticException if one overflows. */
+    static long[] shifted(long[] values, int size, int digits) {
+        if (digits == 0) {
+            return values;
+        }
+        long factor = ExactNumbers.powerOfTen(digits);
+        long[] results = new long[size];
+        for (int row = 0; row < size; row++) {
+            results[row] = Math.multiplyExact(values[row], factor);
+        }
+        return results;
+    }
+
+    private static long[] add(long[] left, long[] right, int size) {
+        long[] results = new long[size];
+        for (int row = 0; row < size; row++) {
+            results[row] = Math.addExact(left[row], right[row]);
+        }
+        return results;
+    }
+
+    private static long[] subtract(long[] left, long[] right, int size) {
+        long[] results = new long[size];
+        for (int row = 0; row < size; row++) {
+            results[row] = Math.subtractExact(left[row], right[row]);
+        }
+        return results;
+    }
+
+    private static long[] multiply(long[] left, long[] right, int size) {
+        long[] results = new long[size];
+        for (int row = 0; row < size; row++) {
+            results[row] = Math.multiplyExact(left[row], right[row]);
+        }
+        return results;
+    }
+
+    private long[] divide(long[] left, long[] right, int size, boolean @Nullable [] nulls, boolean rounds) {
+        long[] results = new long[size];
+        for (int row = 0; row < size; row++) {
+            if (nulls != null && nulls[row]) {
+                continue;
+            }
+            if (this == REMAINDER) {
+                results[row] = left[row] % right[row];
+            } else {
+                results[row] = rounds
+                        ? ExactNumbers.divideHalfUp(left[row], right[row])
+                        : Math.divideExact(left[row], right[row]);
+            }
+        }
+        return results;
+    }
+
+    private Kernel onDoubles(RelDataType sqlType, Type type) {
+        boolean single = type.typeId() == Type.TypeID.FLOAT;
+        return (operands, size) -> {
+            double[] left = ((DoubleVector) operands.get(0)).values();
+            double[] right = ((DoubleVector) operands.get(1)).values();
+            boolean[] nulls = Kernel.nullsOf(operands, size);
+            double[] results = onDoubles(left, right, size);
+            for (int row = 0; single && row < size; row++) {
+                results[row] = (float) results[row];
+            }
+            for (int row = 0; row < size; row++) {
+                if (!Double.isFinite(results[row]) && (nulls == null || !nulls[row])) {
+                    checkInfinite(left[row], right[row], sqlType);
+                }
+            }
+            return new DoubleVector(type, size, nulls, results);
+        };
+    }
+
+    private double[] onDoubles(double[] left, double[] right, int size) {
+        double[] results = new double[size];
+        switch (this) {
+            case ADDITION -> {
+                for (int row = 0; row < size; row++) {
+                    results[row] = left[row] + right[row];
+                }
+            }
+            case SUBTRACTION -> {
+                for (int row = 0; row < size; row++) {
+                    results[row] = left[row] - right[row];
+                }
+            }
+            case MULTIPLICATION -> {
+                for (int row = 0; row < size; row++) {
+                    results[row] = left[row] * right[row];
+                }
+            }
+            case DIVISION -> {
+                for (int row = 0; row < size; row++) {
+                    results[row] = left[row] / right[row];
+                }
+            }
+            case REMAINDER -> Arrays.setAll(results, row -> left[row] % right[row]);
+        }
+        return results;
+    }
+
+    /** NaN and the infinities may come in and pass through, but do not arise. */
+    private void checkInfinite(double left, double right, RelDataType type) {
+        if (divides() && right == 0) {
+            throw ValueErrors.divisionByZero(left + (this == DIVISION ? " / 0" : " % 0"));
+        }
+        if (Double.isFinite(left) && Double.isFinite(right)) {
+            throw ValueErrors.overflow(label(), "the result for " + left + " and " + right, type);
+        }
+    }
+}

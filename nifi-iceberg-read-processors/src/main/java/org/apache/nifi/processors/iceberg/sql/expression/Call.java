@@ -1,0 +1,78 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.jspecify.annotations.Nullable;
+
+/** An operation that is being compiled, whose operands already are. The name is what its errors call it. */
+record Call(String name, RelDataType sqlType, List<Node> operands, Environment environment) {
+    private static final int ROWS_BETWEEN_CHECKS = 64;
+
+    Type type() {
+        return SqlTypes.toIceberg(sqlType);
+    }
+
+    Node operand(int index) {
+        return operands.get(index);
+    }
+
+    RelDataType operandType(int index) {
+        return operands.get(index).sqlType;
+    }
+
+    Call with(List<Node> newOperands) {
+        return new Call(name, sqlType, newOperands, environment);
+    }
+
+    Node convert(int index, RelDataType to) {
+        return Casts.convert(operand(index), to, environment);
+    }
+
+    /** This call with all its operands converted. */
+    Call converted(RelDataType to) {
+        return with(operands.stream()
+                .map(operand -> Casts.convert(operand, to, environment))
+                .toList());
+    }
+
+    Node compute(Kernel kernel) {
+        return Computed.of(this, kernel);
+    }
+
+    /** Row by row, and NULL wherever an operand is. */
+    Node rows(Function<Arguments, @Nullable Object> function) {
+        return rowsWithNulls(row -> row.hasNull() ? null : function.apply(row));
+    }
+
+    Node rowsWithNulls(Function<Arguments, @Nullable Object> function) {
+        return compute(Kernel.ofRowsWithNulls(name, type(), row -> {
+            if ((row.row() + 1) % ROWS_BETWEEN_CHECKS == 0) {
+                environment.cancellation().check();
+            }
+            return function.apply(row);
+        }));
+    }
+
+    /** What a text operand stands for, such as a pattern. It is parsed again only when it changes. */
+    <T> Function<Arguments, T> parsed(int index, Function<String, T> parser) {
+        if (operand(index) instanceof Constant constant && constant.value().get(0) instanceof String text) {
+            T parsed = parser.apply(text);
+            return row -> parsed;
+        }
+        AtomicReference<Map.@Nullable Entry<String, T>> last = new AtomicReference<>();
+        return row -> {
+            String text = row.text(index);
+            Map.Entry<String, T> entry = last.get();
+            if (entry == null || !entry.getKey().equals(text)) {
+                entry = Map.entry(text, parser.apply(text));
+                last.set(entry);
+            }
+            return entry.getValue();
+        };
+    }
+}

@@ -1,0 +1,158 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.DoubleVector;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** CASE and COALESCE. A branch is evaluated only for the rows that reach it. */
+final class Choice extends Node {
+    /** The rows that a branch has won, and their values in that order. */
+    private record Part(int branch, Selection rows, Vector values) {}
+
+    /** One fewer than the branches; none for COALESCE, where a branch wins the rows in which it is not NULL. */
+    private final List<Node> conditions;
+
+    private final List<Node> branches;
+
+    /** The branches, if all are constant strings. Grouping and further tests then work on codes. */
+    private final @Nullable BytesVector dictionary;
+
+    private Choice(RelDataType sqlType, List<Node> conditions, List<Node> branches) {
+        super(sqlType);
+        this.conditions = conditions;
+        this.branches = branches;
+        boolean labels =
+                type.typeId() == Type.TypeID.STRING && branches.stream().allMatch(Constant.class::isInstance);
+        dictionary = labels ? dictionaryOf(branches) : null;
+    }
+
+    private static BytesVector dictionaryOf(List<Node> constants) {
+        VectorBuilder entries = VectorBuilder.of(Types.StringType.get(), constants.size());
+        constants.forEach(label -> entries.append(
+                Objects.requireNonNullElse(((Constant) label).value().get(0), "")));
+        return (BytesVector) entries.build();
+    }
+
+    /** The operands are pairs of a condition and a value, and then the value for all other rows. */
+    static Node ofCase(Call call) {
+        List<Node> conditions = new ArrayList<>();
+        List<Node> branches = new ArrayList<>();
+        int last = call.operands().size() - 1;
+        for (int i = 0; i < last; i += 2) {
+            conditions.add(call.operand(i));
+            branches.add(call.convert(i + 1, call.sqlType()));
+        }
+        branches.add(call.convert(last, call.sqlType()));
+        return Constant.folded(new Choice(call.sqlType(), conditions, branches), call.operands());
+    }
+
+    static Node ofCoalesce(Call call) {
+        return Constant.folded(
+                new Choice(
+                        call.sqlType(),
+                        List.of(),
+                        call.converted(call.sqlType()).operands()),
+                call.operands());
+    }
+
+    @Override
+    Vector compute(Frame frame) {
+        List<Part> parts = new ArrayList<>();
+        Selection open = Selection.all(frame.size());
+        for (int branch = 0; open.count() > 0; branch++) {
+            Part part = evaluate(branch, frame, open);
+            if (part != null) {
+                parts.add(part);
+                open = part.rows.count() == open.count() ? Selection.all(0) : open.minus(part.rows);
+            }
+        }
+        return parts.size() == 1 && dictionary == null ? parts.getFirst().values : merge(parts, frame.size());
+    }
+
+    private @Nullable Part evaluate(int branch, Frame frame, Selection open) {
+        Node value = branches.get(branch);
+        if (branch == branches.size() - 1) {
+            return new Part(branch, open, frame.narrow(open).get(value));
+        }
+        if (conditions.isEmpty()) {
+            Vector values = frame.narrow(open).get(value);
+            Selection known = Selection.all(open.count()).withoutNulls(values);
+            Vector won = known.count() == open.count() ? values : values.take(known.rows(), known.count());
+            return known.count() == 0 ? null : new Part(branch, open.pick(known), won);
+        }
+        Selection won = conditions.get(branch).select(frame, open, true);
+        return won.count() == 0 ? null : new Part(branch, won, frame.narrow(won).get(value));
+    }
+
+    private Vector merge(List<Part> parts, int size) {
+        if (dictionary != null) {
+            int[] codes = new int[size];
+            for (Part part : parts) {
+                int[] rows = part.rows.rows();
+                for (int i = 0; i < part.rows.count(); i++) {
+                    codes[rows[i]] = part.branch;
+                }
+            }
+            return new BytesVector(type, size, mergeNulls(parts, size), dictionary, codes);
+        }
+        if (!parts.isEmpty() && parts.stream().allMatch(part -> part.values instanceof LongVector)) {
+            long[] merged = new long[size];
+            for (Part part : parts) {
+                int[] rows = part.rows.rows();
+                long[] values = ((LongVector) part.values).values();
+                for (int i = 0; i < part.rows.count(); i++) {
+                    merged[rows[i]] = values[i];
+                }
+            }
+            return new LongVector(type, size, mergeNulls(parts, size), merged);
+        }
+        if (!parts.isEmpty() && parts.getFirst().values instanceof DoubleVector) {
+            double[] merged = new double[size];
+            for (Part part : parts) {
+                int[] rows = part.rows.rows();
+                double[] values = ((DoubleVector) part.values).values();
+                for (int i = 0; i < part.rows.count(); i++) {
+                    merged[rows[i]] = values[i];
+                }
+            }
+            return new DoubleVector(type, size, mergeNulls(parts, size), merged);
+        }
+        return mergeAny(parts, size);
+    }
+
+    private Vector mergeAny(List<Part> parts, int size) {
+        VectorBuilder joined = VectorBuilder.of(type, size);
+        int[] positions = new int[size];
+        for (Part part : parts) {
+            for (int i = 0; i < part.rows.count(); i++) {
+                positions[part.rows.rows()[i]] = joined.size();
+                joined.append(part.values, i);
+                ValueErrors.checkBatchBytes(conditions.isEmpty() ? "COALESCE" : "CASE", joined.bytes());
+            }
+        }
+        return joined.build().take(positions, size);
+    }
+
+    private static boolean @Nullable [] mergeNulls(List<Part> parts, int size) {
+        boolean[] merged = null;
+        for (Part part : parts) {
+            boolean[] nulls = part.values.nulls();
+            if (nulls != null) {
+                merged = merged == null ? new boolean[size] : merged;
+                for (int i = 0; i < part.rows.count(); i++) {
+                    merged[part.rows.rows()[i]] = nulls[i];
+                }
+            }
+        }
+        return merged;
+    }
+}

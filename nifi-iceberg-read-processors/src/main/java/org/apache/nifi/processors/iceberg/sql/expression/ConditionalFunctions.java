@@ -1,0 +1,78 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import static org.apache.nifi.processors.iceberg.sql.expression.Definition.function;
+
+import java.util.List;
+import java.util.function.IntBinaryOperator;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.apache.nifi.processors.iceberg.sql.type.CommonTypes;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+
+/** Functions that choose among their operands. */
+final class ConditionalFunctions {
+    private ConditionalFunctions() {}
+
+    static List<ScalarFunction> all() {
+        return List.of(
+                function("COALESCE", "NVL", "IFNULL")
+                        .takes(Operand.ANY)
+                        .andMore()
+                        .returns(Signature::common)
+                        .lowered((builder, type, operands) -> builder.makeCall(
+                                type,
+                                SqlStdOperatorTable.COALESCE,
+                                operands.stream()
+                                        .map(operand -> Convertlets.castTo(builder, type, operand))
+                                        .toList()))
+                        .as(Choice::ofCoalesce),
+                function("NULLIF")
+                        .takes(Operand.ANY, Operand.ANY)
+                        .returns(operands -> CommonTypes.coercingText(operands.get(0), operands.get(1)) == null
+                                ? null
+                                : operands.get(0))
+                        .as(ConditionalFunctions::nullIf),
+                extreme("GREATEST", 1),
+                extreme("LEAST", -1));
+    }
+
+    private static Node nullIf(Call call) {
+        Node value = call.operand(0);
+        value.shared = true;
+        Node equal = Comparisons.compare(SqlKind.EQUALS, value, call.operand(1), call.environment());
+        return Choice.ofCase(call.with(List.of(equal, Constant.of(call.sqlType(), null), value)));
+    }
+
+    /** NULL only if all operands are. */
+    private static ScalarFunction extreme(String name, int direction) {
+        return function(name)
+                .takes(Operand.ANY)
+                .andMore()
+                .returns(operands -> {
+                    RelDataType common = operands.common();
+                    return common != null && Ordering.exists(SqlTypes.toIceberg(common)) ? common : null;
+                })
+                .as(call -> call.converted(call.sqlType()).compute((operands, size) -> {
+                    Vector best = operands.getFirst();
+                    for (Vector other : operands.subList(1, operands.size())) {
+                        best = pick(best, other, direction);
+                    }
+                    return best;
+                }));
+    }
+
+    private static Vector pick(Vector left, Vector right, int direction) {
+        IntBinaryOperator order = Ordering.between(left, right);
+        VectorBuilder picked = VectorBuilder.of(left.type(), left.size());
+        for (int row = 0; row < left.size(); row++) {
+            boolean keepsLeft = right.isNull(row)
+                    || (!left.isNull(row) && Integer.signum(order.applyAsInt(row, row)) != -direction);
+            picked.append(keepsLeft ? left : right, row);
+            ValueErrors.checkBatchBytes("GREATEST or LEAST", picked.bytes());
+        }
+        return picked.build();
+    }
+}

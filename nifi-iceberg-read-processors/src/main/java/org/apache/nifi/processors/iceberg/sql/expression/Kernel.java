@@ -1,0 +1,96 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.DoubleVector;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** Computes a vector from vectors of the same size. What lies in the slot of a NULL never makes it fail. */
+@FunctionalInterface
+interface Kernel {
+    Vector apply(List<Vector> operands, int size);
+
+    /** True wherever any of the vectors is NULL. */
+    static boolean @Nullable [] nullsOf(List<Vector> vectors, int size) {
+        boolean[] union = null;
+        for (Vector vector : vectors) {
+            boolean[] nulls = vector.nulls();
+            if (nulls != null && union != null) {
+                union = Arrays.copyOf(union, size);
+                for (int row = 0; row < size; row++) {
+                    union[row] |= nulls[row];
+                }
+            } else if (nulls != null) {
+                union = nulls;
+            }
+        }
+        return union;
+    }
+
+    static Kernel ofLong(Type type, LongUnaryOperator function) {
+        return (operands, size) -> {
+            LongVector input = (LongVector) operands.getFirst();
+            long[] values = input.values();
+            long[] results = new long[size];
+            for (int row = 0; row < size; row++) {
+                if (!input.isNull(row)) {
+                    results[row] = function.applyAsLong(values[row]);
+                }
+            }
+            return new LongVector(type, size, input.nulls(), results);
+        };
+    }
+
+    static Kernel ofLongs(Type type, ToLongFunction<Arguments> function) {
+        return (operands, size) -> {
+            boolean[] nulls = nullsOf(operands, size);
+            Arguments arguments = new Arguments(operands);
+            long[] results = new long[size];
+            for (int row = 0; row < size; row++) {
+                if (nulls == null || !nulls[row]) {
+                    results[row] = function.applyAsLong(arguments.at(row));
+                }
+            }
+            return new LongVector(type, size, nulls, results);
+        };
+    }
+
+    static Kernel ofDoubles(Type type, ToDoubleFunction<Arguments> function) {
+        return (operands, size) -> {
+            boolean[] nulls = nullsOf(operands, size);
+            Arguments arguments = new Arguments(operands);
+            double[] results = new double[size];
+            for (int row = 0; row < size; row++) {
+                if (nulls == null || !nulls[row]) {
+                    results[row] = function.applyAsDouble(arguments.at(row));
+                }
+            }
+            return new DoubleVector(type, size, nulls, results);
+        };
+    }
+
+    /** Row by row, on boxed values as {@link VectorBuilder#append(Object)} takes them. NULL in gives NULL out. */
+    static Kernel ofRows(String name, Type type, Function<Arguments, @Nullable Object> function) {
+        return ofRowsWithNulls(name, type, row -> row.hasNull() ? null : function.apply(row));
+    }
+
+    static Kernel ofRowsWithNulls(String name, Type type, Function<Arguments, @Nullable Object> function) {
+        return (operands, size) -> {
+            Arguments arguments = new Arguments(operands);
+            VectorBuilder results = VectorBuilder.of(type, size);
+            for (int row = 0; row < size; row++) {
+                results.append(function.apply(arguments.at(row)));
+                ValueErrors.checkBatchBytes(name, results.bytes());
+            }
+            return results.build();
+        };
+    }
+}

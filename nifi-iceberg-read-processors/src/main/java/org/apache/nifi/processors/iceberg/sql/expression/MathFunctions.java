@@ -1,0 +1,184 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import static org.apache.nifi.processors.iceberg.sql.expression.Definition.function;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.LongBinaryOperator;
+import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+
+/** Functions of numbers. */
+final class MathFunctions {
+    /** Rounding at a place further out than this changes no double, or leaves nothing of it. */
+    private static final int FURTHEST_PLACE = 400;
+
+    private MathFunctions() {}
+
+    static List<ScalarFunction> all() {
+        return List.of(
+                function("ABS").takes(Operand.NUMBER).as(call -> ofSign(call, Math::abs, BigDecimal::abs)),
+                function("SIGN")
+                        .takes(Operand.NUMBER)
+                        .returns(operands -> SqlTypeUtil.isDecimal(operands.get(0))
+                                ? SqlTypes.FACTORY.createSqlType(SqlTypeName.INTEGER)
+                                : operands.get(0))
+                        .as(call -> ofSign(call, Math::signum, value -> BigDecimal.valueOf(value.signum()))),
+                rounding(function("ROUND").takes(Operand.NUMBER).optionally(Operand.INTEGER), RoundingMode.HALF_UP),
+                rounding(
+                        function("TRUNCATE", "TRUNC").takes(Operand.NUMBER).optionally(Operand.INTEGER),
+                        RoundingMode.DOWN),
+                rounding(function("FLOOR").takes(Operand.NUMBER), RoundingMode.FLOOR),
+                rounding(function("CEIL", "CEILING").takes(Operand.NUMBER), RoundingMode.CEILING),
+                unary("SQRT", Math::sqrt),
+                unary("CBRT", Math::cbrt),
+                unary("EXP", Math::exp),
+                unary("LN", Math::log),
+                unary("LOG10", Math::log10),
+                unary("LOG2", value -> logarithm(2, value)),
+                unary("SIN", Math::sin),
+                unary("COS", Math::cos),
+                unary("TAN", Math::tan),
+                unary("ASIN", Math::asin),
+                unary("ACOS", Math::acos),
+                unary("ATAN", Math::atan),
+                unary("DEGREES", Math::toDegrees),
+                unary("RADIANS", Math::toRadians),
+                real(
+                        function("POWER", "POW").takes(Operand.DOUBLE, Operand.DOUBLE),
+                        row -> Math.pow(row.real(0), row.real(1))),
+                real(function("LOG").takes(Operand.DOUBLE, Operand.DOUBLE), row -> logarithm(row.real(0), row.real(1))),
+                real(
+                        function("ATAN2").takes(Operand.DOUBLE, Operand.DOUBLE),
+                        row -> Math.atan2(row.real(0), row.real(1))),
+                real(function("PI"), row -> Math.PI),
+                function("RAND", "RANDOM")
+                        .returns(SqlTypeName.DOUBLE)
+                        .random()
+                        .as(call -> Computed.unfolded(
+                                call,
+                                Kernel.ofDoubles(
+                                        call.type(),
+                                        row -> ThreadLocalRandom.current().nextDouble()))),
+                function("ISNAN", "IS_NAN")
+                        .takes(Operand.DOUBLE)
+                        .returns(SqlTypeName.BOOLEAN)
+                        .byRow(row -> Double.isNaN(row.real(0))),
+                function("ISFINITE", "IS_FINITE")
+                        .takes(Operand.DOUBLE)
+                        .returns(SqlTypeName.BOOLEAN)
+                        .byRow(row -> Double.isFinite(row.real(0))),
+                bitwise("BITAND", (left, right) -> left & right),
+                bitwise("BITOR", (left, right) -> left | right),
+                bitwise("BITXOR", (left, right) -> left ^ right));
+    }
+
+    static Node negate(Call call) {
+        return ofSign(
+                new Call("negation", call.sqlType(), call.operands(), call.environment()),
+                value -> -value,
+                BigDecimal::negate);
+    }
+
+    private static Node ofSign(Call call, DoubleUnaryOperator approximate, UnaryOperator<BigDecimal> exact) {
+        return SqlTypeUtil.isApproximateNumeric(call.sqlType())
+                ? call.compute(Kernel.ofDoubles(call.type(), row -> approximate.applyAsDouble(row.real(0))))
+                : call.rows(row -> ExactNumbers.fit(exact.apply(row.decimal(0)), call.sqlType(), call.name()));
+    }
+
+    private static ScalarFunction rounding(Definition definition, RoundingMode mode) {
+        return definition
+                .returns(MathFunctions::roundedType)
+                .as(call -> SqlTypeUtil.isApproximateNumeric(call.sqlType())
+                        ? call.compute(Kernel.ofDoubles(call.type(), row -> roundApproximate(call, row, mode)))
+                        : call.rows(row ->
+                                ExactNumbers.fit(round(row.decimal(0), row, mode), call.sqlType(), call.name())));
+    }
+
+    /** A decimal drops the places that a literal says it will not need. */
+    private static RelDataType roundedType(Signature operands) {
+        RelDataType type = operands.get(0);
+        if (!SqlTypeUtil.isDecimal(type)) {
+            return type;
+        }
+        BigDecimal places = operands.types().size() == 1 ? BigDecimal.ZERO : operands.literalNumber(1);
+        int scale = places == null
+                ? type.getScale()
+                : places.max(BigDecimal.ZERO)
+                        .min(BigDecimal.valueOf(type.getScale()))
+                        .intValue();
+        return SqlTypes.decimal(type.getPrecision() - type.getScale() + 1 + scale, scale);
+    }
+
+    private static BigDecimal round(BigDecimal value, Arguments row, RoundingMode mode) {
+        int places = row.has(1) ? Math.clamp(row.integer(1), -FURTHEST_PLACE, FURTHEST_PLACE) : 0;
+        return places >= value.scale() ? value : value.setScale(places, mode);
+    }
+
+    /** Rounds the number as it prints, so that 2.675 goes to 2.68. */
+    private static double roundApproximate(Call call, Arguments row, RoundingMode mode) {
+        double value = row.real(0);
+        if (!Double.isFinite(value)) {
+            return value;
+        }
+        if (!row.has(1)) {
+            double whole = value < 0 ? Math.ceil(value) : Math.floor(value);
+            return switch (mode) {
+                case FLOOR -> Math.floor(value);
+                case CEILING -> Math.ceil(value);
+                case DOWN -> whole;
+                default -> Math.abs(value - whole) < 0.5 ? whole : whole + Math.signum(value);
+            };
+        }
+        BigDecimal rounded = round(NumberCasts.asWritten(row), row, mode);
+        double result =
+                call.sqlType().getSqlTypeName() == SqlTypeName.REAL ? rounded.floatValue() : rounded.doubleValue();
+        if (Double.isInfinite(result)) {
+            throw ValueErrors.overflow(call.name(), rounded, call.sqlType());
+        }
+        return result;
+    }
+
+    /** Exact for a whole power of the base, where the quotient of two logarithms may be a little off. */
+    private static double logarithm(double base, double value) {
+        double quotient = base > 0 ? Math.log(value) / Math.log(base) : Double.NaN;
+        return Math.pow(base, Math.rint(quotient)) == value ? Math.rint(quotient) : quotient;
+    }
+
+    private static ScalarFunction unary(String name, DoubleUnaryOperator function) {
+        return real(function(name).takes(Operand.DOUBLE), row -> function.applyAsDouble(row.real(0)));
+    }
+
+    private static ScalarFunction real(Definition definition, ToDoubleFunction<Arguments> function) {
+        return definition
+                .returns(SqlTypeName.DOUBLE)
+                .as(call -> call.compute(Kernel.ofDoubles(call.type(), row -> {
+                    double result = function.applyAsDouble(row);
+                    if (!Double.isFinite(result)
+                            && IntStream.range(0, row.count()).allMatch(i -> Double.isFinite(row.real(i)))) {
+                        String arguments = IntStream.range(0, row.count())
+                                .mapToObj(i -> String.valueOf(row.real(i)))
+                                .collect(Collectors.joining(", "));
+                        throw IcebergReadException.data(call.name() + "(" + arguments + ") has no finite value");
+                    }
+                    return result;
+                })));
+    }
+
+    private static ScalarFunction bitwise(String name, LongBinaryOperator function) {
+        return function(name)
+                .takes(Operand.INTEGER, Operand.INTEGER)
+                .as(call -> call.compute(
+                        Kernel.ofLongs(call.type(), row -> function.applyAsLong(row.integer(0), row.integer(1)))));
+    }
+}

@@ -1,0 +1,267 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import static org.apache.nifi.processors.iceberg.sql.expression.Definition.function;
+
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.IntBinaryOperator;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.BooleanVector;
+import org.apache.nifi.processors.iceberg.batch.ListVector;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.MapVector;
+import org.apache.nifi.processors.iceberg.batch.StructVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.type.CommonTypes;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.jspecify.annotations.Nullable;
+
+/** Makes structs, lists and maps, and takes them apart. */
+final class NestedFunctions {
+    private static final int ABSENT = -1;
+
+    private NestedFunctions() {}
+
+    static List<ScalarFunction> all() {
+        return List.of(
+                function("CARDINALITY", "SIZE", "ARRAY_LENGTH")
+                        .takes(Operand.ANY)
+                        .returns(operands -> operands.get(0).getComponentType() == null
+                                        && operands.get(0).getKeyType() == null
+                                ? null
+                                : SqlTypes.FACTORY.createSqlType(SqlTypeName.INTEGER))
+                        .as(call -> call.compute(
+                                Kernel.ofLongs(call.type(), row -> sizeAt(offsets(row.vector(0)), row.row())))),
+                function("ELEMENT_AT")
+                        .takes(Operand.ANY, Operand.ANY)
+                        .returns(NestedFunctions::elementType)
+                        .as(call -> item(call, true)),
+                containing("ARRAY_CONTAINS", Operand.LIST),
+                containing("MAP_CONTAINS_KEY", Operand.MAP),
+                mapPart("MAP_KEYS", RelDataType::getKeyType, MapVector::keys),
+                mapPart("MAP_VALUES", RelDataType::getValueType, MapVector::values),
+                function("ARRAY_JOIN", "ARRAY_TO_STRING")
+                        .takes(Operand.LIST, Operand.TEXT)
+                        .returns(SqlTypeName.VARCHAR)
+                        .as(call -> call.with(List.of(
+                                        call.convert(0, Operand.LIST.standard(call.sqlType())), call.operand(1)))
+                                .rows(row -> TextFunctions.join(
+                                        call.name(),
+                                        ((List<?>) Objects.requireNonNull(row.value(0))).stream(),
+                                        row.text(1)))));
+    }
+
+    static Node field(Call call, int position) {
+        return call.compute((operands, size) ->
+                ((StructVector) operands.getFirst()).fields().get(position));
+    }
+
+    static Node row(Call call) {
+        List<RelDataType> types = RelOptUtil.getFieldTypeList(call.sqlType());
+        Types.StructType type = call.type().asStructType();
+        return call.with(IntStream.range(0, types.size())
+                        .mapToObj(i -> call.convert(i, types.get(i)))
+                        .toList())
+                .compute((fields, size) -> new StructVector(type, size, null, fields));
+    }
+
+    static Node list(Call call) {
+        Types.ListType type = call.type().asListType();
+        return call.converted(Objects.requireNonNull(call.sqlType().getComponentType()))
+                .compute((operands, size) -> new ListVector(
+                        type,
+                        size,
+                        null,
+                        evenOffsets(size, operands.size()),
+                        interleave(type.elementType(), operands, size)));
+    }
+
+    static Node map(Call call) {
+        Types.MapType type = call.type().asMapType();
+        int entries = call.operands().size() / 2;
+        List<Node> keysThenValues = IntStream.range(0, 2 * entries)
+                .mapToObj(i -> i < entries
+                        ? call.convert(
+                                2 * i, Objects.requireNonNull(call.sqlType().getKeyType()))
+                        : call.convert(
+                                2 * (i - entries) + 1,
+                                Objects.requireNonNull(call.sqlType().getValueType())))
+                .toList();
+        return call.with(keysThenValues).compute((operands, size) -> {
+            Vector keys = interleave(type.keyType(), operands.subList(0, entries), size);
+            for (int row = 0; row < size; row++) {
+                Set<Object> seen = new HashSet<>();
+                for (int entry = row * entries; entry < (row + 1) * entries; entry++) {
+                    if (keys.isNull(entry) || !seen.add(keys.get(entry))) {
+                        throw IcebergReadException.data(
+                                "The keys of a MAP must differ and cannot be NULL, but one is " + keys.get(entry));
+                    }
+                }
+            }
+            return new MapVector(
+                    type,
+                    size,
+                    null,
+                    evenOffsets(size, entries),
+                    keys,
+                    interleave(type.valueType(), operands.subList(entries, 2 * entries), size));
+        });
+    }
+
+    private static int[] evenOffsets(int size, int width) {
+        return IntStream.rangeClosed(0, size).map(row -> row * width).toArray();
+    }
+
+    private static Vector interleave(Type type, List<Vector> vectors, int size) {
+        VectorBuilder values = VectorBuilder.of(type, size);
+        for (int row = 0; row < size; row++) {
+            for (Vector vector : vectors) {
+                values.append(vector, row);
+            }
+            ValueErrors.checkBatchBytes("ARRAY or MAP", values.bytes());
+        }
+        return values.build();
+    }
+
+    private static @Nullable RelDataType elementType(Signature operands) {
+        RelDataType key = operands.get(0).getKeyType();
+        if (key != null) {
+            return CommonTypes.coercingText(key, operands.get(1)) == null
+                    ? null
+                    : operands.get(0).getValueType();
+        }
+        return SqlTypeUtil.isIntType(operands.get(1)) ? operands.get(0).getComponentType() : null;
+    }
+
+    /** A subscript. One that names nothing gives NULL. */
+    static Node item(Call call) {
+        RelDataType container = call.operandType(0);
+        if (container.getSqlTypeName() == SqlTypeName.VARIANT) {
+            return VariantFunctions.item(call);
+        }
+        if (!container.isStruct()) {
+            return item(call, false);
+        }
+        Object subscript =
+                Objects.requireNonNull(((Constant) call.operand(1)).value().get(0));
+        return field(
+                call,
+                subscript instanceof Number number
+                        ? number.intValue() - 1
+                        : Objects.requireNonNull(container.getField((String) subscript, false, false))
+                                .getIndex());
+    }
+
+    private static Node item(Call call, boolean negativeFromEnd) {
+        if (call.operand(0).type.isMapType()) {
+            return searching(call, (operands, found) -> gather(((MapVector) operands.getFirst()).values(), found));
+        }
+        return call.with(List.of(call.operand(0), call.convert(1, Operand.INTEGER.standard(call.sqlType()))))
+                .compute((operands, size) -> {
+                    ListVector list = (ListVector) operands.get(0);
+                    LongVector subscripts = (LongVector) operands.get(1);
+                    int[] found = new int[size];
+                    for (int row = 0; row < size; row++) {
+                        int length = sizeAt(list.offsets(), row);
+                        long subscript = subscripts.values()[row];
+                        long index = subscript < 0 && negativeFromEnd ? length + subscript : subscript - 1;
+                        found[row] = !subscripts.isNull(row) && index >= 0 && index < length
+                                ? list.offsets()[row] + (int) index
+                                : ABSENT;
+                    }
+                    return gather(list.elements(), found);
+                });
+    }
+
+    private static Vector gather(Vector source, int[] positions) {
+        VectorBuilder values = VectorBuilder.of(source.type(), positions.length);
+        for (int position : positions) {
+            if (position == ABSENT) {
+                values.appendNull();
+            } else {
+                values.append(source, position);
+            }
+        }
+        return values.build();
+    }
+
+    private static RelDataType searchedType(RelDataType container) {
+        return Objects.requireNonNull(
+                container.getKeyType() == null ? container.getComponentType() : container.getKeyType());
+    }
+
+    /** Finds the second operand among the elements or keys of the first, in each row. */
+    private static Node searching(Call call, BiFunction<List<Vector>, int[], Vector> result) {
+        RelDataType searched = searchedType(call.operandType(0));
+        List<Node> sides = Comparisons.aligned(new Node.Column(searched, 0), call.operand(1), call.environment());
+        Kernel toCommon = Casts.require(searched, sides.getFirst().sqlType, call.environment());
+        return call.with(List.of(call.operand(0), sides.getLast())).compute((operands, size) -> {
+            Vector container = operands.get(0);
+            Vector wanted = operands.get(1);
+            Vector stored = container instanceof MapVector map ? map.keys() : ((ListVector) container).elements();
+            IntBinaryOperator order = Ordering.withNulls(toCommon.apply(List.of(stored), stored.size()), wanted);
+            int[] offsets = offsets(container);
+            int[] found = new int[size];
+            Arrays.fill(found, ABSENT);
+            for (int row = 0; row < size; row++) {
+                for (int i = offsets[row]; i < offsets[row + 1] && found[row] == ABSENT && !wanted.isNull(row); i++) {
+                    found[row] = order.applyAsInt(i, row) == 0 ? i : ABSENT;
+                }
+            }
+            return result.apply(operands, found);
+        });
+    }
+
+    private static ScalarFunction containing(String name, Operand container) {
+        return function(name)
+                .takes(container, Operand.ANY)
+                .returns(operands -> CommonTypes.coercingText(searchedType(operands.get(0)), operands.get(1)) == null
+                        ? null
+                        : Logic.CONDITION)
+                .as(call -> searching(
+                        call,
+                        (operands, found) -> new BooleanVector(
+                                Types.BooleanType.get(),
+                                found.length,
+                                Kernel.nullsOf(operands, found.length),
+                                Selection.all(found.length)
+                                        .where(row -> found[row] != ABSENT)
+                                        .marks(found.length))));
+    }
+
+    private static ScalarFunction mapPart(
+            String name, Function<RelDataType, @Nullable RelDataType> partType, Function<MapVector, Vector> part) {
+        return function(name)
+                .takes(Operand.MAP)
+                .returns(operands ->
+                        SqlTypes.FACTORY.createArrayType(Objects.requireNonNull(partType.apply(operands.get(0))), -1))
+                .as(call -> {
+                    Types.ListType type = call.type().asListType();
+                    return call.compute((operands, size) -> {
+                        MapVector map = (MapVector) operands.getFirst();
+                        return new ListVector(type, size, map.nulls(), map.offsets(), part.apply(map));
+                    });
+                });
+    }
+
+    private static int[] offsets(Vector container) {
+        return container instanceof MapVector map ? map.offsets() : ((ListVector) container).offsets();
+    }
+
+    private static int sizeAt(int[] offsets, int row) {
+        return offsets[row + 1] - offsets[row];
+    }
+}

@@ -1,0 +1,120 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import java.math.BigDecimal;
+import java.util.Arrays;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.DoubleVector;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.jspecify.annotations.Nullable;
+
+/** Conversions among numbers and booleans. */
+final class NumberCasts {
+    private static final String NAME = "CAST";
+
+    /** A double holds every integer up to this, so that one division by a power of ten rounds correctly. */
+    private static final long EXACT_IN_DOUBLE = 1L << 53;
+
+    private NumberCasts() {}
+
+    static @Nullable Kernel find(RelDataType from, RelDataType to) {
+        Type type = SqlTypes.toIceberg(to);
+        if (SqlTypeUtil.isBoolean(from) && SqlTypeUtil.isNumeric(to)) {
+            return Kernel.ofRows(NAME, type, row -> {
+                BigDecimal value = row.bool(0) ? BigDecimal.ONE : BigDecimal.ZERO;
+                return SqlTypeUtil.isExactNumeric(to) ? ExactNumbers.fit(value, to, NAME) : value;
+            });
+        }
+        if (!SqlTypeUtil.isNumeric(from)) {
+            return null;
+        }
+        boolean exact = SqlTypeUtil.isExactNumeric(from);
+        if (SqlTypeUtil.isBoolean(to)) {
+            return Kernel.ofRows(NAME, type, row -> exact ? row.decimal(0).signum() != 0 : row.real(0) != 0);
+        }
+        if (SqlTypeUtil.isExactNumeric(to)) {
+            return exact ? rescaling(from, to) : Kernel.ofRows(NAME, type, row -> toExact(row, to));
+        }
+        if (!SqlTypeUtil.isApproximateNumeric(to)) {
+            return null;
+        }
+        if (type.typeId() == Type.TypeID.FLOAT) {
+            return Kernel.ofDoubles(type, row -> exact ? row.decimal(0).floatValue() : toFloat(row.real(0), to));
+        }
+        return exact
+                ? toDoubles(from.getScale())
+                : (operands, size) -> new DoubleVector(
+                        type, size, operands.getFirst().nulls(), ((DoubleVector) operands.getFirst()).values());
+    }
+
+    private static Kernel rescaling(RelDataType from, RelDataType to) {
+        Type type = SqlTypes.toIceberg(to);
+        int shift = to.getScale() - from.getScale();
+        Kernel exact = Kernel.ofRows(NAME, type, row -> ExactNumbers.fit(row.decimal(0), to, NAME));
+        return (operands, size) -> {
+            long[] results =
+                    operands.getFirst() instanceof LongVector longs ? tryShift(longs.values(), size, shift) : null;
+            return results != null && ExactNumbers.allFit(results, size, to)
+                    ? new LongVector(type, size, operands.getFirst().nulls(), results)
+                    : exact.apply(operands, size);
+        };
+    }
+
+    private static long @Nullable [] tryShift(long[] values, int size, int digits) {
+        try {
+            if (digits >= 0) {
+                return Arithmetic.shifted(values, size, digits);
+            }
+            long divisor = ExactNumbers.powerOfTen(-digits);
+            long[] results = new long[size];
+            Arrays.setAll(results, row -> ExactNumbers.divideHalfUp(values[row], divisor));
+            return results;
+        } catch (ArithmeticException tooWide) {
+            return null;
+        }
+    }
+
+    private static Kernel toDoubles(int scale) {
+        Type type = Types.DoubleType.get();
+        Kernel exact = Kernel.ofDoubles(type, row -> row.decimal(0).doubleValue());
+        return (operands, size) -> {
+            if (!(operands.getFirst() instanceof LongVector longs) || scale > ExactNumbers.LONG_DIGITS) {
+                return exact.apply(operands, size);
+            }
+            double divisor = (double) ExactNumbers.powerOfTen(scale);
+            long[] values = longs.values();
+            double[] results = new double[size];
+            for (int row = 0; row < size; row++) {
+                long value = values[row];
+                results[row] = scale == 0 || (value > -EXACT_IN_DOUBLE && value < EXACT_IN_DOUBLE)
+                        ? (double) value / divisor
+                        : BigDecimal.valueOf(value, scale).doubleValue();
+            }
+            return new DoubleVector(type, size, longs.nulls(), results);
+        };
+    }
+
+    private static float toFloat(double value, RelDataType to) {
+        if (Double.isFinite(value) && Float.isInfinite((float) value)) {
+            throw ValueErrors.overflow(NAME, value, to);
+        }
+        return (float) value;
+    }
+
+    private static BigDecimal toExact(Arguments row, RelDataType to) {
+        double value = row.real(0);
+        if (!Double.isFinite(value)) {
+            throw ValueErrors.overflow(NAME, value, to);
+        }
+        return ExactNumbers.fit(
+                SqlTypeUtil.isDecimal(to) ? asWritten(row) : new BigDecimal(Math.rint(value)), to, NAME);
+    }
+
+    /** The shortest decimal that reads back as the first argument, a finite float or double. */
+    static BigDecimal asWritten(Arguments row) {
+        return new BigDecimal(String.valueOf(row.value(0)));
+    }
+}

@@ -1,0 +1,166 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexDynamicParam;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlLikeOperator;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Sarg;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+
+/** Turns Calcite's expressions into nodes. Equal expressions become one node, so it serves one input only. */
+final class Translator {
+    private final Environment environment;
+    private final Parameters parameters;
+    private final Map<RexNode, Node> translated = new HashMap<>();
+
+    Translator(Environment environment, Parameters parameters) {
+        this.environment = environment;
+        this.parameters = parameters;
+    }
+
+    Node translate(RexNode expression) {
+        Node node = translated.get(expression);
+        if (node != null && RexUtil.isDeterministic(expression)) {
+            node.shared = true;
+            return node;
+        }
+        node = switch (expression) {
+            case RexInputRef column -> new Node.Column(column.getType(), column.getIndex());
+            case RexLiteral literal -> Literals.of(literal);
+            case RexDynamicParam parameter -> parameters.exactly(parameter);
+            case RexFieldAccess access ->
+                NestedFunctions.field(
+                        new Call(
+                                "a field",
+                                access.getType(),
+                                List.of(translate(access.getReferenceExpr())),
+                                environment),
+                        access.getField().getIndex());
+            case RexOver ignored -> throw IcebergReadException.unsupported("A window function is not supported here");
+            case RexSubQuery ignored -> throw IcebergReadException.unsupported("A subquery is not supported here");
+            case RexCall call -> translateCall(call);
+            default -> throw IcebergReadException.unsupported("The expression " + expression + " is not supported");
+        };
+        translated.put(expression, node);
+        return node;
+    }
+
+    private Node translateCall(RexCall call) {
+        List<RexNode> operands = call.getOperands();
+        return switch (call.getKind()) {
+            case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
+                Comparisons.compare(
+                        call.getKind(), comparand(operands.get(0)), comparand(operands.get(1)), environment);
+            case IS_NOT_DISTINCT_FROM -> Comparisons.same(callOf(call, this::comparand));
+            case IS_DISTINCT_FROM -> Logic.not(Comparisons.same(callOf(call, this::comparand)));
+            case IS_NULL -> Logic.isNull(callOf(call, this::comparand));
+            case IS_NOT_NULL -> Logic.not(Logic.isNull(callOf(call, this::comparand)));
+            case SEARCH -> {
+                RexLiteral sarg = (RexLiteral) operands.get(1);
+                yield Comparisons.search(
+                        comparand(operands.get(0)),
+                        Objects.requireNonNull(sarg.getValueAs(Sarg.class)),
+                        sarg.getType(),
+                        environment);
+            }
+            case CAST -> Casts.convert(castOperand(call), call.getType(), environment);
+            case SAFE_CAST -> Casts.tryConvert(castOperand(call), call.getType(), environment);
+            default -> translateOperation(call.getOperator(), callOf(call, this::translate));
+        };
+    }
+
+    private Call callOf(RexCall call, Function<RexNode, Node> translation) {
+        List<Node> operands = new ArrayList<>();
+        for (RexNode operand : call.getOperands()) {
+            operands.add(translation.apply(operand));
+        }
+        return new Call(call.getOperator().getName(), call.getType(), operands, environment);
+    }
+
+    private static Node translateOperation(SqlOperator operator, Call call) {
+        if (operator instanceof ScalarFunction function) {
+            return function.compile(call);
+        }
+        return switch (operator.getKind()) {
+            case AND -> Logic.junction(call.operands(), false);
+            case OR -> Logic.junction(call.operands(), true);
+            case NOT -> Logic.not(call.operand(0));
+            case IS_TRUE -> Logic.is(call.operand(0), true);
+            case IS_FALSE -> Logic.is(call.operand(0), false);
+            case IS_NOT_TRUE -> Logic.not(Logic.is(call.operand(0), true));
+            case IS_NOT_FALSE -> Logic.not(Logic.is(call.operand(0), false));
+            case PLUS -> Arithmetic.ADDITION.compile(call);
+            case MINUS -> Arithmetic.SUBTRACTION.compile(call);
+            case TIMES -> Arithmetic.MULTIPLICATION.compile(call);
+            case DIVIDE -> Arithmetic.DIVISION.compile(call);
+            case MOD -> Arithmetic.REMAINDER.compile(call);
+            case PLUS_PREFIX -> call.operand(0);
+            case MINUS_PREFIX -> MathFunctions.negate(call);
+            case CASE -> Choice.ofCase(call);
+            case COALESCE -> Choice.ofCoalesce(call);
+            case LIKE ->
+                ((SqlLikeOperator) operator).isNegated()
+                        ? Logic.not(LikePattern.compile(call))
+                        : LikePattern.compile(call);
+            case ITEM -> NestedFunctions.item(call);
+            case ROW -> NestedFunctions.row(call);
+            case ARRAY_VALUE_CONSTRUCTOR, MULTISET_VALUE_CONSTRUCTOR -> NestedFunctions.list(call);
+            case MAP_VALUE_CONSTRUCTOR -> NestedFunctions.map(call);
+            default -> throw IcebergReadException.unsupported(operator.getName() + " is not supported");
+        };
+    }
+
+    /** A side of a comparison needs neither a cast that only widens it, nor the type that a parameter was given. */
+    private Node comparand(RexNode side) {
+        if (side instanceof RexDynamicParam parameter) {
+            return parameters.asGiven(parameter);
+        }
+        if (side instanceof RexCall cast && cast.getKind() == SqlKind.CAST && !castsParameter(cast)) {
+            RexNode operand = cast.getOperands().getFirst();
+            if (onlyWidens(operand.getType(), cast.getType())) {
+                return comparand(operand);
+            }
+        }
+        return translate(side);
+    }
+
+    private static boolean onlyWidens(RelDataType from, RelDataType to) {
+        if (!Comparisons.needNoCast(from, to)) {
+            return false;
+        }
+        if (SqlTypes.isTimestamp(from)) {
+            return to.getPrecision() >= from.getPrecision();
+        }
+        boolean holdsAll = to.getPrecision() - to.getScale() >= from.getPrecision() - from.getScale()
+                && (SqlTypeUtil.isDecimal(to) || SqlTypeUtil.isIntType(from));
+        return to.getScale() >= from.getScale() && (holdsAll || to.getPrecision() == SqlTypes.DECIMAL_DIGITS);
+    }
+
+    private Node castOperand(RexCall cast) {
+        RexNode operand = cast.getOperands().getFirst();
+        return castsParameter(cast) ? parameters.asGiven((RexDynamicParam) operand) : translate(operand);
+    }
+
+    /** CAST(? AS type) gives the parameter that type, and asks for the rounding that goes with it. */
+    private static boolean castsParameter(RexCall cast) {
+        return cast.getOperands().getFirst() instanceof RexDynamicParam parameter
+                && SqlTypeUtil.equalSansNullability(SqlTypes.FACTORY, parameter.getType(), cast.getType());
+    }
+}
