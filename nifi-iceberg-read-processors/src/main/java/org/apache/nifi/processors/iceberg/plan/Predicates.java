@@ -10,6 +10,7 @@ import org.apache.iceberg.expressions.ExpressionVisitors;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /** Weakens a condition until Iceberg's evaluators can test it on metadata without losing a row. */
@@ -70,7 +71,34 @@ final class Predicates {
             return Expressions.alwaysTrue();
         }
         Expression projected = ((Transform<T, ?>) field.transform()).project(field.name(), predicate);
-        return projected == null ? Expressions.alwaysTrue() : projected;
+        if (projected == null) {
+            return Expressions.alwaysTrue();
+        }
+        Type.TypeID source = predicate.ref().type().typeId();
+        boolean integer = source == Type.TypeID.INTEGER || source == Type.TypeID.LONG;
+        return integer && field.transform().toString().startsWith("truncate")
+                ? withWrapping(projected, field, predicate)
+                : projected;
+    }
+
+    /** Truncating the least integers wraps around to a large one, in partition values and in projected literals alike. */
+    private static Expression withWrapping(Expression projected, PartitionField field, BoundPredicate<?> predicate) {
+        int width = Integer.parseInt(field.transform().toString().replaceAll("\\D", ""));
+        boolean isLong = predicate.ref().type().typeId() == Type.TypeID.LONG;
+        long least = isLong ? Long.MIN_VALUE : Integer.MIN_VALUE;
+        if (predicate.isLiteralPredicate()
+                && ((Number) predicate.asLiteralPredicate().literal().value()).longValue() < least + width) {
+            return Expressions.alwaysTrue();
+        }
+        // A long column may have been an int column.
+        Expression kept = orWrapped(projected, field, Integer.MIN_VALUE - Math.floorMod(Integer.MIN_VALUE, width));
+        return isLong ? orWrapped(kept, field, Long.MIN_VALUE - Math.floorMod(Long.MIN_VALUE, width)) : kept;
+    }
+
+    private static Expression orWrapped(Expression projected, PartitionField field, long leastTruncated) {
+        return leastTruncated < 0
+                ? projected
+                : Expressions.or(projected, Expressions.equal(field.name(), leastTruncated));
     }
 
     /** Leaves out what another schema cannot bind to the very same column. */

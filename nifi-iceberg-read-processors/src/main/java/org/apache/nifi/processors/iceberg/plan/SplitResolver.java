@@ -45,41 +45,40 @@ public final class SplitResolver {
             throw IcebergReadException.data("The split is of a table with UUID " + document.tableUuid() + ", but "
                     + table.name() + " has UUID " + uuid + ". The table was created again, or this is another catalog");
         }
-        Step step = document.spec().step();
-        StepKey key = new StepKey(table.name(), uuid, step, table.schemas().size());
-        PinnedTable pinned = new PinnedTable(table, StepColumns.commit(table, step), StepColumns.schema(table, step));
-        if (pinned.snapshot() == null) {
-            throw HistoryGap.because("The split is of snapshot "
-                    + Objects.requireNonNullElse(step.toSnapshotId(), String.valueOf(step.fromSnapshotId()))
-                    + ", which " + table.name() + " does not have. It may have expired");
-        }
-
-        java.util.function.Function<FileReference, @Nullable FileChange> listed;
-        if (document.files().stream().allMatch(file -> file.entry() == null)
-                && step.fromSnapshotId() == null
-                && ServerPlan.isRequiredFor(pinned)) {
-            Map<String, FileChange> byPath = fromServer(key, pinned, cancellation);
-            listed = file -> byPath.get(file.path());
-        } else {
-            Manifests manifests = Manifests.of(table, cancellation);
-            Map<FileReference.Entry, FileChange> byEntry = index(key, table, manifests)
-                    .find(
-                            document.files().stream()
-                                    .map(FileReference::entry)
-                                    .filter(Objects::nonNull)
-                                    .toList(),
-                            manifests);
-            listed = file -> byEntry.get(file.entry());
-        }
-        Split split = split(
-                document,
-                document.files().stream()
-                        .map(file -> check(file, listed.apply(file), document))
-                        .toList());
+        // A read without files has one empty split, so that a flow sees it complete.
+        Split split = split(document, document.files().isEmpty() ? List.of() : find(table, document, cancellation));
         if (!split.key().equals(document.key())) {
             throw IcebergReadException.data("The split is damaged: its key is not that of the files that it names");
         }
         return split;
+    }
+
+    private List<FileChange> find(Table table, SplitDocument document, Cancellation cancellation) {
+        Step step = document.spec().step();
+        StepKey key = new StepKey(
+                table.name(), document.tableUuid(), step, table.schemas().size());
+        PinnedTable pinned = new PinnedTable(table, StepColumns.commit(table, step), StepColumns.schema(table, step));
+        if (pinned.snapshot() == null) {
+            Long missing = step.toSnapshotId() != null ? step.toSnapshotId() : step.fromSnapshotId();
+            throw HistoryGap.because("The split is of snapshot " + missing + ", which " + table.name()
+                    + " does not have. It may have expired");
+        }
+        List<FileReference.Entry> entries = document.files().stream()
+                .map(FileReference::entry)
+                .filter(Objects::nonNull)
+                .toList();
+        if (entries.isEmpty() && step.fromSnapshotId() == null && ServerPlan.isRequiredFor(pinned)) {
+            Map<String, FileChange> byPath = fromServer(key, pinned, cancellation);
+            return document.files().stream()
+                    .map(file -> check(file, byPath.get(file.path()), document))
+                    .toList();
+        }
+        Manifests manifests = Manifests.of(table, cancellation);
+        Map<FileReference.Entry, FileChange> byEntry =
+                index(key, table, manifests).find(entries, manifests);
+        return document.files().stream()
+                .map(file -> check(file, byEntry.get(file.entry()), document))
+                .toList();
     }
 
     private static FileChange check(FileReference reference, @Nullable FileChange listed, SplitDocument document) {

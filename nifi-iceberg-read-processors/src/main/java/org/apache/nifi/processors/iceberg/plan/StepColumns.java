@@ -59,7 +59,14 @@ public final class StepColumns {
         }
         Schema schema = schema(table, spec.step());
         if (!spec.keyColumns().isBlank()) {
-            return Columns.parse(spec.keyColumns()).select(schema);
+            Types.StructType key = Columns.parse(spec.keyColumns()).select(schema);
+            for (Types.NestedField field : key.fields()) {
+                if (schema.findField(field.fieldId()) == null) {
+                    throw IcebergReadException.configuration(
+                            "Key Columns can name only the table's own columns, and " + field.name() + " is not one");
+                }
+            }
+            return key;
         }
         // Identifier fields may have been declared after the commit.
         Set<Integer> ids = schema.identifierFieldIds().isEmpty()

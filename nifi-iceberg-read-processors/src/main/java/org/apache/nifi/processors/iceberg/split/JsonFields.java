@@ -11,12 +11,9 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
 /** One object of a stored split. Each getter refuses a missing or mistyped field by its path. */
 record JsonFields(JsonNode object, String path) {
-    static IcebergReadException damaged(String reason) {
-        return IcebergReadException.data("The split is damaged: " + reason);
-    }
 
-    IcebergReadException invalid(String name, String expected) {
-        return damaged(path + name + " must be " + expected);
+    private IcebergReadException invalid(String name, String expected) {
+        return IcebergReadException.data("The split is damaged: " + path + name + " must be " + expected);
     }
 
     boolean has(String name) {

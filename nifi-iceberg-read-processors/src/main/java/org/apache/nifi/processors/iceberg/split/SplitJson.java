@@ -181,9 +181,7 @@ public final class SplitJson {
                 references.add(new FileReference(file.text("path"), entry, range));
             }
         }
-        if (references.isEmpty()) {
-            throw JsonFields.damaged("it names no file");
-        }
+
         return references;
     }
 }

@@ -21,6 +21,7 @@ import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.Phase;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.RowKind;
+import org.apache.nifi.processors.iceberg.split.RowSplit;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.SplitDocument;
 import org.apache.nifi.processors.iceberg.split.Step;
@@ -132,6 +133,15 @@ class SplitResolverTest {
                 with(document, null, new FileReference(own.path(), own.entry(), new FileReference.Range(4, 10))),
                 "its key is not that of the files");
         assertRefused(other, document, "created again");
+    }
+
+    @Test
+    void anEmptySplitNeedsNoSnapshot() {
+        Table table = new Warehouse(folder).create("t", SCHEMA);
+        Split empty = new RowSplit(List.of());
+
+        assertThat(Steps.stored(table, Steps.spec(new Step(null, null, 0), RowKind.INSERTED), empty, resolver))
+                .isEqualTo(empty);
     }
 
     @Test

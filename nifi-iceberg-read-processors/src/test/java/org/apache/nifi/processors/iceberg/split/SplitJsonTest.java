@@ -95,7 +95,7 @@ class SplitJsonTest {
             before-and-after | merge | read.updates must be one of [delete-and-insert, update, before-and-after]
             "position": 7 | "position": -1 | manifests[].files[].position must be a whole number
             "length": 134217728 | "size": 1 | manifests[].files[].length must be a whole number
-            "manifests": | "manifests": [], "other": | it names no file
+            "manifests": | "manifests": [1], "other": | manifests must be a list of objects
             """)
     void namesWhatIsWrong(String original, String replacement, String reason) throws IOException {
         String text = fixture().replace(original, replacement);

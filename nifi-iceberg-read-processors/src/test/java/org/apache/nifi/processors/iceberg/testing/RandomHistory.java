@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.testing;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -13,6 +15,7 @@ import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.OverwriteFiles;
@@ -214,7 +217,7 @@ public final class RandomHistory {
         }
         List<Data> added = write(rows);
         OverwriteFiles overwrite = table.newOverwrite();
-        removed.forEach(data -> overwrite.deleteFile(data.file()));
+        removed.forEach(data -> overwrite.deleteFile(listed(data)));
         added.forEach(data -> overwrite.addFile(data.file()));
         commit(model().change(removed, added, List.of(), List.of()), overwrite::commit);
     }
@@ -241,7 +244,7 @@ public final class RandomHistory {
         Data removed = pick(model().data());
         commit(
                 model().change(List.of(removed), List.of(), List.of(), List.of()),
-                table.newDelete().deleteFile(removed.file())::commit);
+                table.newDelete().deleteFile(listed(removed))::commit);
     }
 
     private void compact() {
@@ -249,7 +252,7 @@ public final class RandomHistory {
         List<Data> added = write(liveRows(removed));
         RewriteFiles rewrite =
                 table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
-        removed.forEach(data -> rewrite.deleteFile(data.file()));
+        removed.forEach(data -> rewrite.deleteFile(listed(data)));
         added.forEach(data -> rewrite.addFile(data.file()));
         commit(model().change(removed, added, List.of(), List.of()), rewrite::commit);
     }
@@ -309,6 +312,24 @@ public final class RandomHistory {
         removedDeletes.forEach(delete -> delta.removeDeletes(delete.file()));
         addedDeletes.forEach(delete -> delta.addDeletes(delete.file()));
         commit(model().change(List.of(), added, removedDeletes, addedDeletes), delta::commit);
+    }
+
+    /** Under a spec of only void fields, Iceberg does not find a file by the partition that its writer gave it. */
+    private DataFile listed(Data data) {
+        PartitionSpec spec = table.specs().get(data.file().specId());
+        if (spec.isPartitioned() || spec.fields().isEmpty()) {
+            return data.file();
+        }
+        try (org.apache.iceberg.io.CloseableIterable<org.apache.iceberg.FileScanTask> tasks =
+                table.newScan().planFiles()) {
+            return StreamSupport.stream(tasks.spliterator(), false)
+                    .map(task -> task.file())
+                    .filter(file -> file.location().equals(data.file().location()))
+                    .findAny()
+                    .orElseThrow();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     private void commit(TableModel result, Runnable commit) {
