@@ -3,8 +3,10 @@ package org.apache.nifi.processors.iceberg.format;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
@@ -13,13 +15,17 @@ import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /** A row group of a data file. Its pages stay in storage until they are copied to the output, one at a time. */
-record CopiedRowGroup(InputFile file, List<ColumnMetaData> chunks, int size) implements Rows {
+record CopiedRowGroup(InputFile file, List<Chunk> chunks, int size) implements Rows {
     private static final int BYTES_PER_CHUNK = 1024;
     private static final int BUFFER_BYTES = 1 << 16;
+
+    /** @param missingDefinition see {@link ParquetLeafMatcher.Leaf} */
+    record Chunk(ColumnMetaData metadata, int missingDefinition) {}
 
     @Override
     public long bytes() {
@@ -34,8 +40,11 @@ record CopiedRowGroup(InputFile file, List<ColumnMetaData> chunks, int size) imp
     void writeTo(ParquetFile target, Cancellation cancellation) throws IOException {
         SeekableInputStream in = reading(file::newStream);
         try {
-            for (ColumnMetaData chunk : chunks) {
-                target.writeChunk(portablePart(chunk), new Pages(in, chunk, cancellation));
+            for (Chunk chunk : chunks) {
+                Source<ParquetPage> pages = new Pages(in, chunk.metadata(), cancellation);
+                target.writeChunk(
+                        portablePart(chunk.metadata()),
+                        pages.map(page -> page.withDefinition(chunk.missingDefinition())));
             }
         } finally {
             reading(() -> {
@@ -48,10 +57,9 @@ record CopiedRowGroup(InputFile file, List<ColumnMetaData> chunks, int size) imp
 
     /** Leaves out whatever points into the data file, and the old bounds whose order is not defined. */
     private static ColumnMetaData portablePart(ColumnMetaData chunk) {
-        ColumnMetaData part = new ColumnMetaData()
-                .setCodec(chunk.getCodec())
-                .setEncodings(chunk.getEncodings())
-                .setEncoding_stats(chunk.getEncoding_stats());
+        Set<Encoding> encodings = EnumSet.of(Encoding.RLE);
+        encodings.addAll(chunk.getEncodings());
+        ColumnMetaData part = new ColumnMetaData().setCodec(chunk.getCodec()).setEncodings(List.copyOf(encodings));
         Statistics stored = chunk.getStatistics();
         if (stored != null) {
             Statistics statistics = stored.deepCopy();

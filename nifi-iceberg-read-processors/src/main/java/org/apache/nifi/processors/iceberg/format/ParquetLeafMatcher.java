@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.types.Types;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
@@ -23,23 +24,38 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds, for each leaf column of the output, the leaf of a data file whose pages mean the same there. Fields match by
- * id, and each on the way down must be as optional or as repeated in both, since the pages count those levels.
+ * id. Pages count the optional and repeated fields above them, so those must be the same, or the file must have none:
+ * Spark stores an optional column as required when it knows that it has no NULL.
  */
 final class ParquetLeafMatcher {
     private final Map<List<String>, Integer> positions = new HashMap<>();
     private final List<Integer> leaves = new ArrayList<>();
 
+    /** @param missingDefinition the definition level that the output needs for each value, if the file stores none, or zero */
+    record Leaf(int position, int missingDefinition) {}
+
     private ParquetLeafMatcher(MessageType stored) {
         stored.getPaths().forEach(path -> positions.put(List.of(path), positions.size()));
     }
 
-    /** The positions of the stored leaves, in the output's order, or nothing if one is missing or differs. */
-    static Optional<List<Integer>> match(Types.StructType type, MessageType output, MessageType stored) {
+    /** The stored leaves in the output's order, or nothing if one is missing or differs. */
+    static Optional<List<Leaf>> match(Types.StructType type, MessageType output, MessageType stored) {
         ParquetLeafMatcher matcher = new ParquetLeafMatcher(stored);
-        boolean distinctPaths = matcher.positions.size() == stored.getPaths().size();
-        return distinctPaths && matcher.fields(type.fields(), output, stored, List.of())
-                ? Optional.of(matcher.leaves)
-                : Optional.empty();
+        List<ColumnDescriptor> storedColumns = stored.getColumns();
+        if (matcher.positions.size() < storedColumns.size()
+                || !matcher.fields(type.fields(), output, stored, List.of())) {
+            return Optional.empty();
+        }
+        List<Leaf> leaves = new ArrayList<>();
+        for (ColumnDescriptor column : output.getColumns()) {
+            int position = matcher.leaves.get(leaves.size());
+            int definition = storedColumns.get(position).getMaxDefinitionLevel();
+            if (definition != 0 && definition != column.getMaxDefinitionLevel()) {
+                return Optional.empty();
+            }
+            leaves.add(new Leaf(position, column.getMaxDefinitionLevel() - definition));
+        }
+        return Optional.of(leaves);
     }
 
     private boolean fields(List<Types.NestedField> fields, GroupType output, GroupType stored, List<String> path) {
@@ -60,7 +76,7 @@ final class ParquetLeafMatcher {
     }
 
     private boolean field(Types.NestedField field, Type output, Type stored, List<String> parent) {
-        if (output.getRepetition() != stored.getRepetition() || output.isPrimitive() != stored.isPrimitive()) {
+        if (!allows(output, stored) || output.isPrimitive() != stored.isPrimitive()) {
             return false;
         }
         if (output.isPrimitive()) {
@@ -87,7 +103,7 @@ final class ParquetLeafMatcher {
     }
 
     private boolean leaf(Type output, Type stored, List<String> parent) {
-        if (!stored.isPrimitive() || output.getRepetition() != stored.getRepetition()) {
+        if (!stored.isPrimitive() || !allows(output, stored)) {
             return false;
         }
         PrimitiveType wanted = output.asPrimitiveType();
@@ -96,6 +112,10 @@ final class ParquetLeafMatcher {
         return wanted.getPrimitiveTypeName() == found.getPrimitiveTypeName()
                 && (wanted.getTypeLength() == 0 || wanted.getTypeLength() == found.getTypeLength())
                 && meansTheSame(wanted.getLogicalTypeAnnotation(), found.getLogicalTypeAnnotation());
+    }
+
+    private static boolean allows(Type output, Type stored) {
+        return stored.isRepetition(Type.Repetition.REQUIRED) || stored.getRepetition() == output.getRepetition();
     }
 
     private static boolean meansTheSame(@Nullable LogicalTypeAnnotation wanted, @Nullable LogicalTypeAnnotation found) {

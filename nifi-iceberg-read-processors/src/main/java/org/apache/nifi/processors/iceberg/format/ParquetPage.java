@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Set;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
@@ -78,9 +79,7 @@ final class ParquetPage {
 
     private boolean decompresses(CompressionCodec codec) throws IOException {
         DataPageHeaderV2 second = header.getData_page_header_v2();
-        int levels = second == null
-                ? 0
-                : second.getRepetition_levels_byte_length() + second.getDefinition_levels_byte_length();
+        int levels = storedLevelBytes();
         int length = body.length - levels;
         int expected = header.getUncompressed_page_size() - levels;
         if (levels < 0 || length < 0) {
@@ -99,6 +98,44 @@ final class ParquetPage {
                 : new ZstdInputStreamNoFinalizer(compressed, RecyclingBufferPool.INSTANCE)) {
             return content.transferTo(OutputStream.nullOutputStream()) == expected;
         }
+    }
+
+    /**
+     * Gives a page of a required column the levels of an optional one. A page of the second version holds them
+     * uncompressed, ahead of the values, so those stay as they are.
+     */
+    ParquetPage withDefinition(int level) {
+        int count = slots();
+        if (level == 0 || count == 0) {
+            return this;
+        }
+        OutputBuffer content = new OutputBuffer(body.length + 32);
+        ParquetBits.run(level, count, ParquetBits.widthOf(level), content);
+        int levels = content.size();
+        // A second-version page may hold levels that mean nothing, such as a run of no bits.
+        DataPageHeaderV2 second = header.getData_page_header_v2();
+        int dropped = storedLevelBytes();
+        content.put(body, dropped, body.length - dropped);
+        Encoding encoding = second == null
+                ? Objects.requireNonNull(header.getData_page_header()).getEncoding()
+                : second.getEncoding();
+        byte[] bytes = content.toArray();
+        return new ParquetPage(
+                new PageHeader(
+                                PageType.DATA_PAGE_V2,
+                                header.getUncompressed_page_size() - dropped + levels,
+                                bytes.length)
+                        .setCrc(checksum(bytes))
+                        .setData_page_header_v2(new DataPageHeaderV2(count, 0, count, encoding, levels, 0)
+                                .setIs_compressed(second == null || second.isIs_compressed())),
+                bytes);
+    }
+
+    private int storedLevelBytes() {
+        DataPageHeaderV2 second = header.getData_page_header_v2();
+        return second == null
+                ? 0
+                : second.getRepetition_levels_byte_length() + second.getDefinition_levels_byte_length();
     }
 
     private static int checksum(byte[] bytes) {

@@ -74,9 +74,9 @@ public final class ParquetRowWriter implements RowWriter {
                 .flatMap(file -> matchingLeaves(file.schema()).map(leaves -> file.rowGroups(slice, leaves)));
     }
 
-    private Optional<List<Integer>> matchingLeaves(MessageType stored) {
+    private Optional<List<ParquetLeafMatcher.Leaf>> matchingLeaves(MessageType stored) {
         for (MessageType candidate : possibleSchemas) {
-            Optional<List<Integer>> leaves = ParquetLeafMatcher.match(type, candidate, stored);
+            Optional<List<ParquetLeafMatcher.Leaf>> leaves = ParquetLeafMatcher.match(type, candidate, stored);
             if (leaves.isPresent() && choose(candidate).equals(candidate)) {
                 return leaves;
             }

@@ -115,7 +115,7 @@ record StoredParquetFile(InputFile file, MessageType schema, List<RowGroup> rowG
     }
 
     /** A row group belongs to the slice in which its middle lies, as in every Parquet reader. */
-    List<Rows> rowGroups(FileSlice slice, List<Integer> leaves) {
+    List<Rows> rowGroups(FileSlice slice, List<ParquetLeafMatcher.Leaf> leaves) {
         List<Rows> result = new ArrayList<>();
         for (RowGroup group : rowGroups) {
             List<ColumnMetaData> chunks =
@@ -127,8 +127,10 @@ record StoredParquetFile(InputFile file, MessageType schema, List<RowGroup> rowG
             boolean inSlice =
                     slice.isWholeFile() || (middle >= slice.start() && middle - slice.start() < slice.length());
             if (inSlice && group.getNum_rows() > 0) {
-                result.add(new CopiedRowGroup(
-                        file, leaves.stream().map(chunks::get).toList(), (int) group.getNum_rows()));
+                List<CopiedRowGroup.Chunk> wanted = leaves.stream()
+                        .map(leaf -> new CopiedRowGroup.Chunk(chunks.get(leaf.position()), leaf.missingDefinition()))
+                        .toList();
+                result.add(new CopiedRowGroup(file, wanted, (int) group.getNum_rows()));
             }
         }
         return result;

@@ -1,0 +1,140 @@
+package org.apache.nifi.processors.iceberg.rig.bench;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.nifi.processors.iceberg.rig.server.Artifacts;
+import org.apache.nifi.processors.iceberg.rig.server.Folders;
+
+/** {@code rig bench}. It ends with status 1 if a job fails or gives other rows than DuckDB, but not for a missed target. */
+public final class Bench {
+    private static final String DEFAULT_HEAP = "1g";
+    private static final String SMALL_HEAP = "256m";
+    private static final String SMALL_HEAP_JOB = "tenfold";
+    private static final List<String> JOBS = List.of(
+            "csv",
+            "json-lines",
+            "deletes",
+            "s3",
+            "parquet",
+            "avro",
+            "record-writer",
+            "aggregations",
+            "tpch",
+            SMALL_HEAP_JOB);
+
+    private final BenchOptions options;
+    private final DuckDb duckDb;
+    private final BenchTables tables;
+    private final List<Result> results = new ArrayList<>();
+    private final List<String> failed = new ArrayList<>();
+
+    private Bench(BenchOptions options, DuckDb duckDb) {
+        this.options = options;
+        this.duckDb = duckDb;
+        this.tables = new BenchTables(options.data());
+    }
+
+    public static void main(String[] arguments) throws IOException, SQLException {
+        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
+        BenchOptions options;
+        try {
+            options = BenchOptions.parse(List.of(arguments), JOBS);
+        } catch (IllegalArgumentException wrong) {
+            System.err.println("rig: " + wrong.getMessage());
+            System.exit(2);
+            return;
+        }
+        try (DuckDb duckDb = new DuckDb()) {
+            System.exit(new Bench(options, duckDb).run() ? 0 : 1);
+        }
+    }
+
+    private boolean run() throws IOException {
+        System.out.println(
+                "Tables are in " + options.data() + ". Missing ones are written first, which takes minutes.");
+        Folders.fresh(options.folder());
+        run(
+                DEFAULT_HEAP,
+                options.jobs().stream()
+                        .filter(job -> !job.equals(SMALL_HEAP_JOB))
+                        .toList());
+        run(SMALL_HEAP, options.jobs().stream().filter(SMALL_HEAP_JOB::equals).toList());
+        Report report = new Report(setting(), results);
+        System.out.println("\n" + report.markdown());
+        Files.writeString(options.folder().resolve("results.md"), report.markdown());
+        Files.writeString(options.folder().resolve("results.svg"), report.chart());
+        if (!failed.isEmpty()) {
+            System.out.println("FAILED: " + String.join(", ", failed));
+            return false;
+        }
+        if (options.docs().isPresent()) {
+            report.writeInto(options.docs().get());
+        }
+        return true;
+    }
+
+    private void run(String heap, List<String> jobs) {
+        if (jobs.isEmpty()) {
+            return;
+        }
+        try (BenchNiFi nifi =
+                new BenchNiFi(options.folder().resolve(heap), heap, options.jvmOptions(), options.rounds())) {
+            Exports exports = new Exports(nifi, duckDb, tables, options.folder(), options.rounds());
+            for (String job : jobs) {
+                try {
+                    for (Result result : run(job, nifi, exports)) {
+                        System.out.println(Report.row(result));
+                        results.add(result);
+                    }
+                } catch (IOException | RuntimeException failure) {
+                    System.out.println(job + " failed: " + failure);
+                    failed.add(job);
+                }
+            }
+        }
+    }
+
+    private List<Result> run(String job, BenchNiFi nifi, Exports exports) throws IOException {
+        return switch (job) {
+            case "csv" -> exports.csv();
+            case "json-lines" -> exports.jsonLines();
+            case "deletes" -> exports.deletes();
+            case "s3" -> exports.s3();
+            case "parquet" -> exports.parquet();
+            case "avro" -> exports.avro();
+            case "record-writer" -> exports.recordWriter();
+            case "aggregations" -> new Queries(nifi, duckDb, tables, options.rounds()).aggregations();
+            case "tpch" -> new Queries(nifi, duckDb, tables, options.rounds()).tpch();
+            default -> exports.tenfold();
+        };
+    }
+
+    private String setting() throws IOException {
+        Path processors = Path.of("/proc/cpuinfo");
+        String model = (Files.exists(processors) ? Files.readAllLines(processors) : List.<String>of())
+                .stream()
+                        .filter(line -> line.startsWith("model name"))
+                        .map(line -> line.substring(line.indexOf(':') + 1).strip())
+                        .findFirst()
+                        .orElse(System.getProperty("os.arch"));
+        return "Measured on %d cores (%s) with %d GB of memory: %s, Java %s, NiFi %s with a heap of %s, DuckDB %s. Best of %d."
+                .formatted(
+                        Runtime.getRuntime().availableProcessors(),
+                        model,
+                        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
+                                        .getTotalMemorySize()
+                                >> 30,
+                        System.getProperty("os.name"),
+                        Runtime.version().feature(),
+                        Artifacts.nifiVersion(),
+                        DEFAULT_HEAP,
+                        duckDb.run("SELECT version()").getFirst().getFirst(),
+                        options.rounds().count());
+    }
+}

@@ -1,0 +1,135 @@
+package org.apache.nifi.processors.iceberg.rig.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.File;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.nifi.processors.iceberg.rig.canvas.Await;
+import org.apache.nifi.processors.iceberg.rig.canvas.Group;
+import org.apache.nifi.processors.iceberg.rig.canvas.Processor;
+import org.apache.nifi.processors.iceberg.rig.canvas.Queue;
+import org.apache.nifi.processors.iceberg.rig.canvas.RestClient;
+import org.apache.nifi.processors.iceberg.rig.server.Artifacts;
+import org.apache.nifi.processors.iceberg.rig.server.Folders;
+import org.apache.nifi.processors.iceberg.rig.server.NarFiles;
+import org.apache.nifi.processors.iceberg.rig.server.NarId;
+import org.apache.nifi.processors.iceberg.rig.server.NiFiServer;
+import org.apache.nifi.processors.iceberg.rig.server.NiFiSettings;
+
+/** A NiFi for timing: Run Once is watched closely, and no run starts while the last one's output is being deleted. */
+final class BenchNiFi implements AutoCloseable {
+    private static final Duration SHORTEST_PAUSE = Duration.ofMillis(5);
+    private static final Duration LONGEST_RUN = Duration.ofMinutes(5);
+    /** Asking costs NiFi some time, so the pauses grow with the run. This bounds the error. */
+    private static final int PAUSES_PER_RUN = 30;
+
+    private static final long TOLERATED_CONTENT_BYTES = 200L << 20;
+
+    private final NiFiServer server;
+    private final Path contentRepository;
+    private final Rounds rounds;
+
+    BenchNiFi(Path folder, String heap, List<String> jvmOptions, Rounds rounds) {
+        Path nar = NarFiles.pack(
+                Folders.fresh(folder.resolve("nars")),
+                new NarId("nifi-iceberg-bench-nar", Artifacts.version()),
+                new NarId("nifi-standard-services-api-nar", Artifacts.nifiVersion()),
+                WriteReadyRecords.class,
+                SampleLiveHeap.class);
+        NiFiSettings settings = NiFiSettings.withBundle()
+                .withNars(nar)
+                .withHeap(heap)
+                .withJvmOptions("-Xms" + heap, "-Duser.timezone=UTC")
+                .withJvmOptions(jvmOptions.toArray(String[]::new))
+                .withProperties(Map.of("nifi.flowfile.repository.checkpoint.interval", "1 sec"));
+        this.server = NiFiServer.start(folder.resolve("nifi"), settings);
+        this.contentRepository = folder.resolve("nifi/repositories/content");
+        this.rounds = rounds;
+        server.canvas().awaitType("GetIceberg", Artifacts.version());
+        server.canvas().awaitType("SampleLiveHeap", Artifacts.version());
+    }
+
+    /** Its queues take any amount, since back pressure would end a Run Once. */
+    Group newGroup(String name) {
+        Group group = server.canvas().newGroup(name);
+        String path = "/process-groups/" + group.id();
+        RestClient rest = server.canvas().rest();
+        rest.put(
+                path,
+                Map.of(
+                        "revision", rest.get(path).path("revision"),
+                        "component", Map.of("id", group.id(), "defaultBackPressureDataSizeThreshold", "1 TB")));
+        return group;
+    }
+
+    /** The best time from Run Once to stopped. The queue is left with the last round's output. */
+    double time(Processor processor, Queue output) {
+        Queue failures = processor.queue("failure");
+        double best = time(processor, output::empty);
+        if (failures.size() > 0) {
+            throw new IllegalStateException(
+                    "The processor failed: " + failures.flowFiles().getFirst());
+        }
+        return best;
+    }
+
+    double time(Processor processor, Runnable cleanUp) {
+        RestClient rest = server.canvas().rest();
+        AtomicReference<JsonNode> revision = new AtomicReference<>();
+        return rounds.best(
+                () -> {
+                    cleanUp.run();
+                    awaitQuiet();
+                    Await.until(
+                            "a valid processor",
+                            () -> processor.validationErrors().isEmpty());
+                    revision.set(processor.describe().path("revision"));
+                },
+                () -> {
+                    rest.put(
+                            "/processors/" + processor.id() + "/run-status",
+                            Map.of("revision", Objects.requireNonNull(revision.get()), "state", "RUN_ONCE"));
+                    awaitStopped(processor);
+                });
+    }
+
+    private void awaitStopped(Processor processor) {
+        long start = System.nanoTime();
+        while (!isStopped(processor)) {
+            Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
+            if (elapsed.compareTo(LONGEST_RUN) > 0) {
+                throw new IllegalStateException("The processor has not stopped after " + elapsed);
+            }
+            Await.pause(Collections.max(List.of(SHORTEST_PAUSE, elapsed.dividedBy(PAUSES_PER_RUN))));
+        }
+    }
+
+    private boolean isStopped(Processor processor) {
+        JsonNode entity = processor.describe();
+        return entity.at("/component/state").asText().equals("STOPPED")
+                && entity.at("/status/aggregateSnapshot/activeThreadCount").asInt() == 0;
+    }
+
+    void awaitQuiet() {
+        Await.until("NiFi to delete old content", () -> bytesIn(contentRepository.toFile()) < TOLERATED_CONTENT_BYTES);
+    }
+
+    private static long bytesIn(File file) {
+        File[] children = file.listFiles();
+        return children == null
+                ? file.length()
+                : Arrays.stream(children).mapToLong(BenchNiFi::bytesIn).sum();
+    }
+
+    @Override
+    public void close() {
+        server.stop();
+        server.close();
+    }
+}

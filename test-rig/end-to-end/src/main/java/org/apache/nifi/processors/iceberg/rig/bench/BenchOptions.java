@@ -1,0 +1,44 @@
+package org.apache.nifi.processors.iceberg.rig.bench;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** @param docs the folder whose performance.md is to get the figures */
+record BenchOptions(
+        Path folder, Path data, List<String> jobs, Rounds rounds, List<String> jvmOptions, Optional<Path> docs) {
+    /** Takes the folder to work in, and then the options. */
+    static BenchOptions parse(List<String> arguments, List<String> allJobs) {
+        Map<String, String> given = new HashMap<>();
+        for (int index = 1; index < arguments.size(); index += 2) {
+            String name = arguments.get(index);
+            if (!List.of("--only", "--data", "--rounds", "--jvm", "--docs").contains(name)
+                    || index + 1 == arguments.size()) {
+                throw new IllegalArgumentException("Unknown option, or no value: " + name);
+            }
+            given.put(name, arguments.get(index + 1));
+        }
+        List<String> jobs =
+                given.containsKey("--only") ? List.of(given.get("--only").split(",")) : allJobs;
+        if (!allJobs.containsAll(jobs)) {
+            throw new IllegalArgumentException("--only takes some of " + String.join(",", allJobs));
+        }
+        if (given.containsKey("--docs") && !jobs.containsAll(allJobs)) {
+            throw new IllegalArgumentException("--docs needs every job, so that its figures come from one run");
+        }
+        Path folder = Path.of(arguments.getFirst()).toAbsolutePath();
+        return new BenchOptions(
+                folder,
+                Path.of(given.getOrDefault("--data", folder + "-data")).toAbsolutePath(),
+                jobs,
+                new Rounds(Math.max(1, Integer.parseInt(given.getOrDefault("--rounds", "3")))),
+                Stream.ofNullable(given.get("--jvm"))
+                        .flatMap(options -> Arrays.stream(options.split(" +")))
+                        .toList(),
+                Optional.ofNullable(given.get("--docs")).map(Path::of));
+    }
+}

@@ -1,0 +1,146 @@
+package org.apache.nifi.processors.iceberg.rig.bench;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Table;
+import org.apache.nifi.processors.iceberg.fixtures.TpchQueries;
+import org.apache.nifi.processors.iceberg.fixtures.TpchTables;
+import org.apache.nifi.processors.iceberg.rig.canvas.Delivery;
+import org.apache.nifi.processors.iceberg.rig.canvas.Group;
+import org.apache.nifi.processors.iceberg.rig.canvas.Processor;
+import org.apache.nifi.processors.iceberg.rig.canvas.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** The jobs that run SQL on TPC-H at scale 2, in QueryIceberg and in DuckDB. */
+final class Queries {
+    private static final String SCALE = "2";
+    private static final double TOLERANCE = 1e-6;
+    private static final ObjectMapper JSON =
+            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    private static final List<Map.Entry<String, String>> GROUPINGS = List.of(
+            Map.entry("GROUP BY with CASE and string keys", """
+                SELECT l_shipmode, l_shipinstruct, COUNT(*) AS lines,
+                       SUM(CASE WHEN l_returnflag = 'R' THEN l_extendedprice * (1 - l_discount) ELSE 0 END) AS returned
+                FROM lineitem WHERE l_commitdate < l_receiptdate GROUP BY l_shipmode, l_shipinstruct"""),
+            Map.entry("GROUP BY with 20,000 groups", """
+                SELECT l_suppkey, AVG(l_quantity) AS quantity, MAX(l_shipdate) AS latest
+                FROM lineitem WHERE l_shipmode IN ('AIR', 'RAIL') GROUP BY l_suppkey"""),
+            Map.entry("GROUP BY on a year, with LIKE", """
+                SELECT EXTRACT(YEAR FROM l_shipdate) AS shipped, l_linestatus, SUM(l_tax) AS tax
+                FROM lineitem WHERE l_comment LIKE '%regular%' GROUP BY EXTRACT(YEAR FROM l_shipdate), l_linestatus"""));
+
+    private final BenchNiFi nifi;
+    private final DuckDb duckDb;
+    private final Rounds rounds;
+    private final Table lineitem;
+
+    Queries(BenchNiFi nifi, DuckDb duckDb, BenchTables tables, Rounds rounds) {
+        this.nifi = nifi;
+        this.duckDb = duckDb;
+        this.rounds = rounds;
+        TpchTables tpch = tables.atScale(SCALE);
+        this.lineitem = tpch.table("lineitem");
+        TpchTables.NAMES.forEach(name -> duckDb.run(
+                "CREATE OR REPLACE VIEW " + name + " AS SELECT * FROM " + DuckDb.scan(tpch.table(name), false)));
+    }
+
+    List<Result> aggregations() throws IOException {
+        List<Result> results = new ArrayList<>(
+                List.of(time("TPC-H Q1", TpchQueries.text(1), 3), time("TPC-H Q6", TpchQueries.text(6), 3)));
+        for (Map.Entry<String, String> query : GROUPINGS) {
+            results.add(time(query.getKey(), query.getValue(), 4));
+        }
+        return results;
+    }
+
+    List<Result> tpch() throws IOException {
+        List<Result> each = new ArrayList<>();
+        for (int number = 1; number <= TpchQueries.COUNT; number++) {
+            each.add(time("Q" + number, TpchQueries.text(number), 6));
+        }
+        String note = each.stream()
+                .map(query -> String.format(
+                        Locale.ROOT, "%s %.2f / %.2f", query.job(), query.seconds(), query.referenceSeconds()))
+                .collect(Collectors.joining(", ", "Seconds for each query, here and in DuckDB: ", "."));
+        return List.of(new Result(
+                "All 22 TPC-H queries, geometric mean",
+                geometricMean(each, Result::seconds),
+                "DuckDB",
+                geometricMean(each, Result::referenceSeconds),
+                6,
+                note));
+    }
+
+    private static double geometricMean(List<Result> results, ToDoubleFunction<Result> seconds) {
+        return Math.exp(
+                results.stream().mapToDouble(seconds).map(Math::log).average().orElseThrow());
+    }
+
+    private Result time(String job, String sql, double target) throws IOException {
+        try (Group group = nifi.newGroup(job)) {
+            Processor query = group.processor("QueryIceberg", BenchTables.address(group, lineitem))
+                    .set(Map.of("output-format", "json-lines", "query-memory-limit", "50%", "result", sql));
+            Queue output = query.queue("result");
+            double seconds = nifi.time(query, output);
+            check(job, rows(output.flowFiles()), duckDb.run(sql));
+            return new Result(job, seconds, "DuckDB", rounds.best(() -> {}, () -> duckDb.run(sql)), target);
+        }
+    }
+
+    private static List<List<@Nullable String>> rows(List<Delivery> flowFiles) throws IOException {
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        for (Delivery flowFile : flowFiles) {
+            for (String line : flowFile.text().lines().toList()) {
+                List<@Nullable String> row = new ArrayList<>();
+                JSON.readTree(line).forEach(value -> row.add(value.isNull() ? null : value.asText()));
+                rows.add(row);
+            }
+        }
+        return rows;
+    }
+
+    /** In any order, since ties may fall either way. DuckDB gives averages and quotients as doubles. */
+    private static void check(String job, List<List<@Nullable String>> actual, List<List<@Nullable String>> expected) {
+        if (actual.size() != expected.size() || expected.isEmpty()) {
+            throw new IllegalStateException(job + " gives " + actual.size() + " rows, and DuckDB " + expected.size());
+        }
+        Iterator<List<Object>> wanted = sorted(expected).iterator();
+        for (List<Object> row : sorted(actual)) {
+            List<Object> other = wanted.next();
+            if (row.size() != other.size()
+                    || !IntStream.range(0, row.size()).allMatch(column -> agree(row.get(column), other.get(column)))) {
+                throw new IllegalStateException(job + " gives " + row + " where DuckDB gives " + other);
+            }
+        }
+    }
+
+    private static List<List<Object>> sorted(List<List<@Nullable String>> rows) {
+        return rows.stream()
+                .map(row -> row.stream().map(Queries::parse).toList())
+                .sorted(Comparator.comparing(Object::toString))
+                .toList();
+    }
+
+    private static Object parse(@Nullable String text) {
+        return text != null && text.matches("-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?")
+                ? new BigDecimal(text).stripTrailingZeros()
+                : String.valueOf(text);
+    }
+
+    private static boolean agree(Object actual, Object expected) {
+        return actual instanceof BigDecimal one && expected instanceof BigDecimal other
+                ? one.subtract(other).abs().doubleValue() <= TOLERANCE
+                : actual.equals(expected);
+    }
+}
