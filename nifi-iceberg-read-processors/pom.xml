@@ -15,6 +15,8 @@
     <properties>
         <!-- The folder of the conformance corpus. The tests that need it are skipped without it. -->
         <corpus.dir/>
+        <newest.nifi.version>2.8.0</newest.nifi.version>
+        <newest.nifi-api.version>2.6.0</newest.nifi-api.version>
     </properties>
 
     <dependencies>
@@ -274,6 +276,50 @@
                         <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
                     </systemPropertyVariables>
                 </configuration>
+                <executions>
+                    <!-- The same classes, compiled against the oldest NiFi that they support, on a later one's API. -->
+                    <execution>
+                        <id>newest-nifi-mock</id>
+                        <goals>
+                            <goal>test</goal>
+                        </goals>
+                        <configuration>
+                            <includes>
+                                <include>org/apache/nifi/processors/iceberg/*Test.java</include>
+                            </includes>
+                            <excludes>
+                                <exclude>**/ArchitectureTest.java</exclude>
+                            </excludes>
+                            <reportNameSuffix>nifi-${newest.nifi.version}</reportNameSuffix>
+                            <classpathDependencyExcludes>
+                                <exclude>org.apache.nifi:nifi-api</exclude>
+                                <exclude>org.apache.nifi:nifi-mock</exclude>
+                                <exclude>org.apache.nifi:nifi-utils</exclude>
+                                <exclude>org.apache.nifi:nifi-record</exclude>
+                                <exclude>org.apache.nifi:nifi-expression-language</exclude>
+                                <exclude>org.apache.nifi:nifi-parameter</exclude>
+                                <exclude>org.apache.nifi:nifi-framework-api</exclude>
+                            </classpathDependencyExcludes>
+                            <additionalClasspathDependencies>
+                                <dependency>
+                                    <groupId>org.apache.nifi</groupId>
+                                    <artifactId>nifi-api</artifactId>
+                                    <version>${newest.nifi-api.version}</version>
+                                </dependency>
+                                <dependency>
+                                    <groupId>org.apache.nifi</groupId>
+                                    <artifactId>nifi-mock</artifactId>
+                                    <version>${newest.nifi.version}</version>
+                                </dependency>
+                                <dependency>
+                                    <groupId>org.apache.nifi</groupId>
+                                    <artifactId>nifi-record</artifactId>
+                                    <version>${newest.nifi.version}</version>
+                                </dependency>
+                            </additionalClasspathDependencies>
+                        </configuration>
+                    </execution>
+                </executions>
             </plugin>
             <plugin>
                 <groupId>org.jacoco</groupId>

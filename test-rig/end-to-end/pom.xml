@@ -99,6 +99,12 @@
             <artifactId>assertj-core</artifactId>
             <scope>test</scope>
         </dependency>
+        <dependency>
+            <groupId>org.seleniumhq.selenium</groupId>
+            <artifactId>selenium-chrome-driver</artifactId>
+            <version>4.53.0</version>
+            <scope>test</scope>
+        </dependency>
     </dependencies>
 
     <build>

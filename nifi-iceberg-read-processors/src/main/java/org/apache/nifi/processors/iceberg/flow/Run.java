@@ -119,7 +119,7 @@ public final class Run {
         try {
             work.run();
             return null;
-        } catch (RuntimeException | LinkageError | OutOfMemoryError | StackOverflowError failure) {
+        } catch (RuntimeException | Error failure) {
             // What fails while the processor stops is a result of the stop.
             check();
             return Failures.explain(failure);

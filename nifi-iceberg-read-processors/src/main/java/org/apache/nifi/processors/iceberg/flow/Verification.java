@@ -139,7 +139,7 @@ public final class Verification implements AutoCloseable {
                 result.explanation(workers.call(check, Cancellation.NEVER))
                         .outcome(ConfigVerificationResult.Outcome.SUCCESSFUL);
             }
-        } catch (RuntimeException | LinkageError failure) {
+        } catch (RuntimeException | Error failure) {
             failed = true;
             result.outcome(ConfigVerificationResult.Outcome.FAILED)
                     .explanation(Failures.explain(failure).getMessage());
