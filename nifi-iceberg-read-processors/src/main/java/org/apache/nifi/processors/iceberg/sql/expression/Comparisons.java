@@ -1,15 +1,10 @@
 package org.apache.nifi.processors.iceberg.sql.expression;
 
-import com.google.common.collect.BoundType;
-import com.google.common.collect.Range;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.IntBinaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.util.Sarg;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
@@ -75,29 +70,6 @@ final class Comparisons {
                 || (SqlTypes.isTimestamp(left) && left.getSqlTypeName() == right.getSqlTypeName());
     }
 
-    static Node search(Node operand, Sarg<?> sarg, RelDataType valueType, Environment environment) {
-        Node value = aligned(operand, Constant.of(valueType, null), environment).getFirst();
-        Function<Object, Constant> end = point -> (Constant)
-                aligned(value, Literals.of(point, valueType), environment).getLast();
-        List<Span> spans = new ArrayList<>();
-        for (Range<?> range : sarg.rangeSet.asRanges()) {
-            Constant lower = range.hasLowerBound() ? end.apply(range.lowerEndpoint()) : null;
-            boolean point = lower != null
-                    && range.hasUpperBound()
-                    && range.lowerEndpoint().equals(range.upperEndpoint());
-            Constant upper = point ? lower : range.hasUpperBound() ? end.apply(range.upperEndpoint()) : null;
-            spans.add(new Span(
-                    lower, lower != null && range.lowerBoundType() == BoundType.CLOSED,
-                    upper, upper != null && range.upperBoundType() == BoundType.CLOSED));
-        }
-        Node contained = Span.contains(spans, value);
-        return switch (sarg.nullAs) {
-            case UNKNOWN -> contained;
-            case FALSE -> Logic.is(contained, true);
-            case TRUE -> Logic.not(Logic.is(contained, false));
-        };
-    }
-
     private static int outcomes(SqlKind kind) {
         return switch (kind) {
             case EQUALS -> EQUAL;
@@ -121,7 +93,7 @@ final class Comparisons {
                 included,
                 (outcomes & GREATER) == 0 ? constant : null,
                 included);
-        return Span.contains(List.of(span), operand);
+        return Constant.folded(new Within(operand, List.of(span)), List.of(operand));
     }
 
     private static Selection select(Vector left, Vector right, Selection among, int outcomes) {

@@ -5,7 +5,6 @@ import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
@@ -81,8 +80,7 @@ final class Convertlets implements SqlRexConvertletTable {
         }
         RexNode operand = context.convertExpression(call.operand(0));
         RelDataType type = SqlCastFunction.deriveType(builder.getTypeFactory(), operand.getType(), named, safe);
-        RexNode cast = builder.makeCast(type, operand, safe, safe);
-        return operand instanceof RexLiteral && !type.isNullable() ? ConstantFolder.fold(cast, builder) : cast;
+        return builder.makeCast(type, operand, safe, safe);
     }
 
     private static RexNode between(SqlRexContext context, SqlCall call) {
@@ -104,7 +102,7 @@ final class Convertlets implements SqlRexConvertletTable {
                 compare(builder, SqlStdOperatorTable.LESS_THAN_OR_EQUAL, value, upper));
     }
 
-    /** Both sides get one type, which is what joins and the optimiser's ranges count on. */
+    /** Both sides get one type, which is what the keys of a join need. */
     private static RexNode compare(RexBuilder builder, SqlOperator operator, RexNode left, RexNode right) {
         boolean equality = operator.getKind() == SqlKind.EQUALS;
         if (left.isA(SqlKind.ROW) && right.isA(SqlKind.ROW) && (equality || operator.getKind() == SqlKind.NOT_EQUALS)) {
@@ -125,7 +123,6 @@ final class Convertlets implements SqlRexConvertletTable {
 
     /** The value in the type, and as nullable as it was. */
     static RexNode castTo(RexBuilder builder, RelDataType type, RexNode value) {
-        RexNode cast = builder.ensureType(type, value, true);
-        return value instanceof RexLiteral ? ConstantFolder.fold(cast, builder) : cast;
+        return builder.ensureType(type, value, true);
     }
 }

@@ -97,10 +97,4 @@ final class ExactNumbers {
         boolean away = remainder >= Math.absExact(divisor) - remainder;
         return away ? quotient + ((dividend ^ divisor) < 0 ? -1 : 1) : quotient;
     }
-
-    /** The type of a number as it is written. */
-    static RelDataType typeOf(BigDecimal value) {
-        int scale = Math.max(0, value.scale());
-        return SqlTypes.decimal(Math.max(value.precision() - value.scale(), 0) + scale, scale);
-    }
 }

@@ -22,7 +22,7 @@ public final class ExpressionCompiler {
     private final Parameters parameters;
 
     public ExpressionCompiler(SqlClock clock, List<QueryParameter> parameters, Cancellation cancellation) {
-        this.environment = new Environment(() -> clock, cancellation);
+        this.environment = new Environment(clock, cancellation);
         this.parameters = new Parameters(parameters, environment);
     }
 

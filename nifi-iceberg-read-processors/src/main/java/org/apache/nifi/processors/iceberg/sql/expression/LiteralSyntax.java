@@ -105,7 +105,7 @@ final class LiteralSyntax {
         return CastOperator.CAST.createCall(value.getParserPosition(), value, specOf(type));
     }
 
-    /** The optimiser takes a cast to VARCHAR(n) for one that loses nothing, so the cut is made by a function. */
+    /** Calcite gives lengths to strings freely, so no VARCHAR(n) cuts a value but the one that a query spells out. */
     static SqlNode cast(SqlCall call, List<SqlNode> operands) {
         SqlParserPos position = call.getParserPosition();
         if (operands.size() > 2) {

@@ -20,7 +20,8 @@ final class Logic {
 
     /** AND is decided by an operand that is false, and OR by one that is true. */
     static Node junction(List<Node> operands, boolean decisive) {
-        return Constant.folded(new Junction(operands, decisive), operands);
+        List<Node> terms = decisive ? Within.mergeAlternatives(operands) : Within.mergeBounds(operands);
+        return terms.size() == 1 ? terms.getFirst() : Constant.folded(new Junction(terms, decisive), terms);
     }
 
     static Node not(Node operand) {
@@ -134,7 +135,7 @@ final class Logic {
                     : narrow(among, (operand, open) -> operand.select(frame, open, wanted));
         }
 
-        /** The optimiser reorders operands, so one that fails is tried again after the others, which may guard it. */
+        /** Operands lose their written order, so one that fails is tried again after the others, which may guard it. */
         private Selection narrow(Selection rows, BiFunction<Node, Selection, Selection> step) {
             Deque<Node> pending = new ArrayDeque<>(operands);
             Selection open = rows;

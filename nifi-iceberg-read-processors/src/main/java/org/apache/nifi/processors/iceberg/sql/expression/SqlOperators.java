@@ -11,19 +11,38 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlBasicAggFunction;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
+import org.apache.calcite.util.Optionality;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** What Calcite needs to know of the operators and functions. */
 public final class SqlOperators {
+    /** Calcite's has the type of the ordered value, which cannot hold what lies between two of them. */
+    private static final SqlOperator PERCENTILE_CONT = SqlBasicAggFunction.create(
+                    SqlKind.PERCENTILE_CONT,
+                    binding -> SqlTypes.FACTORY.createTypeWithNullability(
+                            SqlTypes.FACTORY
+                                    .getTypeSystem()
+                                    .deriveAvgAggType(SqlTypes.FACTORY, binding.getCollationType()),
+                            true),
+                    OperandTypes.UNIT_INTERVAL_NUMERIC_LITERAL)
+            .withFunctionType(SqlFunctionCategory.SYSTEM)
+            .withGroupOrder(Optionality.MANDATORY)
+            .withPercentile(true)
+            .withAllowsFraming(false);
+
     private static final SqlOperatorTable TABLE = SqlOperatorTables.chain(
             new StandardOperators(),
             SqlOperatorTables.of(
+                    PERCENTILE_CONT,
                     SqlLibraryOperators.BOOL_AND,
                     SqlLibraryOperators.BOOL_OR,
                     SqlLibraryOperators.ARRAY_AGG,
@@ -53,16 +72,16 @@ public final class SqlOperators {
         return config.withTypeCoercionEnabled(true).withTypeCoercionFactory(ImplicitCasts::new);
     }
 
-    /** Folds constants exactly. It leaves alone what depends on the clock, the zone or a parameter, and what fails. */
+    /** Keeps Calcite from folding constants, which it does inexactly. The compiler folds them for each run. */
     public static RexExecutor executor() {
-        return new ConstantFolder();
+        return (builder, expressions, reduced) -> reduced.addAll(expressions);
     }
 
     /** Calcite's standard table, without its scalar functions but for those that the validator itself calls. */
     private static final class StandardOperators implements SqlOperatorTable {
         private static boolean isOffered(SqlOperator operator) {
             return !(operator instanceof SqlFunction)
-                    || operator.isAggregator()
+                    || (operator.isAggregator() && operator.getKind() != SqlKind.PERCENTILE_CONT)
                     || operator.getKind() == SqlKind.CAST
                     || operator.getKind() == SqlKind.COALESCE;
         }

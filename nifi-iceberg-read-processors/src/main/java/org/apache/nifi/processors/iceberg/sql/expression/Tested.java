@@ -5,7 +5,7 @@ import org.apache.nifi.processors.iceberg.batch.BooleanVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 
 /** A condition that is NULL wherever an operand is, and that cannot fail. It reads columns in place. */
-final class Tested extends Node {
+sealed class Tested extends Node permits Within {
     @FunctionalInterface
     interface Test {
         /** Those of the given rows, none of which has a NULL, where the test has the wanted result. */
@@ -16,7 +16,7 @@ final class Tested extends Node {
     private final Test test;
     private final boolean onColumns;
 
-    private Tested(List<Node> operands, Test test) {
+    Tested(List<Node> operands, Test test) {
         super(Logic.CONDITION);
         this.operands = operands;
         this.test = test;

@@ -74,7 +74,7 @@ final class TimeFunctions {
 
     private static ScalarFunction clock(SqlTypeName type, String... names) {
         return function(names).returns(type).nullOnlyForNull().ofTheClock().as(call -> {
-            SqlClock clock = call.environment().clock().get();
+            SqlClock clock = call.environment().clock();
             ZonedDateTime now = clock.now().atZone(clock.zone());
             Timeline timeline = new Timeline(call.sqlType(), call.environment());
             return Constant.of(

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -20,7 +19,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlLikeOperator;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.util.Sarg;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 
@@ -72,16 +70,14 @@ final class Translator {
             case IS_DISTINCT_FROM -> Logic.not(Comparisons.same(callOf(call, this::comparand)));
             case IS_NULL -> Logic.isNull(callOf(call, this::comparand));
             case IS_NOT_NULL -> Logic.not(Logic.isNull(callOf(call, this::comparand)));
-            case SEARCH -> {
-                RexLiteral sarg = (RexLiteral) operands.get(1);
-                yield Comparisons.search(
-                        comparand(operands.get(0)),
-                        Objects.requireNonNull(sarg.getValueAs(Sarg.class)),
-                        sarg.getType(),
-                        environment);
-            }
             case CAST -> Casts.convert(castOperand(call), call.getType(), environment);
             case SAFE_CAST -> Casts.tryConvert(castOperand(call), call.getType(), environment);
+            case AND, OR ->
+                Logic.junction(
+                        RexUtil.flatten(operands, call.getOperator()).stream()
+                                .map(this::translate)
+                                .toList(),
+                        call.getKind() == SqlKind.OR);
             default -> translateOperation(call.getOperator(), callOf(call, this::translate));
         };
     }
@@ -99,8 +95,6 @@ final class Translator {
             return function.compile(call);
         }
         return switch (operator.getKind()) {
-            case AND -> Logic.junction(call.operands(), false);
-            case OR -> Logic.junction(call.operands(), true);
             case NOT -> Logic.not(call.operand(0));
             case IS_TRUE -> Logic.is(call.operand(0), true);
             case IS_FALSE -> Logic.is(call.operand(0), false);

@@ -7,7 +7,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
-import org.apache.calcite.rel.type.StructKind;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -26,14 +25,18 @@ public final class SqlTypes {
     /** Safe for several threads. */
     public static final RelDataTypeFactory FACTORY = new ExactTypeFactory();
 
-    /** The only builder to plan with: Calcite's own rounds literals and orders strings by UTF-16 unit. */
+    /** The only builder to plan with: Calcite's own rounds the literals that it casts. */
     public static final RexBuilder REX_BUILDER = new ExactRexBuilder(FACTORY);
 
     private SqlTypes() {}
 
     /** The row type of a table with these columns. */
     public static RelDataType rowType(Types.StructType columns) {
-        return struct(columns, StructKind.FULLY_QUALIFIED);
+        return FACTORY.createStructType(
+                columns.fields().stream()
+                        .map(field -> toSql(field.type(), field.isOptional()))
+                        .toList(),
+                columns.fields().stream().map(Types.NestedField::name).toList());
     }
 
     /** The fields of a nullable struct are all nullable, since they are NULL wherever it is. */
@@ -60,7 +63,7 @@ public final class SqlTypes {
             case VARIANT -> FACTORY.createSqlType(SqlTypeName.VARIANT);
             case UNKNOWN -> FACTORY.createSqlType(SqlTypeName.NULL);
             case GEOMETRY, GEOGRAPHY -> new SpatialType(type, false);
-            case STRUCT -> struct(type.asStructType(), StructKind.PEEK_FIELDS_NO_EXPAND);
+            case STRUCT -> rowType(type.asStructType());
             case LIST ->
                 FACTORY.createArrayType(
                         toSql(type.asListType().elementType(), type.asListType().isElementOptional()), -1);
@@ -89,15 +92,6 @@ public final class SqlTypes {
 
     public static boolean isTimestamp(RelDataType type) {
         return type.getSqlTypeName() == SqlTypeName.TIMESTAMP || isZoned(type);
-    }
-
-    private static RelDataType struct(Types.StructType type, StructKind kind) {
-        return FACTORY.createStructType(
-                kind,
-                type.fields().stream()
-                        .map(field -> toSql(field.type(), field.isOptional()))
-                        .toList(),
-                type.fields().stream().map(Types.NestedField::name).toList());
     }
 
     /** Equal types give equal types. Field ids count from 1, and are unique within the result. */

@@ -1,0 +1,124 @@
+package org.apache.nifi.processors.iceberg.sql.expression;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.DoubleVector;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+
+/** Whether a value lies in one of some spans, which ascend: a comparison with a constant, a BETWEEN or an IN list. */
+final class Within extends Tested {
+    private final Node operand;
+    private final List<Span> spans;
+
+    Within(Node operand, List<Span> spans) {
+        super(List.of(operand), testOf(operand.type, spans));
+        this.operand = operand;
+        this.spans = spans;
+    }
+
+    /** The terms of an OR, with all equalities of one operand made into one search. */
+    static List<Node> mergeAlternatives(List<Node> terms) {
+        List<Node> merged = new ArrayList<>();
+        Map<Node, List<Span>> points = new LinkedHashMap<>();
+        for (Node term : terms) {
+            if (term instanceof Within within && within.spans.stream().allMatch(span -> span.point() != null)) {
+                points.computeIfAbsent(within.operand, operand -> new ArrayList<>())
+                        .addAll(within.spans);
+            } else {
+                merged.add(term);
+            }
+        }
+        Comparator<Span> ascending = Comparator.comparing(
+                span -> Objects.requireNonNull(span.point()).value(),
+                (left, right) -> Ordering.between(left, right).applyAsInt(0, 0));
+        points.forEach((operand, spans) ->
+                merged.add(new Within(operand, spans.stream().sorted(ascending).toList())));
+        return merged;
+    }
+
+    /** The terms of an AND, with a lower and an upper bound of one operand made into one span. */
+    static List<Node> mergeBounds(List<Node> terms) {
+        List<Node> merged = new ArrayList<>();
+        for (Node term : terms) {
+            Within both = !merged.isEmpty() && merged.getLast() instanceof Within first && term instanceof Within second
+                    ? first.and(second)
+                    : null;
+            if (both == null) {
+                merged.add(term);
+            } else {
+                merged.set(merged.size() - 1, both);
+            }
+        }
+        return merged;
+    }
+
+    private @Nullable Within and(Within other) {
+        Span from = spans.getFirst();
+        Span to = other.spans.getFirst();
+        return operand.equals(other.operand) && from.upper() == null && to.lower() == null
+                ? new Within(
+                        operand, List.of(new Span(from.lower(), from.includesLower(), to.upper(), to.includesUpper())))
+                : null;
+    }
+
+    private static Test testOf(Type type, List<Span> spans) {
+        return switch (Vector.constant(type, null, 1)) {
+            case LongVector ignored -> onExact(spans, ExactNumbers.scale(type));
+            case DoubleVector ignored -> onDoubles(spans);
+            case BytesVector ignored -> new BytesTest(onBytes(spans));
+            default -> (operands, among, wanted) -> onAny(spans, operands.getFirst(), among, wanted);
+        };
+    }
+
+    private static Test onExact(List<Span> spans, int scale) {
+        LongRanges ranges =
+                LongRanges.of(spans, end -> ExactNumbers.read(end.value(), 0).movePointRight(scale));
+        return (operands, among, wanted) -> operands.getFirst() instanceof LongVector longs
+                ? ranges.select(longs.values(), among, wanted)
+                : onAny(spans, operands.getFirst(), among, wanted);
+    }
+
+    private static Test onDoubles(List<Span> spans) {
+        LongRanges ranges =
+                LongRanges.of(spans, end -> BigDecimal.valueOf(Ordering.key(((DoubleVector) end.value()).values()[0])));
+        return (operands, among, wanted) -> {
+            DoubleVector vector = (DoubleVector) operands.getFirst();
+            double[] values = vector.values();
+            int[] rows = among.rows();
+            long[] keys = new long[vector.size()];
+            for (int i = 0; i < among.count(); i++) {
+                keys[rows[i]] = Ordering.key(values[rows[i]]);
+            }
+            return ranges.select(keys, among, wanted);
+        };
+    }
+
+    private static BytesTest.Matcher onBytes(List<Span> spans) {
+        Constant point = spans.size() == 1 ? spans.getFirst().point() : null;
+        if (point != null) {
+            byte[] bytes = ((BytesVector) point.value()).copy(0);
+            return (data, start, end) -> Arrays.equals(data, start, end, bytes, 0, bytes.length);
+        }
+        return (data, start, end) -> Span.search(spans, bound -> {
+            BytesVector bytes = (BytesVector) bound.value();
+            return Arrays.compareUnsigned(data, start, end, bytes.data(), bytes.start(0), bytes.end(0));
+        });
+    }
+
+    private static Selection onAny(List<Span> spans, Vector vector, Selection among, boolean wanted) {
+        return among.where(row -> Span.search(
+                        spans, bound -> Ordering.between(vector, bound.value()).applyAsInt(row, 0))
+                == wanted);
+    }
+}
