@@ -114,8 +114,10 @@ final class AdlsStore implements Store {
                 : StorageProperties.endpoint(StorageProperties.ADLS_ENDPOINT + parts.group(3), endpoint)
                         .toString();
         HttpGet request = new HttpGet(uri(base + "/" + parts.group(1) + path, parameters));
-        request.setConfig(
-                RequestConfig.custom().setContentCompressionEnabled(false).build());
+        request.setConfig(RequestConfig.custom()
+                .setContentCompressionEnabled(false)
+                .setProtocolUpgradeEnabled(false)
+                .build());
         request.setHeader("x-ms-version", API_VERSION);
         if (signature == null) {
             request.setHeader("Authorization", "Bearer " + token);

@@ -77,7 +77,7 @@ final class HadoopStore implements Store, AutoCloseable {
     public List<String> children(String folder) throws IOException {
         try {
             return on(
-                    folder,
+                    folder + "/",
                     (fileSystem, path) -> Arrays.stream(fileSystem.listStatus(path))
                             .map(child -> child.getPath().getName())
                             .toList());

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class RangeResponse extends InputStream {
     static final int PAST_THE_END = 416;
 
-    private static final Pattern CONTENT_RANGE = Pattern.compile("bytes (\\d{1,18})-(\\d{1,18})/(\\d{1,18})");
+    /** Some servers say that an empty file ends at byte -1. */
+    private static final Pattern CONTENT_RANGE = Pattern.compile("bytes (\\d{1,18})-(-1|\\d{1,18})/(\\d{1,18})");
 
     private final InputStream body;
     private final Runnable abort;
@@ -40,7 +41,7 @@ final class RangeResponse extends InputStream {
     static RangeResponse of(
             long start, @Nullable String contentRange, long contentLength, InputStream body, Runnable abort) {
         Matcher range = CONTENT_RANGE.matcher(String.valueOf(contentRange));
-        if (range.matches() && Long.parseLong(range.group(1)) == start) {
+        if (range.matches() && Long.parseLong(range.group(1)) == start && Long.parseLong(range.group(2)) >= start - 1) {
             long count = Long.parseLong(range.group(2)) - start + 1;
             return new RangeResponse(body, abort, count, Long.parseLong(range.group(3)));
         }
