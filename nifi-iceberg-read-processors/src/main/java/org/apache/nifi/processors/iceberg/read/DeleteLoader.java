@@ -18,7 +18,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Gathers the deletes of a data file from the delete files that apply to it. Safe for several threads. */
 final class DeleteLoader {
-    private final FileScan.TableAccess table;
+    private final TableAccess table;
     private final DeleteCache cache;
 
     private sealed interface Loaded {}
@@ -27,7 +27,7 @@ final class DeleteLoader {
 
     private record Keys(EqualityKey key, KeySet deleted) implements Loaded {}
 
-    DeleteLoader(FileScan.TableAccess table, DeleteCache cache) {
+    DeleteLoader(TableAccess table, DeleteCache cache) {
         this.table = table;
         this.cache = cache;
     }

@@ -40,7 +40,17 @@ final class FileBytes implements Closeable {
         this.file = io.newInputFile(location, length);
         this.length = length;
         this.options = options;
-        this.remote = REMOTE.matcher(location).matches();
+        this.remote = isRemote(location);
+    }
+
+    static boolean isRemote(String location) {
+        return REMOTE.matcher(location).matches();
+    }
+
+    /** Enough for most footers. A request takes longer than a megabyte does, so a small remote file is fetched whole. */
+    static int tailSize(long length, boolean remote) {
+        long guess = remote ? Math.clamp(length / 256, 256 << 10, ReadLimits.MEGABYTE) : 32 << 10;
+        return (int) (remote && length <= ReadLimits.MEGABYTE ? length : Math.min(length, guess));
     }
 
     long length() {
@@ -53,9 +63,7 @@ final class FileBytes implements Closeable {
 
     /** Fetches the end of the file, or all of a small one, so that reads within it need no further request. */
     void keepTail() throws IOException {
-        long wholeFileLimit = remote ? ReadLimits.MEGABYTE : 0;
-        long footerGuess = remote ? Math.clamp(length / 256, 64 << 10, ReadLimits.MEGABYTE) : 32 << 10;
-        int size = (int) (length <= wholeFileLimit ? length : Math.min(length, footerGuess));
+        int size = tailSize(length, remote);
         tail = read(length - size, size);
     }
 

@@ -29,6 +29,7 @@ final class FileColumns<S> {
     private final ContentFile<?> file;
     private final Map<Integer, Optional<Object>> partitionValues;
     private final StoredField<S> projection;
+    private final boolean mapped;
 
     /** Gives a field of a struct, from the struct's stored children. */
     @FunctionalInterface
@@ -42,17 +43,21 @@ final class FileColumns<S> {
         boolean positionDeletes = file.content() == FileContent.POSITION_DELETES;
         this.partitionValues = positionDeletes ? Map.of() : table.partitionValues(file);
         MappedFields mapping = positionDeletes ? PositionDeletes.NAME_MAPPING : table.nameMapping();
-        if (mapping == null
-                && schema.children().stream().allMatch(child -> child.id() == null)
-                && wanted.stream().anyMatch(field -> !MetadataColumns.isMetadataColumn(field.fieldId()))) {
-            throw withoutIds("its columns");
+        this.mapped = mapping != null;
+        if (wanted.stream().anyMatch(field -> !MetadataColumns.isMetadataColumn(field.fieldId()))) {
+            checkIds(schema, "its columns");
         }
         this.projection = (mapping == null ? schema : schema.withIds(mapping, partitionValues.keySet())).select(wanted);
     }
 
-    private static IcebergReadException withoutIds(String what) {
-        return IcebergReadException.unsupported(what + " have no field ids, and the table property "
-                + TableProperties.DEFAULT_NAME_MAPPING + " does not give them any");
+    /** Going by position or by today's names would be a guess, and NULL in every row would hide the fault. */
+    private void checkIds(StoredField<S> struct, String what) {
+        if (!mapped
+                && !struct.children().isEmpty()
+                && struct.children().stream().allMatch(child -> child.id() == null)) {
+            throw IcebergReadException.unsupported(what + " have no field ids, and the table property "
+                    + TableProperties.DEFAULT_NAME_MAPPING + " does not give them any");
+        }
     }
 
     /** The stored fields that have to be read. */
@@ -163,6 +168,7 @@ final class FileColumns<S> {
     }
 
     private UnaryOperator<Vector> struct(StoredField<S> stored, Types.StructType wanted, String path) {
+        checkIds(stored, "the fields of column " + path);
         List<FieldReader> readers = wanted.fields().stream()
                 .map(field -> field(stored, field, path + "." + field.name()))
                 .toList();

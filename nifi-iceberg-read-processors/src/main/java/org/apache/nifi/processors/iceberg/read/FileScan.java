@@ -11,7 +11,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
@@ -31,8 +30,6 @@ final class FileScan implements Source<Batch> {
     private @Nullable Steps steps;
     private @Nullable RuntimeException failure;
     private boolean closed;
-
-    record TableAccess(TableFields fields, FileIO io, ReadOptions options) {}
 
     /** @param choice loads the deletes; its failures name their own files */
     record Request(
@@ -85,7 +82,7 @@ final class FileScan implements Source<Batch> {
     }
 
     private Steps open(RowChoice choice) throws IOException {
-        OpenFile file = OpenFile.of(table.io(), request.file(), table.options());
+        OpenFile file = OpenFile.of(table, request.file());
         bytes = file.bytes();
         if (request.file().content() == FileContent.DATA) {
             table.options().counters().files.increment();

@@ -22,7 +22,7 @@ record PositionDeletes(Map<String, RoaringBitmap> byFile) {
     static final MappedFields NAME_MAPPING = MappingUtil.create(SCHEMA).asMappedFields();
     private static final int BYTES_PER_ENTRY = 200;
 
-    static PositionDeletes readFile(FileScan.TableAccess table, DeleteFile file) {
+    static PositionDeletes readFile(TableAccess table, DeleteFile file) {
         Map<String, RoaringBitmap> byFile = new HashMap<>();
         try (FileScan scan = new FileScan(table, FileScan.Request.whole(file, SCHEMA.asStruct()))) {
             for (Batch batch = scan.next(); batch != null; batch = scan.next()) {
@@ -55,7 +55,7 @@ record PositionDeletes(Map<String, RoaringBitmap> byFile) {
     }
 
     /** Reads the blob by its offset alone: some writers leave out the Puffin header and footer. */
-    static PositionDeletes readVector(FileScan.TableAccess table, DeleteFile file) {
+    static PositionDeletes readVector(TableAccess table, DeleteFile file) {
         Long offset = file.contentOffset();
         Long size = file.contentSizeInBytes();
         try {

@@ -17,6 +17,9 @@ final class ReadLimits {
     /** The deletes that apply to one slice. */
     static final long SLICE_DELETE_BYTES = HEAP / 2;
 
+    /** Footers and small files that are fetched before their turn. */
+    static final long PREFETCH_BYTES = Math.min(HEAP / 32, 32L * MEGABYTE);
+
     private ReadLimits() {}
 
     /** The compressed bytes that a slice fetches in one go. It holds twice that while it prefetches. */

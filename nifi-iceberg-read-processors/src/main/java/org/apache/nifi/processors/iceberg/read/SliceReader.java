@@ -1,8 +1,11 @@
 package org.apache.nifi.processors.iceberg.read;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
@@ -15,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads slices of one table for the length of one read, and loads each delete file once. Safe for several threads. */
 public final class SliceReader implements AutoCloseable {
-    private final FileScan.TableAccess table;
+    private final TableAccess table;
     private final DeleteCache cache;
     private final DeleteLoader deletes;
 
     public SliceReader(Table table, FileIO io, ReadOptions options) {
-        this.table = new FileScan.TableAccess(new TableFields(table), io, options);
+        this.table = new TableAccess(new TableFields(table), io, options, new Prefetcher(io, options));
         this.cache = new DeleteCache(ReadLimits.DELETE_CACHE_BYTES, options.cancellation());
         this.deletes = new DeleteLoader(this.table, cache);
     }
@@ -54,6 +57,29 @@ public final class SliceReader implements AutoCloseable {
                         deletes.load(before.file(), before.deletes()), deletes.load(before.file(), added)));
     }
 
+    /**
+     * The same items, looked at a little before they are given. On remote storage the first request for each one's slice
+     * is made by then, so that its latency passes while earlier slices are read.
+     *
+     * @param sliceOf the slice that the caller will open first for an item, if any
+     */
+    public <T> Source<T> prefetching(Source<T> items, Function<T, Optional<FileSlice>> sliceOf) {
+        return new Announcements<>(
+                items,
+                item -> sliceOf.apply(item).ifPresent(this::prefetch),
+                item -> sliceOf.apply(item)
+                        .ifPresent(slice -> table.prefetcher().forget(slice.file())));
+    }
+
+    private void prefetch(FileSlice slice) {
+        // Other delete files may be large. If this fails, the slice's own attempt reports why.
+        if (table.prefetcher().start(slice.file())
+                && slice.deletes().size() == 1
+                && slice.deletes().getFirst().format() == FileFormat.PUFFIN) {
+            table.options().workers().submit(() -> deletes.load(slice.file(), slice.deletes()));
+        }
+    }
+
     private Source<Batch> scan(
             FileSlice slice, Types.StructType columns, @Nullable RowFilter filter, Supplier<RowChoice> choice) {
         // The last slice also takes whatever lies beyond the recorded length.
@@ -65,5 +91,6 @@ public final class SliceReader implements AutoCloseable {
     @Override
     public void close() {
         cache.clear();
+        table.prefetcher().clear();
     }
 }
