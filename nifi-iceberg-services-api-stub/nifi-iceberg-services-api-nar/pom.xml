@@ -29,6 +29,15 @@
     </dependencies>
 
     <build>
+        <resources>
+            <resource>
+                <directory>../..</directory>
+                <targetPath>META-INF</targetPath>
+                <includes>
+                    <include>LICENSE</include>
+                </includes>
+            </resource>
+        </resources>
         <plugins>
             <plugin>
                 <groupId>org.apache.nifi</groupId>

@@ -19,7 +19,7 @@ final class SharedNiFi implements ParameterResolver, TestExecutionExceptionHandl
     static final Path FOLDER = Path.of("target", "nifi");
 
     private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(SharedNiFi.class);
-    private static final int COMPLAINTS_SHOWN = 5;
+    private static final int COMPLAINTS_SHOWN = 3;
 
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {

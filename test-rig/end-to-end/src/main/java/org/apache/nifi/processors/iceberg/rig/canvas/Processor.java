@@ -65,10 +65,14 @@ public final class Processor extends Component<Processor> {
 
     /** Returns when the last thread has ended. */
     public Processor stop() {
+        return stopWithin(Duration.ofMinutes(2));
+    }
+
+    public Processor stopWithin(Duration limit) {
         if (!runState().equals("STOPPED")) {
             entity.setRunStatus("STOPPED");
         }
-        return awaitStopped(Duration.ofMinutes(2));
+        return awaitStopped(limit);
     }
 
     /** Returns when the trigger has ended. */

@@ -1,14 +1,13 @@
 package org.apache.nifi.processors.iceberg.rig.server;
 
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +18,7 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.processor.Processor;
@@ -31,8 +31,7 @@ public final class NarFiles {
     public static Path pack(Path folder, NarId id, NarId parent, Class<?>... classes) {
         Manifest manifest = new Manifest();
         manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
-        declare(manifest, "Nar-", id);
-        declare(manifest, "Nar-Dependency-", parent);
+        declare(manifest, id, parent);
         Path nar = folder.resolve(id.fileName());
         try (JarOutputStream archive = new JarOutputStream(Files.newOutputStream(nar))) {
             Set<String> folders = new HashSet<>();
@@ -61,26 +60,31 @@ public final class NarFiles {
         return nar;
     }
 
-    /** Copies a NAR into the folder under another id, as a later release of it would be. */
-    public static Path relabel(Path nar, Path folder, NarId id) {
-        try {
-            Path copy = Files.copy(nar, folder.resolve(id.fileName()));
-            Manifest manifest = manifest(nar);
-            declare(manifest, "Nar-", id);
-            try (FileSystem archive = FileSystems.newFileSystem(copy);
-                    OutputStream stream = Files.newOutputStream(archive.getPath(JarFile.MANIFEST_NAME))) {
-                manifest.write(stream);
+    /** Copies a NAR into the folder under another id and parent, as a later release of it would be. */
+    public static Path relabel(Path nar, Path folder, NarId id, NarId parent) {
+        Path copy = folder.resolve(id.fileName());
+        try (JarFile original = new JarFile(nar.toFile());
+                JarOutputStream archive = new JarOutputStream(new BufferedOutputStream(Files.newOutputStream(copy)))) {
+            archive.setLevel(Deflater.NO_COMPRESSION);
+            Manifest manifest = original.getManifest();
+            declare(manifest, id, parent);
+            for (ZipEntry entry : Collections.list(original.entries())) {
+                archive.putNextEntry(new ZipEntry(entry.getName()));
+                if (entry.getName().equals(JarFile.MANIFEST_NAME)) {
+                    manifest.write(archive);
+                } else {
+                    original.getInputStream(entry).transferTo(archive);
+                }
             }
-            return copy;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+        return copy;
     }
 
-    public static Manifest manifest(Path nar) throws IOException {
-        try (JarFile archive = new JarFile(nar.toFile())) {
-            return archive.getManifest();
-        }
+    private static void declare(Manifest manifest, NarId id, NarId parent) {
+        declare(manifest, "Nar-", id);
+        declare(manifest, "Nar-Dependency-", parent);
     }
 
     private static void declare(Manifest manifest, String prefix, NarId id) {

@@ -100,11 +100,16 @@ public final class NiFiServer implements AutoCloseable {
 
     /** Starts again after {@link #stop} or {@link #kill}, with the same ports, flow and repositories. */
     public void restart() {
+        relaunch();
+        awaitReady();
+    }
+
+    /** A restart that waits for nothing. The flow runs for some seconds before the REST API answers. */
+    public void relaunch() {
         if (process.isAlive()) {
             throw new IllegalStateException("NiFi is still running");
         }
         process = launch();
-        awaitReady();
     }
 
     @Override
@@ -113,7 +118,7 @@ public final class NiFiServer implements AutoCloseable {
         Runtime.getRuntime().removeShutdownHook(shutdownHook);
     }
 
-    void awaitReady() {
+    public void awaitReady() {
         Await.until("NiFi to start; see " + logFile(), START_LIMIT, () -> {
             if (!process.isAlive()) {
                 List<String> lines = log().lines().toList();

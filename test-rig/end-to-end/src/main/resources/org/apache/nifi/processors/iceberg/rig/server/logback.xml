@@ -9,6 +9,7 @@
     <logger name="org.apache.zookeeper" level="ERROR"/>
     <logger name="org.apache.curator" level="ERROR"/>
     <logger name="org.apache.nifi.web.server.RequestLog" level="WARN"/>
+    <logger name="org.apache.nifi.web.security" level="WARN"/>
     <logger name="org.glassfish.jersey.internal.Errors" level="ERROR"/>
     <root level="INFO">
         <appender-ref ref="CONSOLE"/>

@@ -1,0 +1,93 @@
+package org.apache.nifi.processors.iceberg.rig.demo;
+
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.nifi.processors.iceberg.rig.canvas.Canvas;
+import org.apache.nifi.processors.iceberg.rig.canvas.Group;
+import org.apache.nifi.processors.iceberg.rig.server.Artifacts;
+import org.apache.nifi.processors.iceberg.rig.server.Folders;
+import org.apache.nifi.processors.iceberg.rig.server.NiFiCluster;
+import org.apache.nifi.processors.iceberg.rig.server.NiFiServer;
+import org.apache.nifi.processors.iceberg.rig.server.NiFiSettings;
+
+/** Takes a folder to work in, and the options of test-rig/rig demo. */
+public final class Demo {
+    private static final Set<String> OPTIONS = Set.of("--keep", "--cluster");
+
+    private final Path folder;
+    private final List<String> options;
+    private final PrintStream out = System.out;
+
+    private Demo(Path folder, List<String> options) {
+        this.folder = folder;
+        this.options = options;
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        List<String> options = List.of(arguments).subList(1, arguments.length);
+        if (!OPTIONS.containsAll(options)) {
+            System.err.println("The demo's options are " + new TreeSet<>(OPTIONS) + ", not " + options);
+            System.exit(2);
+        }
+        new Demo(Folders.fresh(Path.of(arguments[0])), options).run();
+    }
+
+    private void run() throws InterruptedException {
+        out.println("Starting a REST catalog");
+        try (DemoCatalog catalog = startCatalog()) {
+            out.println("Seeding demo.airlines, demo.flights and demo.gates");
+            DemoTables tables = DemoTables.seed(catalog.catalog());
+            if (options.contains("--cluster")) {
+                onCluster(catalog);
+            } else {
+                onOneNode(catalog, tables);
+            }
+        }
+    }
+
+    private DemoCatalog startCatalog() {
+        return new LocalDemoCatalog(folder.resolve("warehouse"));
+    }
+
+    private void onOneNode(DemoCatalog catalog, DemoTables tables) throws InterruptedException {
+        out.println("Starting NiFi " + Artifacts.nifiVersion() + " in " + folder.resolve("nifi"));
+        try (NiFiServer nifi =
+                NiFiServer.start(folder.resolve("nifi"), NiFiSettings.bare().startingQuickly())) {
+            Tour.show(install(List.of(nifi)), catalog, tables, out);
+            keepIfAsked(nifi);
+            out.println("\nStopping NiFi and the catalog");
+        }
+    }
+
+    private void onCluster(DemoCatalog catalog) throws InterruptedException {
+        out.println("Starting ZooKeeper and two nodes of NiFi " + Artifacts.nifiVersion() + " in " + folder);
+        try (NiFiCluster cluster = NiFiCluster.start(folder, NiFiSettings.bare().startingQuickly())) {
+            ClusterTour.show(install(cluster.nodes()), catalog, out);
+            keepIfAsked(cluster.primary());
+        }
+    }
+
+    private Group install(List<NiFiServer> nodes) {
+        for (Path nar : List.of(Artifacts.stubNar(), Artifacts.readNar())) {
+            out.println("Dropping " + nar.getFileName() + " into the autoload folder");
+            nodes.forEach(node -> node.drop(nar));
+        }
+        // In a cluster the palette has only what every node has.
+        Canvas canvas = nodes.getFirst().canvas();
+        canvas.awaitType("GetIceberg", Artifacts.version());
+        out.println("Building the flow over NiFi's REST API");
+        return canvas.newGroup("Iceberg demo");
+    }
+
+    /** The launcher waits for the last of these lines. */
+    private void keepIfAsked(NiFiServer nifi) throws InterruptedException {
+        if (options.contains("--keep")) {
+            out.println("\nThe canvas is at " + nifi.canvasUrl());
+            out.println("Stop it with: test-rig/rig stop");
+            Thread.currentThread().join();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package org.apache.nifi.processors.iceberg.rig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.nifi.processors.iceberg.rig.canvas.Group;
+import org.apache.nifi.processors.iceberg.rig.demo.DemoCatalog;
+import org.apache.nifi.processors.iceberg.rig.demo.DemoTables;
+import org.apache.nifi.processors.iceberg.rig.demo.LocalDemoCatalog;
+import org.apache.nifi.processors.iceberg.rig.demo.Tour;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+@ExtendWith(SharedNiFi.class)
+class DemoIT {
+    @Test
+    void readsQueriesAndFollows(Group group, @TempDir Path folder) {
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        try (DemoCatalog catalog = new LocalDemoCatalog(folder)) {
+            Tour.show(
+                    group,
+                    catalog,
+                    DemoTables.seed(catalog.catalog()),
+                    new PrintStream(printed, true, StandardCharsets.UTF_8));
+        }
+
+        List<String> sections = List.of(printed.toString(StandardCharsets.UTF_8).split("\n== "));
+        assertThat(sections.get(1))
+                .contains("demo.airlines", "record.count = 3\n", "mime.type = application/json\n")
+                .contains("{\"carrier_code\":\"AA\",\"name\":\"American Airlines\"}");
+        assertThat(sections.get(2))
+                .contains("-> delayed\n")
+                .containsPattern("iceberg.pushdown.filter = .*dep_delay.*45");
+        assertThat(sections.get(3))
+                .contains(
+                        "-> march\n",
+                        "iceberg.scan.skipped.data.manifests = 11\n",
+                        "iceberg.scan.result.data.files = 1\n");
+        assertThat(String.join("", sections.subList(5, sections.size())))
+                .containsSubsequence("\"A1\",\"_change_type\":\"DELETE\"", "\"B7\",\"_change_type\":\"INSERT\"")
+                .contains("\"C3\",\"_change_type\":\"INSERT\"")
+                .doesNotContain("DL 200");
+    }
+}
