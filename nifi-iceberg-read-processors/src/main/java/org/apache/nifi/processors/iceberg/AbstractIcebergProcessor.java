@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnShutdown;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
 import org.apache.nifi.components.ConfigVerificationResult;
@@ -113,6 +114,7 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
     }
 
     @OnUnscheduled
+    @OnShutdown
     public final void interrupt() {
         Schedule current = schedule;
         if (current != null) {

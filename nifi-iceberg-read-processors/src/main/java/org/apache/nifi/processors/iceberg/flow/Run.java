@@ -52,6 +52,9 @@ public final class Run {
     /** Ends the run unless this is the primary node or the only one, now and at every later check. */
     public void requirePrimaryRole() {
         needsPrimaryRole = true;
+        if (!mayEmitAlone.getAsBoolean()) {
+            context.yield();
+        }
         check();
     }
 

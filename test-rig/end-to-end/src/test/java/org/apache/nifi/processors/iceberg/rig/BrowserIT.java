@@ -80,8 +80,15 @@ class BrowserIT {
     }
 
     @Test
-    void findsTheProcessorsInThePaletteAndOpensTheirConfiguration(NiFiServer nifi, Group group) throws IOException {
-        browser.get(nifi.canvasUrl().replaceFirst("/nifi.*", "/nifi/#/process-groups/" + group.id()));
+    void findsTheProcessorsInThePaletteAndOpensTheirConfiguration(NiFiServer nifi) throws IOException {
+        try (Group group = nifi.canvas().newGroup("Iceberg")) {
+            browser.get(nifi.canvasUrl().replaceFirst("/nifi.*", "/nifi/#/process-groups/" + group.id()));
+            addGetIcebergFromThePalette();
+            openItsConfiguration();
+        }
+    }
+
+    private void addGetIcebergFromThePalette() throws IOException {
         WebElement canvas = browser.findElement(By.cssSelector("#canvas-container svg"));
 
         new Actions(browser)
@@ -90,7 +97,8 @@ class BrowserIT {
                 .moveToElement(canvas)
                 .release()
                 .perform();
-        browser.findElement(By.cssSelector("create-processor input")).sendKeys("iceberg");
+        // A tag, because the rig's own processors have "iceberg" in their names too.
+        browser.findElement(By.cssSelector("create-processor input")).sendKeys("lakehouse");
         Await.until(
                 "the palette to filter",
                 () -> browser.findElements(By.cssSelector("create-processor tbody tr"))
@@ -108,8 +116,11 @@ class BrowserIT {
                 "the palette to close",
                 () -> Boolean.TRUE.equals(
                         browser.executeScript("return !document.querySelector('.cdk-overlay-backdrop')")));
+    }
+
+    private void openItsConfiguration() throws IOException {
         new Actions(browser)
-                .doubleClick(browser.findElement(By.cssSelector("g.processor rect.body")))
+                .doubleClick(browser.findElement(By.cssSelector("g.processor text.processor-name")))
                 .perform();
         browser.findElement(By.xpath("//edit-processor//*[@role='tab'][contains(., 'Properties')]"))
                 .click();
