@@ -2,19 +2,16 @@ package org.apache.nifi.processors.iceberg.sql.plan;
 
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rel.metadata.RelMetadataQueryBase;
 import org.apache.calcite.sql.SqlExplainLevel;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
@@ -24,33 +21,16 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
-/** Validates a parsed query and turns it into Calcite's logical plan, with every simplification turned off. */
-final class Conversion {
-    private static final SqlToRelConverter.Config CONFIG = SqlToRelConverter.config()
-            .withExpand(false)
-            .withDecorrelationEnabled(false)
-            .withTrimUnusedFields(false)
-            .withCreateValuesRel(false)
-            .withAddJsonTypeOperatorEnabled(false)
-            .withInSubQueryThreshold(Integer.MAX_VALUE)
-            .withRelBuilderConfigTransform(builder -> builder.withSimplify(false)
-                    .withSimplifyValues(false)
-                    .withSimplifyLimit(false)
-                    .withBloat(-1)
-                    .withPruneInputOfAggregate(false)
-                    .withPushJoinCondition(false));
+/**
+ * A validated query as Calcite's logical plan.
+ *
+ * @param names of the result's columns
+ */
+record Conversion(RelNode plan, List<String> names) {
     private static final int MOST_COLUMNS_NAMED = 100;
 
-    private Conversion() {}
-
-    static RelRoot convert(SqlNode parsed, List<TableShape> tables, Cancellation cancellation) {
-        AtomicInteger scans = new AtomicInteger();
-        QueryCatalog catalog = new QueryCatalog(tables, () -> {
-            cancellation.check();
-            if (scans.incrementAndGet() > QueryLimits.SCANS) {
-                throw QueryLimits.exceeded("table scans once its WITH queries are written out", QueryLimits.SCANS);
-            }
-        });
+    static Conversion of(SqlNode parsed, List<TableShape> tables, Cancellation cancellation) {
+        QueryCatalog catalog = new QueryCatalog(tables);
         QueryValidator validator = new QueryValidator(catalog, cancellation);
         SqlNode validated;
         try {
@@ -58,8 +38,9 @@ final class Conversion {
         } catch (org.apache.calcite.runtime.CalciteContextException failure) {
             throw withColumns(SqlErrors.explain(failure), tables);
         }
-        return new SqlToRelConverter(null, validator, catalog, cluster(), SqlOperators.convertlets(), CONFIG)
-                .convertQuery(validated, false, true);
+        return new Conversion(
+                new QueryConverter(validator, catalog, cluster(), cancellation).convert(validated),
+                validator.getValidatedNodeType(validated).getFieldNames());
     }
 
     private static RuntimeException withColumns(RuntimeException failure, List<TableShape> tables) {

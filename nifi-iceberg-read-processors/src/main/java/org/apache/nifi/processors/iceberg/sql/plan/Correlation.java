@@ -1,12 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.plan;
 
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCorrelVariable;
@@ -34,29 +31,13 @@ final class Correlation {
 
     static ImmutableBitSet columns(RelNode plan, Set<CorrelationId> variables) {
         ImmutableBitSet.Builder columns = ImmutableBitSet.builder();
-        forEachExpression(plan, node -> {
+        Nodes.forEachExpression(plan, node -> {
             int column = column(node, variables);
             if (column >= 0) {
                 columns.set(column);
             }
         });
         return columns.build();
-    }
-
-    /** The variables that a plan without subqueries reads and does not set. */
-    static Set<CorrelationId> freeVariables(RelNode plan) {
-        Set<CorrelationId> free = new HashSet<>();
-        plan.getInputs().forEach(input -> free.addAll(freeVariables(input)));
-        Nodes.expressions(plan)
-                .forEach(root -> RowExpressions.forEach(root, node -> {
-                    if (node instanceof RexCorrelVariable variable) {
-                        free.add(variable.id);
-                    }
-                }));
-        if (plan instanceof Correlate correlate) {
-            free.remove(correlate.getCorrelationId());
-        }
-        return free;
     }
 
     /** Makes a plan read its outer columns from another variable, at other positions. */
@@ -91,10 +72,5 @@ final class Correlation {
             int column = column(node, variables);
             return column < 0 ? null : new RexInputRef(positions.applyAsInt(column), node.getType());
         });
-    }
-
-    private static void forEachExpression(RelNode plan, Consumer<RexNode> action) {
-        Nodes.expressions(plan).forEach(root -> RowExpressions.forEach(root, action));
-        plan.getInputs().forEach(input -> forEachExpression(input, action));
     }
 }

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.plan;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -81,8 +82,8 @@ final class DataScan implements OpenScan {
     }
 
     private Source<Part> parts(ScanPlan files, ScanFilter rows) {
-        return files.splits()
-                .flatMap(split -> Source.<FileSlice>of(((RowSplit) split).slices()))
+        Source<FileSlice> slices = files.splits().flatMap(split -> Source.of(((RowSplit) split).slices()));
+        return reader.prefetching(slices, Optional::of)
                 .map(slice -> () -> reader.open(slice, columns.read(), rows.keepsAll() ? null : rows)
                         .map(columns::flatten));
     }

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -209,6 +210,12 @@ final class Nodes {
             case Join join -> List.of(join.getCondition());
             default -> List.of();
         };
+    }
+
+    /** Visits every part of every expression of a plan. */
+    static void forEachExpression(RelNode plan, Consumer<RexNode> action) {
+        expressions(plan).forEach(root -> RowExpressions.forEach(root, action));
+        plan.getInputs().forEach(input -> forEachExpression(input, action));
     }
 
     static boolean hasLimit(RelNode node) {

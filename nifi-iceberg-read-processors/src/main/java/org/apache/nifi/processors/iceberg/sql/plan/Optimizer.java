@@ -3,7 +3,6 @@ package org.apache.nifi.processors.iceberg.sql.plan;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -15,11 +14,12 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 final class Optimizer {
     private Optimizer() {}
 
-    /** @param intoScans false to leave each scan reading all rows and columns */
-    static RelNode optimize(RelRoot root, boolean intoScans) {
-        RelNode plan = SubqueryRemoval.apply(root.rel);
-        // What ORDER BY alone needs comes after the columns of the result.
-        plan = Nodes.keepFirst(withCommonTypes(plan), root.fields.size());
+    /**
+     * @param width how many of the plan's columns are wanted
+     * @param intoScans false to leave each scan reading all rows and columns
+     */
+    static RelNode optimize(RelNode converted, int width, boolean intoScans) {
+        RelNode plan = Nodes.keepFirst(withCommonTypes(SubqueryRemoval.apply(converted)), width);
         plan = PredicatePushdown.apply(plan, intoScans);
         plan = ColumnPruning.apply(plan, intoScans);
         return WindowFunctions.apply(plan);

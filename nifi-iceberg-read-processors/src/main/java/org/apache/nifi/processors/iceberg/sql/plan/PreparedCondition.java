@@ -54,9 +54,9 @@ public final class PreparedCondition {
                 null,
                 null,
                 null);
-        RelNode filtered = Conversion.convert(
+        RelNode filtered = Conversion.of(
                         select, List.of(new TableShape(List.of(TABLE), schema.asStruct(), 0)), Cancellation.NEVER)
-                .rel
+                .plan()
                 .getInput(0);
         RexNode condition =
                 filtered instanceof Filter filter ? filter.getCondition() : SqlTypes.REX_BUILDER.makeLiteral(true);

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -65,11 +64,8 @@ public final class PreparedQuery {
         // Validation changes the tree, so each plan starts from the text.
         SqlNode query = new SqlText(text).query();
         TableNames.in(query);
-        RelRoot root = Conversion.convert(query, shapes, context.read().cancellation());
-        return new Plan(
-                shapes,
-                context.pushdown(),
-                Optimizer.optimize(root, context.pushdown()),
-                ResultColumns.type(root.validatedRowType));
+        Conversion converted = Conversion.of(query, shapes, context.read().cancellation());
+        RelNode root = Optimizer.optimize(converted.plan(), converted.names().size(), context.pushdown());
+        return new Plan(shapes, context.pushdown(), root, ResultColumns.type(root.getRowType(), converted.names()));
     }
 }

@@ -18,16 +18,16 @@ final class QueryCatalog extends CalciteCatalogReader {
     /** Holds the tables without a namespace, whose names could otherwise clash with a namespace's. */
     private static final String DEFAULT_SCHEMA = "default namespace";
 
-    QueryCatalog(List<TableShape> tables, Runnable onScan) {
+    QueryCatalog(List<TableShape> tables) {
         super(
-                root(tables, onScan),
+                root(tables),
                 new NameMatcher(tables),
                 List.of(List.of(DEFAULT_SCHEMA), List.of()),
                 SqlTypes.FACTORY,
                 CalciteConnectionConfig.DEFAULT);
     }
 
-    private static CalciteSchema root(List<TableShape> tables, Runnable onScan) {
+    private static CalciteSchema root(List<TableShape> tables) {
         CalciteSchema root = CalciteSchema.createRootSchema(false, false);
         for (TableShape table : tables) {
             List<String> name = table.name();
@@ -36,18 +36,16 @@ final class QueryCatalog extends CalciteCatalogReader {
                 CalciteSchema existing = schema.getSubSchema(level, true);
                 schema = existing == null ? schema.add(level, new AbstractSchema()) : existing;
             }
-            schema.add(name.getLast(), new ScannedTable(table, onScan));
+            schema.add(name.getLast(), new ScannedTable(table));
         }
         return root;
     }
 
     private static final class ScannedTable extends AbstractTable implements TranslatableTable {
         private final TableShape shape;
-        private final Runnable onScan;
 
-        ScannedTable(TableShape shape, Runnable onScan) {
+        ScannedTable(TableShape shape) {
             this.shape = shape;
-            this.onScan = onScan;
         }
 
         @Override
@@ -57,7 +55,6 @@ final class QueryCatalog extends CalciteCatalogReader {
 
         @Override
         public RelNode toRel(RelOptTable.ToRelContext context, RelOptTable table) {
-            onScan.run();
             return new IcebergScan(context.getCluster(), shape, table.getRowType());
         }
     }

@@ -16,6 +16,8 @@ final class QueryLimits {
     static final int BRACKET_DEPTH = 50;
     static final int TREE_DEPTH = 200;
     static final int SCANS = 200;
+    static final int QUERIES = 1_000;
+    static final int OPERATIONS = 1_000_000;
     private static final int PLAN_NODES = 10_000;
 
     private QueryLimits() {}

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.plan;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -20,11 +21,13 @@ import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlNameMatchers;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.nifi.processors.iceberg.sql.expression.SqlOperators;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -78,6 +81,23 @@ final class QueryValidator extends SqlValidatorImpl {
             }
         });
         super.validateSelect(select, targetRowType);
+    }
+
+    /** Numbers a name that a star repeats in the same way as any other. */
+    @Override
+    protected void addToSelectList(
+            List<SqlNode> list,
+            Set<String> aliases,
+            List<Map.Entry<String, RelDataType>> fields,
+            SqlNode column,
+            SelectScope scope,
+            boolean includeSystemVars) {
+        String name = SqlValidatorUtil.alias(column);
+        boolean repeated = name != null && aliases.contains(name);
+        SqlNode named = repeated
+                ? SqlValidatorUtil.addAlias(column, ResultColumns.unused(String.valueOf(name), aliases))
+                : column;
+        super.addToSelectList(list, aliases, fields, named, scope, includeSystemVars);
     }
 
     private void qualifyFrom(@Nullable SqlNode from) {

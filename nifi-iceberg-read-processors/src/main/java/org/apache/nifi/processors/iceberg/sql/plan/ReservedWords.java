@@ -27,8 +27,7 @@ final class ReservedWords {
     private static final Set<String> TYPES = words("DATE DATETIME DEC TIME TIMESTAMP UUID VARIANT");
     private static final Set<String> UNITS = words("YEAR MONTH DAY HOUR MINUTE SECOND");
     private static final Set<String> CASTS = words("CAST TRY_CAST SAFE_CAST");
-    private static final Set<String> UNIT_FIRST =
-            words("EXTRACT TIMESTAMPADD TIMESTAMPDIFF DATEADD DATEDIFF DATE_PART DATEPART");
+    private static final Set<String> UNIT_FIRST = words("EXTRACT TIMESTAMPADD TIMESTAMPDIFF");
 
     private final List<Token> tokens;
     private final Deque<Brackets> outer = new ArrayDeque<>();
@@ -87,8 +86,12 @@ final class ReservedWords {
         String word = text(index);
         String before = text(index - 1);
         String after = text(index + 1);
-        if (current.inType || after.equals("(")) {
+        if (current.inType) {
             return false;
+        }
+        if (after.equals("(")) {
+            // Two everyday functions that Calcite's grammar lacks.
+            return !current.inInterval && (word.equals("DAY") || word.equals("CONTAINS"));
         }
         if (before.equals(".") || after.equals(".") || (before.equals("AS") && !word.equals("OF"))) {
             return true;

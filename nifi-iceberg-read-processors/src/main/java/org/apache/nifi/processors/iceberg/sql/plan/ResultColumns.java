@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -23,8 +24,9 @@ final class ResultColumns {
     private ResultColumns() {}
 
     /** Every column is optional: a writer must never be promised a value on the strength of Calcite's inference. */
-    static Types.StructType type(RelDataType rowType) {
-        Types.StructType struct = usable(SqlTypes.toIceberg(rowType)).asStructType();
+    static Types.StructType type(RelDataType rowType, List<String> names) {
+        RelDataType named = SqlTypes.FACTORY.createStructType(RelOptUtil.getFieldTypeList(rowType), names);
+        Types.StructType struct = usable(SqlTypes.toIceberg(named)).asStructType();
         return Types.StructType.of(
                 struct.fields().stream().map(Types.NestedField::asOptional).toList());
     }
@@ -48,11 +50,8 @@ final class ResultColumns {
             boolean unnamed = field.name().startsWith(UNNAMED) || field.name().isEmpty();
             String name = field.name();
             if (unnamed || !seen.add(name)) {
-                String base = unnamed ? "column_" + (renamed.size() + 1) : name;
-                name = base;
-                for (int number = 2; !taken.add(name); number++) {
-                    name = base + "_" + number;
-                }
+                name = unused(unnamed ? "column_" + (renamed.size() + 1) : name, taken);
+                taken.add(name);
             }
             renamed.add(Types.NestedField.from(field)
                     .withName(name)
@@ -60,6 +59,14 @@ final class ResultColumns {
                     .build());
         }
         return Types.StructType.of(renamed);
+    }
+
+    static String unused(String name, Set<String> taken) {
+        String candidate = name;
+        for (int number = 2; taken.contains(candidate); number++) {
+            candidate = name + "_" + number;
+        }
+        return candidate;
     }
 
     /** The same values under the result's names and field ids, at every depth. */

@@ -12,9 +12,9 @@ import java.util.stream.Stream;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexCorrelVariable;
+import org.apache.calcite.rex.RexDynamicParam;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
@@ -42,13 +42,8 @@ final class RowExpressions {
             }
 
             @Override
-            public RexNode visitLiteral(RexLiteral literal) {
-                return replace(literal, () -> literal);
-            }
-
-            @Override
-            public RexNode visitCorrelVariable(RexCorrelVariable variable) {
-                return replace(variable, () -> variable);
+            public RexNode visitDynamicParam(RexDynamicParam parameter) {
+                return replace(parameter, () -> parameter);
             }
 
             @Override

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.plan;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -10,6 +11,10 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 /** Puts the failures of parsing and planning into words. */
 final class SqlErrors {
     private SqlErrors() {}
+
+    static IcebergReadException at(SqlParserPos position, String cause) {
+        return at(position.getLineNum(), position.getColumnNum(), cause);
+    }
 
     static IcebergReadException at(int line, int column, String cause) {
         return IcebergReadException.configuration(position(line, column) + cause);

@@ -52,6 +52,7 @@ final class SqlText {
         parser.switchTo(SqlAbstractParserImpl.LexicalState.DQID);
         readTokens();
         checkSize();
+        IntervalText.splitUnits(tokens);
         ReservedWords.quoteNames(tokens);
         Iterator<Token> replay = tokens.iterator();
         parser.token_source = new SqlParserImplTokenManager(null) {
@@ -162,7 +163,8 @@ final class SqlText {
 
     private SqlNode parse(Callable<SqlNode> production) {
         try {
-            return Objects.requireNonNull(production.call().accept(new ShallowTree()));
+            SqlNode shallow = Objects.requireNonNull(production.call().accept(new ShallowTree()));
+            return Objects.requireNonNull(shallow.accept(new NullsLast()));
         } catch (ParseException failure) {
             throw unexpected(failure);
         } catch (Exception | StackOverflowError failure) {

@@ -1,7 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.plan;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +12,6 @@ import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Correlate;
-import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
@@ -29,15 +27,15 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
  * side once for each row.
  */
 final class SubqueryRemoval {
-    /** The variables that belong to queries further out. */
-    private final Set<CorrelationId> enclosing;
+    /** How many subqueries deep the nodes are. */
+    private final int level;
 
-    private SubqueryRemoval(Set<CorrelationId> enclosing) {
-        this.enclosing = enclosing;
+    private SubqueryRemoval(int level) {
+        this.level = level;
     }
 
     static RelNode apply(RelNode plan) {
-        return new SubqueryRemoval(Set.of()).remove(plan);
+        return new SubqueryRemoval(0).remove(plan);
     }
 
     private RelNode remove(RelNode node) {
@@ -50,16 +48,15 @@ final class SubqueryRemoval {
         RelNode first = remove(node.getInput(0));
         RelNode result =
                 switch (node) {
-                    case Filter filter -> filter(node, first, filter.getCondition());
+                    case Filter filter -> filter(first, filter.getCondition());
                     case Join join
                     when join.getJoinType() == JoinRelType.INNER ->
                         filter(
-                                node,
                                 Nodes.join(first, remove(join.getRight()), JoinRelType.INNER, List.of()),
                                 join.getCondition());
                     case Join join -> outerJoin(join, first, remove(join.getRight()));
                     default -> {
-                        SubqueryValues values = values(node, first, 0);
+                        SubqueryValues values = values(first, 0);
                         List<RexNode> expressions = Nodes.expressions(node).stream()
                                 .map(values::replace)
                                 .toList();
@@ -70,10 +67,10 @@ final class SubqueryRemoval {
         return result;
     }
 
-    private RelNode filter(RelNode owner, RelNode input, RexNode condition) {
+    private RelNode filter(RelNode input, RexNode condition) {
         Map<Boolean, List<RexNode>> conjuncts = RelOptUtil.conjunctions(condition).stream()
                 .collect(Collectors.partitioningBy(RowExpressions::hasSubquery));
-        SubqueryValues values = values(owner, Nodes.filter(input, conjuncts.getOrDefault(false, List.of())), 0);
+        SubqueryValues values = values(Nodes.filter(input, conjuncts.getOrDefault(false, List.of())), 0);
         List<RexNode> rest = new ArrayList<>();
         for (RexNode conjunct : conjuncts.getOrDefault(true, List.of())) {
             if (!values.tryFilter(conjunct)) {
@@ -89,14 +86,14 @@ final class SubqueryRemoval {
         RexBuilder builder = Nodes.builder(join);
         int leftWidth = Nodes.width(left);
         int width = Nodes.width(join);
-        SubqueryValues leftValues = values(join, left, 0);
-        SubqueryValues rightValues = values(join, right, leftWidth);
+        SubqueryValues leftValues = values(left, 0);
+        SubqueryValues rightValues = values(right, leftWidth);
         Map<RexNode, RexNode> onLeft = new IdentityHashMap<>();
         Map<RexNode, RexNode> onRight = new IdentityHashMap<>();
         RowExpressions.forEach(join.getCondition(), node -> {
             if (node instanceof RexSubQuery subquery) {
-                RelNode rows = within(join).remove(subquery.rel);
-                ImmutableBitSet read = RowExpressions.columns(subquery).union(Correlation.columns(rows, own(rows)));
+                RelNode rows = new SubqueryRemoval(level + 1).remove(subquery.rel);
+                ImmutableBitSet read = RowExpressions.columns(subquery).union(OuterColumn.readBy(rows, level));
                 if (read.length() <= leftWidth) {
                     onLeft.put(subquery, leftValues.replace(subquery));
                 } else if (read.nextSetBit(0) >= leftWidth) {
@@ -129,7 +126,7 @@ final class SubqueryRemoval {
 
     private RelNode lateral(Correlate correlate) {
         RelNode left = remove(correlate.getLeft());
-        RelNode right = within(correlate).remove(correlate.getRight());
+        RelNode right = remove(correlate.getRight());
         Decorrelated inner = Decorrelated.of(right, Set.of(correlate.getCorrelationId()));
         if (inner == null) {
             return Nodes.copy(correlate, List.of(left, right), UnaryOperator.identity());
@@ -139,24 +136,13 @@ final class SubqueryRemoval {
                 Nodes.join(left, inner.plan(), correlate.getJoinType(), conditions), Nodes.width(correlate));
     }
 
-    /** @param offset where the input's columns start in the row that the owner's subqueries read */
-    private SubqueryValues values(RelNode owner, RelNode input, int offset) {
-        return new SubqueryValues(input, (subquery, row) -> {
-            RelNode rows = within(owner).remove(subquery);
-            return Correlation.rebind(rows, own(rows), row, column -> column - offset);
-        });
-    }
-
-    private SubqueryRemoval within(RelNode owner) {
-        Set<CorrelationId> variables = new HashSet<>(enclosing);
-        variables.addAll(owner.getVariablesSet());
-        return new SubqueryRemoval(variables);
-    }
-
-    /** Calcite does not declare every variable on the node that sets it, so they are found by elimination. */
-    private Set<CorrelationId> own(RelNode subquery) {
-        Set<CorrelationId> variables = Correlation.freeVariables(subquery);
-        variables.removeAll(enclosing);
-        return variables;
+    /** @param offset where the input's columns start in the row that the subqueries read */
+    private SubqueryValues values(RelNode input, int offset) {
+        return new SubqueryValues(
+                input,
+                (subquery, row) -> OuterColumn.bind(
+                        new SubqueryRemoval(level + 1).remove(subquery),
+                        level,
+                        column -> Nodes.builder(input).makeFieldAccess(row, column - offset)));
     }
 }

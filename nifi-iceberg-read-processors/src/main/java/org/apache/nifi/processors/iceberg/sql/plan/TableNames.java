@@ -95,9 +95,6 @@ final class TableNames {
     }
 
     private static IcebergReadException refuse(SqlNode node, String what) {
-        return SqlErrors.at(
-                node.getParserPosition().getLineNum(),
-                node.getParserPosition().getColumnNum(),
-                what + " is not supported");
+        return SqlErrors.at(node.getParserPosition(), what + " is not supported");
     }
 }
