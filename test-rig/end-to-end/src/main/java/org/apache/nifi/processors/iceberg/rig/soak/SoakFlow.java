@@ -47,7 +47,8 @@ final class SoakFlow {
                                         + ChurningTable.NAME))
                 .terminate("original")
                 .sink("totals");
-        Processor list = reader(group, "ListIcebergSplits", "5 sec", Map.of("read-mode", "new-rows"))
+        Processor list = reader(
+                        group, "ListIcebergSplits", "5 sec", Map.of("read-mode", "new-rows", "start-from", "earliest"))
                 .terminate("original");
         Processor fetch = group.processor(
                         "FetchIcebergSplit", Map.of("catalog-service", catalog.id(), "output-format", "avro"))
