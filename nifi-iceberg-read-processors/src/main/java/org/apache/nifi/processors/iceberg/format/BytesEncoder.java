@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.format;
 
 import java.nio.charset.StandardCharsets;
+import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 
 /** Encodes one range of bytes. */
@@ -27,7 +28,15 @@ interface BytesEncoder {
             write(data, dictionary.start(code), dictionary.end(code), entries);
             offsets[code + 1] = entries.size();
         }
+        // Leaves a word to spare, so that short entries can be copied as one.
+        entries.putWord(0, 0);
         byte[] encoded = entries.array();
+        if (IntStream.range(0, dictionary.size()).allMatch(code -> offsets[code + 1] - offsets[code] <= Long.BYTES)) {
+            return (row, out) -> {
+                int code = codes[row];
+                out.putWord(OutputBuffer.wordAt(encoded, offsets[code]), offsets[code + 1] - offsets[code]);
+            };
+        }
         return (row, out) -> {
             int code = codes[row];
             out.put(encoded, offsets[code], offsets[code + 1] - offsets[code]);

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.format;
 
 import java.math.BigDecimal;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Writes numbers as decimal text, eight digits at a time. */
@@ -9,6 +10,11 @@ final class NumberText {
     private static final long ASCII_ZEROS = 0x3030303030303030L;
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(17).toArray();
+
+    /** The digits of each number below 10,000, one to a byte, the first in the lowest. */
+    private static final int[] FOUR_DIGITS = IntStream.range(0, 10_000)
+            .map(number -> number / 1000 | (number / 100 % 10) << 8 | (number / 10 % 10) << 16 | (number % 10) << 24)
+            .toArray();
 
     private NumberText() {}
 
@@ -99,12 +105,7 @@ final class NumberText {
         return digits(value) | ASCII_ZEROS;
     }
 
-    /** Halves the number into lanes of four, two and one digits. Each multiplication divides all lanes at once. */
     private static long digits(int value) {
-        long fours = value / 10_000 | (long) (value % 10_000) << 32;
-        long hundreds = (fours * 10_486 >>> 20) & 0x0000007F0000007FL;
-        long twos = hundreds | (fours - hundreds * 100) << 16;
-        long tens = (twos * 103 >>> 10) & 0x000F000F000F000FL;
-        return tens | (twos - tens * 10) << 8;
+        return FOUR_DIGITS[value / 10_000] | (long) FOUR_DIGITS[value % 10_000] << 32;
     }
 }

@@ -21,7 +21,14 @@ final class QuotedText {
 
     /** An empty field is quoted, which tells it from NULL. */
     static void csv(byte[] data, int start, int end, OutputBuffer out) {
-        if (start == end || !copyIfPlain(data, start, end, ',', out)) {
+        if (start < end && copyIfPlain(data, start, end, ',', out)) {
+            return;
+        }
+        out.put('"');
+        if (copyIfPlain(data, start, end, '"', out)) {
+            out.put('"');
+        } else {
+            out.truncate(out.size() - 1);
             repaired(data, start, end, QuotedText::quoteCsv, out);
         }
     }
