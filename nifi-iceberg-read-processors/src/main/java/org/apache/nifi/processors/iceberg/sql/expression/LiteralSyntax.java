@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.expression;
 
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlUnknownLiteral;
 import org.apache.calcite.sql.SqlUserDefinedTypeNameSpec;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -43,8 +45,17 @@ final class LiteralSyntax {
         return switch (literal) {
             case SqlUnknownLiteral tagged -> asCast(tagged);
             case SqlIntervalLiteral interval -> withMicroseconds(interval);
+            case SqlNumericLiteral number
+            when number.isExact() && digits(number.getValueAs(BigDecimal.class)) > SqlTypes.DECIMAL_DIGITS ->
+                throw Rewriter.refusal(
+                        literal.getParserPosition(),
+                        "A decimal has at most 38 digits. A double has an exponent, as in 1.5e0");
             default -> literal.clone(literal.getParserPosition());
         };
+    }
+
+    private static int digits(BigDecimal number) {
+        return Math.max(number.precision(), number.scale());
     }
 
     private static SqlNode asCast(SqlUnknownLiteral literal) {

@@ -103,6 +103,8 @@ final class Rewriter {
                         operands.size() == 2
                                 ? call(operator.getName(), position, operands)
                                 : refuse(position, "(a - b) unit is not supported. Use TIMESTAMPDIFF(unit, b, a)");
+                    case ARGUMENT_ASSIGNMENT, DEFAULT -> refuse(position, "Arguments are given by position");
+                    case JDBC_FN, LAMBDA -> refuse(position, "{fn ...} and lambdas are not supported");
                     case MOD -> call("MOD", position, operands);
                     case INTERVAL ->
                         call(
@@ -190,11 +192,16 @@ final class Rewriter {
                         "DATE_TRUNC",
                         position,
                         operands.getLast() instanceof SqlIntervalQualifier ? operands.reversed() : operands);
+            case "PERCENTILE_CONT" -> SqlOperators.PERCENTILE_CONT.createCall(position, operands);
+            case "TRANSLATE3" -> call("TRANSLATE", position, operands);
             case "DATE_ADD", "DATEADD" -> count == 3 ? call("TIMESTAMPADD", position, operands) : null;
-            case "DATE_DIFF" ->
-                refuse(
-                        position,
-                        "DATE_DIFF is not supported, since engines disagree on it. Use TIMESTAMPDIFF(unit, start, end)");
+            case "DATE_DIFF", "DATEDIFF" ->
+                count == 3
+                        ? refuse(
+                                position,
+                                name
+                                        + " with a unit is not supported, since engines disagree on it. Use TIMESTAMPDIFF(unit, start, end)")
+                        : null;
             case "DATE" ->
                 count == 1
                         ? LiteralSyntax.cast(operands.getFirst(), SqlTypes.FACTORY.createSqlType(SqlTypeName.DATE))

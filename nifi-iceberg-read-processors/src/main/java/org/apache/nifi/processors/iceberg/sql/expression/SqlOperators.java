@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** What Calcite needs to know of the operators and functions. */
 public final class SqlOperators {
     /** Calcite's has the type of the ordered value, which cannot hold what lies between two of them. */
-    private static final SqlOperator PERCENTILE_CONT = SqlBasicAggFunction.create(
+    static final SqlOperator PERCENTILE_CONT = SqlBasicAggFunction.create(
                     SqlKind.PERCENTILE_CONT,
                     binding -> SqlTypes.FACTORY.createTypeWithNullability(
                             SqlTypes.FACTORY

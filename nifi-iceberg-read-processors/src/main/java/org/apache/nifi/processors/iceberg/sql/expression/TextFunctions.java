@@ -58,7 +58,7 @@ final class TextFunctions {
                                         "CONCAT_WS",
                                         IntStream.range(1, row.count()).mapToObj(row::value),
                                         row.text(0)))),
-                function("TRANSLATE", "TRANSLATE3")
+                function("TRANSLATE")
                         .takes(Operand.TEXT, Operand.TEXT, Operand.TEXT)
                         .byRow(TextFunctions::translate),
                 function("OVERLAY")
@@ -77,6 +77,9 @@ final class TextFunctions {
                                 .takes(Operand.TEXT, Operand.TEXT)
                                 .returns(SqlTypeName.INTEGER),
                         (row, cancellation) -> position(row.text(0), row.text(1), 1, cancellation)),
+                searching(
+                        function("CONTAINS").takes(Operand.TEXT, Operand.TEXT).returns(SqlTypeName.BOOLEAN),
+                        (row, cancellation) -> indexOf(row.text(0), row.text(1), 0, cancellation) >= 0),
                 searching(
                         function("REPLACE").takes(Operand.TEXT, Operand.TEXT).optionally(Operand.TEXT),
                         (row, cancellation) -> join(

@@ -28,7 +28,7 @@ final class TimeFunctions {
                 clock(SqlTypeName.TIMESTAMP, "LOCALTIMESTAMP"),
                 clock(SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE, "CURRENT_TIMESTAMP", "NOW"),
                 function("EXTRACT", "DATE_PART")
-                        .takes(Operand.UNIT, Operand.TERM)
+                        .takes(Operand.UNIT, Operand.ANY)
                         .returns(TimeFunctions::typeOfPart)
                         .as(TimeFunctions::extract),
                 function("DAYOFWEEK")

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexDynamicParam;
@@ -19,11 +20,14 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlLikeOperator;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.NlsString;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 
 /** Turns Calcite's expressions into nodes. Equal expressions become one node, so it serves one input only. */
 final class Translator {
+    private static final Pattern NANOSECONDS = Pattern.compile("\\.\\d{7}");
+
     private final Environment environment;
     private final Parameters parameters;
     private final Map<RexNode, Node> translated = new HashMap<>();
@@ -131,8 +135,24 @@ final class Translator {
             if (onlyWidens(operand.getType(), cast.getType())) {
                 return comparand(operand);
             }
+            if (SqlTypes.isTimestamp(cast.getType())
+                    && cast.getType().getPrecision() > SqlTypes.MICROSECOND_DIGITS
+                    && hasNoNanoseconds(operand)) {
+                // Nanoseconds reach only from 1677 to 2262, and the other side may be compared with any year.
+                return Casts.convert(
+                        translate(operand),
+                        SqlTypes.timestamp(SqlTypes.isZoned(cast.getType()), SqlTypes.MICROSECOND_DIGITS),
+                        environment);
+            }
         }
         return translate(side);
+    }
+
+    private static boolean hasNoNanoseconds(RexNode value) {
+        return value instanceof RexLiteral literal && literal.getValue() instanceof NlsString text
+                ? !NANOSECONDS.matcher(text.getValue()).find()
+                : SqlTypeUtil.isDatetime(value.getType())
+                        && value.getType().getPrecision() <= SqlTypes.MICROSECOND_DIGITS;
     }
 
     private static boolean onlyWidens(RelDataType from, RelDataType to) {
