@@ -66,7 +66,10 @@ final class Follower {
      * @return how many rows came a second time
      */
     long requireEverything() {
-        reading.await("every row in " + mode + " mode", () -> missing() == 0);
+        while (missing() > 0) {
+            long before = missing();
+            reading.await(before + " missing rows in " + mode + " mode", () -> missing() < Math.max(1, before));
+        }
         reading.processor().stop();
         reading.output().drain();
         tally();
