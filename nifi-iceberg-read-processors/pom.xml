@@ -15,6 +15,8 @@
     <properties>
         <!-- The folder of the conformance corpus. The tests that need it are skipped without it. -->
         <corpus.dir/>
+        <!-- JaCoCo fills this in, unless it is skipped. -->
+        <argLine/>
         <newest.nifi.version>2.8.0</newest.nifi.version>
         <newest.nifi-api.version>2.6.0</newest.nifi-api.version>
     </properties>
@@ -298,6 +300,7 @@
                                 <exclude>org.apache.nifi:nifi-record</exclude>
                                 <exclude>org.apache.nifi:nifi-expression-language</exclude>
                                 <exclude>org.apache.nifi:nifi-parameter</exclude>
+                                <exclude>org.apache.nifi:nifi-uuid5</exclude>
                                 <exclude>org.apache.nifi:nifi-framework-api</exclude>
                             </classpathDependencyExcludes>
                             <additionalClasspathDependencies>
@@ -310,6 +313,28 @@
                                     <groupId>org.apache.nifi</groupId>
                                     <artifactId>nifi-mock</artifactId>
                                     <version>${newest.nifi.version}</version>
+                                    <exclusions>
+                                        <exclusion>
+                                            <groupId>org.junit.jupiter</groupId>
+                                            <artifactId>*</artifactId>
+                                        </exclusion>
+                                        <exclusion>
+                                            <groupId>org.slf4j</groupId>
+                                            <artifactId>*</artifactId>
+                                        </exclusion>
+                                        <exclusion>
+                                            <groupId>com.fasterxml.jackson.core</groupId>
+                                            <artifactId>*</artifactId>
+                                        </exclusion>
+                                        <exclusion>
+                                            <groupId>org.apache.commons</groupId>
+                                            <artifactId>*</artifactId>
+                                        </exclusion>
+                                        <exclusion>
+                                            <groupId>commons-codec</groupId>
+                                            <artifactId>*</artifactId>
+                                        </exclusion>
+                                    </exclusions>
                                 </dependency>
                                 <dependency>
                                     <groupId>org.apache.nifi</groupId>
