@@ -1,7 +1,7 @@
 package org.apache.nifi.processors.iceberg.read;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An Avro file. A slice has the blocks whose first byte it holds. */
 final class AvroStoredFile implements StoredFile<Schema> {
-    private static final int LONGEST_BLOCK_HEADER = 20;
 
     private final FileBytes bytes;
     private final Input input = new Input();
@@ -45,52 +44,63 @@ final class AvroStoredFile implements StoredFile<Schema> {
     }
 
     @Override
-    public StoredRows rows(StoredField<Schema> projection, RowScope scope) throws IOException {
-        long block = reader.previousSync();
-        long position = 0;
-        while (block < Math.min(scope.start(), bytes.length())) {
-            byte[] header = new byte[LONGEST_BLOCK_HEADER];
-            input.seek(block);
-            input.readFully(header, (int) Math.min(header.length, bytes.length() - block));
-            ByteArrayInputStream rest = new ByteArrayInputStream(header);
-            BinaryDecoder decoder = DecoderFactory.get().directBinaryDecoder(rest, null);
-            position += decoder.readLong();
-            block += ReadLimits.allocatable(decoder.readLong(), "a block");
-            block += header.length - rest.available() + DataFileConstants.SYNC_SIZE;
-        }
-        reader.seek(block);
+    public StoredRows rows(StoredField<Schema> projection, RowScope scope) {
         rows.values = AvroValues.of(projection);
-        return new Blocks((Types.StructType) projection.vectorType(), scope, position);
+        return new Blocks(projection.vectorType().asStructType(), scope);
     }
 
+    /** Walks the block headers itself: those before the slice give its first position, and Avro stops at an empty one. */
     private final class Blocks implements StoredRows {
         private final Types.StructType type;
         private final RowScope scope;
+        private long nextBlock = reader.previousSync();
+        private long rowsLeft;
         private long position;
         private Batch batch;
 
-        private Blocks(Types.StructType type, RowScope scope, long position) {
+        private Blocks(Types.StructType type, RowScope scope) {
             this.type = type;
             this.scope = scope;
-            this.position = position;
             this.batch = new BatchBuilder(type, 0).build();
         }
 
         @Override
-        public int next() {
+        public int next() throws IOException {
             position += batch.size();
             BatchBuilder builder = new BatchBuilder(type, 256);
             while (builder.size() < Batch.PREFERRED_ROWS
                     && builder.bytes() < ReadLimits.BATCH_BYTES
-                    && reader.previousSync() < scope.end()
-                    && reader.hasNext()) {
+                    && (rowsLeft > 0 || enterBlock())) {
                 builder.append(reader.next());
+                rowsLeft--;
             }
             batch = builder.build();
-            if (batch.size() == 0 && reader.previousSync() < scope.end()) {
+            if (batch.size() == 0 && nextBlock == bytes.length()) {
                 scope.checkRowCount(position);
             }
             return batch.size();
+        }
+
+        private boolean enterBlock() throws IOException {
+            while (nextBlock < Math.min(scope.end(), bytes.length())) {
+                long block = nextBlock;
+                input.seek(block);
+                BinaryDecoder header = DecoderFactory.get().directBinaryDecoder(input, null);
+                long count = header.readLong();
+                int size = ReadLimits.allocatable(header.readLong(), "a block");
+                nextBlock = input.tell() + size + DataFileConstants.SYNC_SIZE;
+                if (count < 0 || nextBlock > bytes.length()) {
+                    throw IcebergReadException.data("the header of the block at byte " + block + " is corrupt");
+                }
+                if (block < scope.start()) {
+                    position += count;
+                } else if (count > 0) {
+                    reader.seek(block);
+                    rowsLeft = count;
+                    return true;
+                }
+            }
+            return false;
         }
 
         @Override
@@ -123,7 +133,7 @@ final class AvroStoredFile implements StoredFile<Schema> {
     }
 
     /** Avro reads a few kilobytes at a time, which must not be a request each. */
-    private final class Input implements SeekableInput {
+    private final class Input extends InputStream implements SeekableInput {
         private byte[] window = new byte[0];
         private long windowStart;
         private long position;
@@ -134,7 +144,7 @@ final class AvroStoredFile implements StoredFile<Schema> {
                 return -1;
             }
             if (position < windowStart || position >= windowStart + window.length) {
-                int size = bytes.isRemote() ? 4 * ReadLimits.MEGABYTE : 16 << 10;
+                int size = bytes.isRemote() ? 4 * ReadLimits.MEGABYTE : 128 << 10;
                 window = bytes.read(position, Math.min(size, bytes.length() - position));
                 windowStart = position;
             }
@@ -144,10 +154,10 @@ final class AvroStoredFile implements StoredFile<Schema> {
             return count;
         }
 
-        private void readFully(byte[] target, int length) throws IOException {
-            for (int done = 0; done < length; ) {
-                done += read(target, done, length - done);
-            }
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
         }
 
         @Override
@@ -164,8 +174,5 @@ final class AvroStoredFile implements StoredFile<Schema> {
         public long length() {
             return bytes.length();
         }
-
-        @Override
-        public void close() {}
     }
 }

@@ -5,6 +5,8 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.io.api.Binary;
@@ -18,11 +20,13 @@ final class ChunkDecoder {
     private final ChunkPages pages;
     private final StoredField<ParquetNode> field;
     private final boolean repeated;
+    private final boolean holdsBytes;
     private ChunkPages.@Nullable Page dictionaryPage;
     private @Nullable Vector dictionary;
     private ChunkPages.@Nullable Page page;
     private @Nullable DataPageDecoder decoder;
     private byte @Nullable [] reusable;
+    private int longestEntry;
     private int entries;
     private int entry;
     private int rowsLeft;
@@ -31,6 +35,7 @@ final class ChunkDecoder {
         this.pages = pages;
         this.field = field;
         this.repeated = field.source().repetition() > 0;
+        this.holdsBytes = field.source().type().asPrimitiveType().getPrimitiveTypeName().javaType == Binary.class;
         this.dictionaryPage = pages.dictionary();
     }
 
@@ -39,8 +44,16 @@ final class ChunkDecoder {
         if (entry == entries && (!nextPage() || (repeated && decoder().repetitions()[0] != 0))) {
             throw pages.corrupt("it does not have the rows that the footer says");
         }
-        boolean expands = Objects.requireNonNull(page).encoding() == Encoding.DELTA_BYTE_ARRAY;
-        return expands ? Math.min(rowsLeft, decoder().mostValues(entries)) : rowsLeft;
+        ChunkPages.Page current = Objects.requireNonNull(page);
+        if (current.encoding() == Encoding.DELTA_BYTE_ARRAY) {
+            return Math.min(rowsLeft, decoder().mostValues(entries));
+        }
+        // The parts of a variant are copied out of their dictionaries before a batch can be cut to size.
+        if (holdsBytes && field.source().path().size() > 1 && DataPageDecoder.usesDictionary(current)) {
+            dictionary();
+            return Math.clamp(ReadLimits.BATCH_BYTES / Math.max(1, longestEntry), 1, rowsLeft);
+        }
+        return rowsLeft;
     }
 
     /** For a column outside any list. */
@@ -119,9 +132,7 @@ final class ChunkDecoder {
     private DataPageDecoder decoder() throws IOException {
         if (decoder == null) {
             ChunkPages.Page current = Objects.requireNonNull(page);
-            boolean vectorsLieOnPage =
-                    field.source().type().asPrimitiveType().getPrimitiveTypeName().javaType == Binary.class
-                            && !DataPageDecoder.usesDictionary(current);
+            boolean vectorsLieOnPage = holdsBytes && !DataPageDecoder.usesDictionary(current);
             byte[] contents = pages.contents(current, vectorsLieOnPage ? null : reusable);
             reusable = vectorsLieOnPage ? null : contents;
             decoder = new DataPageDecoder(current, contents, field, this::dictionary);
@@ -140,6 +151,12 @@ final class ChunkDecoder {
                 throw new UncheckedIOException(failure);
             }
             dictionaryPage = null;
+            if (dictionary instanceof BytesVector values) {
+                longestEntry = IntStream.range(0, values.size())
+                        .map(values::length)
+                        .max()
+                        .orElse(0);
+            }
         }
         return dictionary;
     }

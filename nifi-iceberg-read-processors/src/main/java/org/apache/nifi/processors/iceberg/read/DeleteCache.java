@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.read;
 
+import java.lang.ref.WeakReference;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,13 +15,18 @@ import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
-/** Loads each value once, however many threads ask, and forgets the least recently used beyond a size. */
+/**
+ * Loads each value once, however many threads ask, and lets go of the least recently used beyond a size. One that an open
+ * slice still holds is found all the same, so that the heap never has two copies.
+ */
 final class DeleteCache {
     private static final int BYTES_PER_ENTRY = 400;
 
     private final long capacity;
     private final Cancellation cancellation;
     private final Map<Key, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Key, WeakReference<Object>> released = new HashMap<>();
+    private int sweepAt;
     private long bytes;
 
     /** One Puffin file holds many deletion vectors. */
@@ -30,6 +37,7 @@ final class DeleteCache {
 
     private static final class Entry {
         private final FutureTask<Object> task;
+        private @Nullable Object value;
         private long bytes;
 
         private Entry(FutureTask<Object> task) {
@@ -48,7 +56,7 @@ final class DeleteCache {
         entry.task.run();
         try {
             T value = type.cast(Workers.await(entry.task, cancellation));
-            weigh(key, entry, () -> BYTES_PER_ENTRY + bytesOf.applyAsLong(value));
+            weigh(key, entry, value, () -> BYTES_PER_ENTRY + bytesOf.applyAsLong(value));
             return value;
         } catch (RuntimeException failure) {
             forget(key, entry);
@@ -57,23 +65,33 @@ final class DeleteCache {
     }
 
     private synchronized Entry entry(Key key, Supplier<?> load) {
-        return entries.computeIfAbsent(key, unused -> new Entry(new FutureTask<>(load::get)));
+        WeakReference<Object> reference = released.remove(key);
+        Object held = reference == null ? null : reference.get();
+        return entries.computeIfAbsent(
+                key, unused -> new Entry(new FutureTask<>(() -> held == null ? load.get() : held)));
     }
 
     /** The newest value stays even if it is too large by itself, as its slice holds it anyway and the next may need it. */
-    private synchronized void weigh(Key key, Entry entry, LongSupplier size) {
+    private synchronized void weigh(Key key, Entry entry, Object value, LongSupplier size) {
         if (entry.bytes > 0 || entries.get(key) != entry) {
             return;
         }
         entry.bytes = size.getAsLong();
         bytes += entry.bytes;
-        Iterator<Entry> oldestFirst = entries.values().iterator();
+        entry.value = value;
+        Iterator<Map.Entry<Key, Entry>> oldestFirst = entries.entrySet().iterator();
         while (bytes > capacity && oldestFirst.hasNext()) {
-            Entry oldest = oldestFirst.next();
-            if (oldest != entry && oldest.bytes > 0) {
-                bytes -= oldest.bytes;
+            Map.Entry<Key, Entry> oldest = oldestFirst.next();
+            Object loaded = oldest.getValue().value;
+            if (oldest.getValue() != entry && loaded != null) {
+                bytes -= oldest.getValue().bytes;
+                released.put(oldest.getKey(), new WeakReference<>(loaded));
                 oldestFirst.remove();
             }
+        }
+        if (released.size() > sweepAt) {
+            released.values().removeIf(reference -> reference.get() == null);
+            sweepAt = 2 * released.size();
         }
     }
 
@@ -85,6 +103,7 @@ final class DeleteCache {
 
     synchronized void clear() {
         entries.clear();
+        released.clear();
         bytes = 0;
     }
 }

@@ -87,20 +87,19 @@ final class DeleteLoader {
     }
 
     private Keys keys(DeleteFile deletes) {
-        return cache.get(
-                deletes,
-                Keys.class,
-                () -> readKeys(deletes),
-                keys -> keys.deleted().bytes());
+        EqualityKey key = keyOf(deletes);
+        return new Keys(key, cache.get(deletes, KeySet.class, () -> readKeys(deletes, key), KeySet::bytes));
     }
 
-    private Keys readKeys(DeleteFile deletes) {
-        EqualityKey key;
+    private EqualityKey keyOf(DeleteFile deletes) {
         try {
-            key = EqualityKey.of(deletes, table.fields());
+            return EqualityKey.of(deletes, table.fields());
         } catch (IcebergReadException failure) {
             throw FileScan.cannotRead(deletes, failure);
         }
+    }
+
+    private KeySet readKeys(DeleteFile deletes, EqualityKey key) {
         KeySet set = new KeySet();
         try (FileScan scan = new FileScan(table, FileScan.Request.whole(deletes, key.columns()))) {
             for (Batch batch = scan.next(); batch != null; batch = scan.next()) {
@@ -113,7 +112,7 @@ final class DeleteLoader {
                 checkFits(set.bytes() * 3 / 2, "The keys of delete file " + deletes.location());
             }
         }
-        return new Keys(key, set);
+        return set;
     }
 
     private static void checkFits(long bytes, String what) {

@@ -11,6 +11,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.jspecify.annotations.Nullable;
 
 /** The values of Iceberg's metadata columns. */
 final class MetadataValues {
@@ -37,11 +38,20 @@ final class MetadataValues {
         }
         if (id == MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId()) {
             Long sequenceNumber = file.dataSequenceNumber();
-            return firstRowId == null || sequenceNumber == null
+            return firstRowId == null
                     ? stored.get()
-                    : inherited(field, stored.get(), position -> sequenceNumber);
+                    : inherited(field, stored.get(), position -> known(sequenceNumber));
         }
         throw IcebergReadException.unsupported("the metadata column " + field.name() + " is not supported");
+    }
+
+    private static long known(@Nullable Long sequenceNumber) {
+        if (sequenceNumber == null) {
+            throw IcebergReadException.unsupported(
+                    "its rows inherit " + MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.name()
+                            + " from a sequence number that a catalog's own scan plan does not give");
+        }
+        return sequenceNumber;
     }
 
     private static Function<RowRun, Vector> constant(Types.NestedField field, Object value) {

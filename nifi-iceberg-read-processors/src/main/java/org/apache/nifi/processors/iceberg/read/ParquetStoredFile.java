@@ -36,7 +36,7 @@ final class ParquetStoredFile implements StoredFile<ParquetNode> {
                 ByteBuffer.wrap(trailer).order(ByteOrder.LITTLE_ENDIAN).getInt();
         byte[] encoded = bytes.read(bytes.length() - TRAILER_BYTES - footerBytes, footerBytes);
         footer = new ParquetMetadataConverter()
-                .fromParquetMetadata(Util.readFileMetaData(new ByteArrayInputStream(encoded)));
+                .fromParquetMetadata(Util.readFileMetaData(new ByteArrayInputStream(encoded), footerBytes));
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionData;
@@ -170,6 +171,22 @@ class AbsentColumnsTest {
                         .size())
                 .isBetween(1, 11_000);
         assertThat(Reads.rows(table, parts, Types.StructType.of(), null).size()).isEqualTo(11_998);
+    }
+
+    @Test
+    void anInheritedSequenceNumberThatIsUnknownIsRefused() {
+        Table table = table(new Schema(ID));
+        TableWriter writer = new TableWriter(table);
+        DataFile file = DataFiles.builder(table.spec())
+                .copy(writer.write(List.of(writer.row(1))).getFirst())
+                .withFirstRowId(5L)
+                .build();
+        List<FileSlice> slices = List.of(FileSlice.whole(file, List.of()));
+        assertThat(Reads.rows(table, slices, Types.StructType.of(MetadataColumns.ROW_ID), null))
+                .containsExactly(row(5L));
+        assertThatThrownBy(() -> Reads.rows(
+                        table, slices, Types.StructType.of(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER), null))
+                .hasMessageContaining("scan plan does not give");
     }
 
     @Test

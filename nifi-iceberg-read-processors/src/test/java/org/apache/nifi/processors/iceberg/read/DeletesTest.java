@@ -4,6 +4,7 @@ import static org.apache.nifi.processors.iceberg.testing.Batches.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
@@ -144,8 +145,8 @@ class DeletesTest {
     }
 
     @Test
-    void theCacheForgetsTheLeastRecentlyUsedAndNeverAFailure() {
-        List<DeleteFile> files = LongStream.range(0, 3)
+    void theCacheKeepsWhatIsRecentOrInUseAndNoFailure() {
+        List<DeleteFile> files = LongStream.range(0, 4)
                 .mapToObj(position -> writer.positionDeletes(file, position))
                 .toList();
         DeleteCache cache = new DeleteCache(25_000, Cancellation.NEVER);
@@ -158,9 +159,23 @@ class DeletesTest {
                         value -> 0))
                 .hasMessage("broken");
         List<Integer> loads = new ArrayList<>();
-        IntStream.of(0, 1, 0, 2, 0, 1)
-                .forEach(index -> cache.get(files.get(index), Boolean.class, () -> loads.add(index), value -> 10_000));
-        assertThat(loads).containsExactly(0, 1, 2, 1);
+        IntFunction<Object> get = index -> cache.get(
+                files.get(index),
+                Object.class,
+                () -> {
+                    loads.add(index);
+                    return new Object();
+                },
+                value -> 10_000);
+        Object held = get.apply(0);
+        WeakReference<Object> unused = new WeakReference<>(get.apply(1));
+        IntStream.of(2, 3).forEach(get::apply);
+        System.gc();
+        assertThat(unused.get()).isNull();
+        IntStream.of(2, 3).forEach(get::apply);
+        assertThat(get.apply(0)).isSameAs(held);
+        get.apply(1);
+        assertThat(loads).containsExactly(0, 1, 2, 3, 1);
     }
 
     @Test

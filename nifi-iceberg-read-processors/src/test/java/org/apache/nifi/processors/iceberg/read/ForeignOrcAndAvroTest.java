@@ -3,28 +3,35 @@ package org.apache.nifi.processors.iceberg.read;
 import static org.apache.nifi.processors.iceberg.testing.Batches.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.List;
 import java.util.TimeZone;
 import java.util.UUID;
+import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.fixtures.QuickLocalFileSystem;
+import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
@@ -90,6 +97,34 @@ class ForeignOrcAndAvroTest {
 
         Table instants = files.table(new Schema(Types.NestedField.optional(1, "c4", Types.TimestampType.withZone())));
         Reads.assertRefused(instants, ForeignFiles.slices(path, 1), ErrorKind.UNSUPPORTED, "without a zone");
+    }
+
+    @Test
+    void everyAvroRowIsInOneSliceDespiteEmptyBlocks() throws IOException {
+        org.apache.avro.Schema schema =
+                SchemaBuilder.record("row").fields().requiredInt("c1").endRecord();
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        byte[] marker = "sixteen bytes...".getBytes(StandardCharsets.US_ASCII);
+        try (DataFileWriter<Object> writer =
+                new DataFileWriter<>(new GenericDatumWriter<>(schema)).create(schema, file, marker)) {
+            for (int value = 0; value < 3; value++) {
+                writer.append(new GenericRecordBuilder(schema).set("c1", value).build());
+                writer.flush();
+                file.write(new byte[2]);
+                file.write(marker);
+            }
+        }
+        DataFile written = ForeignFiles.slices(Files.write(files.newPath(FileFormat.AVRO), file.toByteArray()), 3)
+                .getFirst()
+                .file();
+        Table table = files.table(Types.IntegerType.get());
+        Types.StructType columns = Types.StructType.of(table.schema().findField("c1"), MetadataColumns.ROW_POSITION);
+        for (long cut = 1; cut < file.size(); cut += 5) {
+            List<FileSlice> parts = List.of(
+                    new FileSlice(written, 0, cut, List.of()),
+                    new FileSlice(written, cut, FileSlice.OPEN_END, List.of()));
+            assertThat(Reads.rows(table, parts, columns, null)).containsExactly(row(0, 0L), row(1, 1L), row(2, 2L));
+        }
     }
 
     @Test

@@ -27,15 +27,18 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.UUIDUtil;
+import org.apache.iceberg.variants.PhysicalType;
 import org.apache.iceberg.variants.ShreddedObject;
 import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.VariantMetadata;
 import org.apache.iceberg.variants.Variants;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.VariantValues;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.testing.Batches;
+import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
@@ -314,6 +317,28 @@ class ForeignParquetTest {
             assertThat(reads.rows(slices, table.schema().asStruct(), null))
                     .containsExactly(row(null, ByteBuffer.wrap(VariantValues.toBytes(Variant.of(metadata, object)))));
             assertThat(reads.counters.fallbacks.sum()).isOne();
+        }
+    }
+
+    @Test
+    void decodesFewRowsAtOnceWhenVariantsShareHugeMetadata() throws IOException {
+        VariantMetadata metadata = Variants.metadata("k".repeat(100_000));
+        ByteBuffer encoded = ByteBuffer.allocate(metadata.sizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
+        metadata.writeTo(encoded, 0);
+        Path path = files.parquet(
+                "optional group c1 { required binary metadata; optional binary value; }",
+                300,
+                UnaryOperator.identity(),
+                (group, row) -> group.addGroup(0).add(0, Binary.fromConstantByteArray(encoded.array())));
+        Table table = files.table(Types.VariantType.get());
+        try (Reads reads = new Reads(table, true);
+                Source<Batch> source = reads.reader.open(
+                        ForeignFiles.slices(path, 300).getFirst(),
+                        table.schema().asStruct(),
+                        null)) {
+            BytesVector variants = (BytesVector) source.next().column(0);
+            assertThat(variants.data().length).isLessThan(2 * ReadLimits.BATCH_BYTES);
+            assertThat(VariantValues.read(variants, 0).value().type()).isEqualTo(PhysicalType.NULL);
         }
     }
 
