@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.change;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
@@ -80,7 +81,7 @@ public final class SplitReader {
     public Source<Batch> open(Split split) {
         return switch (split) {
             case RowSplit rows ->
-                Source.<FileSlice>of(rows.slices())
+                slices.prefetching(Source.<FileSlice>of(rows.slices()), Optional::of)
                         .flatMap(slice -> slices.open(slice, columns, filter))
                         .map(batch -> label(batch, row -> ChangeType.INSERT));
             case ChangeSplit changes -> open(changes);

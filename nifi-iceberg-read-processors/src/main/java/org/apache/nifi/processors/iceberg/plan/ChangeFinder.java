@@ -1,10 +1,13 @@
 package org.apache.nifi.processors.iceberg.plan;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.nifi.processors.iceberg.split.FileChange;
@@ -15,6 +18,8 @@ import org.apache.nifi.processors.iceberg.work.Source;
 final class ChangeFinder {
     /** Deletes are looked up for this many files at a time, or for fewer if they carry statistics. */
     private static final int FILES_AT_ONCE = 20_000;
+
+    private static final int FEW_FILES = 1000;
 
     private final StepFiles step;
     private final Manifests manifests;
@@ -54,8 +59,7 @@ final class ChangeFinder {
         if (changed.isEmpty()) {
             return Source.of(List.of());
         }
-        DeleteIndex index = new DeleteIndex(layout);
-        changed.forEach(index::add);
+        DeleteIndex index = new DeleteIndex(layout, changed.stream());
         long newest = changed.stream().mapToLong(DeleteIndex::sequenceOf).max().orElseThrow();
         boolean anywhere =
                 changed.stream().anyMatch(delete -> layout.spec(delete.specId()).isUnpartitioned());
@@ -77,13 +81,30 @@ final class ChangeFinder {
     }
 
     private Source<DataFile> read(List<Listing> listings, boolean statistics, Predicate<DataFile> wanted) {
+        UnaryOperator<DataFile> forMatching = step.equalityDeletes() ? keepingEqualityFields(listings) : this::trim;
         return manifests.files(listings, statistics || step.equalityDeletes() || !statisticsToKeep.isEmpty(), entry -> {
             DataFile file = (DataFile) entry;
-            if (!wanted.test(file)) {
-                return null;
-            }
-            return step.equalityDeletes() ? file : trim(file);
+            return wanted.test(file) ? forMatching.apply(file) : null;
         });
+    }
+
+    /** Finding the fields takes a pass over the deletes. It saves many if it lets more files be looked up at once. */
+    private UnaryOperator<DataFile> keepingEqualityFields(List<Listing> listings) {
+        if (listings.stream()
+                        .mapToLong(listing -> ManifestLists.liveFiles(listing.manifest()))
+                        .sum()
+                <= FEW_FILES) {
+            return file -> file;
+        }
+        long oldest = listings.stream()
+                .mapToLong(listing -> listing.manifest().minSequenceNumber())
+                .min()
+                .orElse(0);
+        Set<Integer> fieldIds = new HashSet<>(statisticsToKeep);
+        Stream.concat(step.deletes().kept().stream(), step.deletes().changed().stream())
+                .filter(deletes -> deletes.manifest().sequenceNumber() > oldest)
+                .forEach(deletes -> fieldIds.addAll(lookup.equalityFieldIds(deletes, manifests)));
+        return file -> file.copyWithStats(fieldIds);
     }
 
     private DataFile trim(DataFile file) {
@@ -91,19 +112,25 @@ final class ChangeFinder {
     }
 
     private Source<FileChange> attach(Source<DataFile> files, boolean before, boolean after) {
-        List<Listing> deletesBefore = before ? step.deletes().before() : List.of();
-        List<Listing> deletesAfter = after ? step.deletes().after() : List.of();
-        int atOnce = deletesBefore.isEmpty() && deletesAfter.isEmpty() ? 1 : FILES_AT_ONCE;
-        return Sources.pack(files, ChangeFinder::weight, atOnce).flatMap(some -> {
-            DeleteIndex indexBefore = lookup.indexFor(some, deletesBefore, manifests);
-            DeleteIndex indexAfter = lookup.indexFor(some, deletesAfter, manifests);
-            return Source.<DataFile>of(some).map(file -> {
-                DataFile trimmed = step.equalityDeletes() ? trim(file) : file;
-                return new FileChange(
-                        before ? FileSlice.whole(trimmed, indexBefore.deletesOf(file)) : null,
-                        after ? FileSlice.whole(trimmed, indexAfter.deletesOf(file)) : null);
-            });
-        });
+        FileDiff deletes = step.deletes();
+        return Sources.pack(files, ChangeFinder::weight, deletes.isEmpty() ? 1 : FILES_AT_ONCE)
+                .flatMap(some -> {
+                    List<DeleteFile> kept = lookup.concerning(some, deletes.kept(), manifests);
+                    DeleteIndex indexBefore = before ? index(some, kept, deletes.removed()) : null;
+                    DeleteIndex indexAfter = after ? index(some, kept, deletes.added()) : null;
+                    return Source.<DataFile>of(some).map(file -> {
+                        DataFile trimmed = step.equalityDeletes() ? trim(file) : file;
+                        return new FileChange(
+                                indexBefore == null ? null : FileSlice.whole(trimmed, indexBefore.deletesOf(file)),
+                                indexAfter == null ? null : FileSlice.whole(trimmed, indexAfter.deletesOf(file)));
+                    });
+                });
+    }
+
+    private DeleteIndex index(List<DataFile> files, List<DeleteFile> kept, List<Listing> onOneSide) {
+        return new DeleteIndex(
+                manifests.layout(),
+                Stream.concat(kept.stream(), lookup.concerning(files, onOneSide, manifests).stream()));
     }
 
     /** The statistics of a column take about as much heap as a file without any. */

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -27,8 +28,9 @@ final class DeleteIndex {
     /** @param ranges of the values by which it names rows, by field id, where no NULL can match instead */
     private record Delete(DeleteFile file, Map<Integer, ValueRange> ranges) {}
 
-    DeleteIndex(TableLayout layout) {
+    DeleteIndex(TableLayout layout, Stream<DeleteFile> files) {
         this.layout = layout;
+        files.forEach(this::add);
     }
 
     /** A copy with only the statistics that matching needs. */
@@ -55,7 +57,7 @@ final class DeleteIndex {
                 && layout.spec(file.specId()).isUnpartitioned();
     }
 
-    void add(DeleteFile file) {
+    private void add(DeleteFile file) {
         String target = ContentFileUtil.referencedDataFileLocation(file);
         if (target != null) {
             byDataFile.computeIfAbsent(target, path -> new ArrayList<>(1)).add(new Delete(file, Map.of()));
@@ -85,7 +87,7 @@ final class DeleteIndex {
         return ranges;
     }
 
-    /** Safe for several threads, once all files are added. */
+    /** Safe for several threads. */
     boolean touches(DataFile file) {
         return !matching(file).isEmpty();
     }

@@ -1,8 +1,10 @@
 package org.apache.nifi.processors.iceberg.plan;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,18 +23,32 @@ final class DeleteLookup {
     private static final int KEPT_FILES = 20_000;
 
     private final Map<Listing, List<DeleteFile>> kept = new ConcurrentHashMap<>();
+    private final Map<Listing, Set<Integer>> equalityFields = new ConcurrentHashMap<>();
     private final AtomicLong room = new AtomicLong(KEPT_FILES);
 
     long keptFiles() {
         return KEPT_FILES - room.get();
     }
 
-    DeleteIndex indexFor(List<DataFile> files, List<Listing> deleteListings, Manifests manifests) {
-        TableLayout layout = manifests.layout();
-        DeleteIndex index = new DeleteIndex(layout);
-        if (deleteListings.isEmpty()) {
-            return index;
+    Set<Integer> equalityFieldIds(Listing listing, Manifests manifests) {
+        Set<Integer> known = equalityFields.get(listing);
+        if (known != null) {
+            return known;
         }
+        Set<Integer> fieldIds = new HashSet<>();
+        Sources.forEach(
+                files(listing, manifests),
+                delete -> fieldIds.addAll(Objects.requireNonNullElse(delete.equalityFieldIds(), List.of())));
+        equalityFields.put(listing, fieldIds);
+        return fieldIds;
+    }
+
+    List<DeleteFile> concerning(List<DataFile> files, List<Listing> deleteListings, Manifests manifests) {
+        if (deleteListings.isEmpty()) {
+            return List.of();
+        }
+        TableLayout layout = manifests.layout();
+        List<DeleteFile> found = new ArrayList<>();
         long oldest = files.stream().mapToLong(DeleteIndex::sequenceOf).min().orElse(Long.MAX_VALUE);
         Set<String> paths = files.stream().map(DataFile::location).collect(Collectors.toSet());
         Set<Partition> partitions = files.stream().map(Partition::of).collect(Collectors.toSet());
@@ -45,10 +61,10 @@ final class DeleteLookup {
                     ? paths.contains(target)
                     : DeleteIndex.isGlobal(delete, layout) || partitions.contains(Partition.of(delete));
             if (inScope && DeleteIndex.sequenceOf(delete) >= oldest) {
-                index.add(delete);
+                found.add(delete);
             }
         });
-        return index;
+        return found;
     }
 
     private static boolean mayConcern(Listing listing, long oldest, Set<Partition> partitions, TableLayout layout) {

@@ -3,8 +3,10 @@ package org.apache.nifi.processors.iceberg.plan;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -39,7 +41,8 @@ record FileDiff(List<Listing> removed, List<Listing> kept, List<Listing> added) 
         before.forEach(manifest -> onlyBefore.merge(manifest.path(), 1, Integer::sum));
         List<Listing> kept = new ArrayList<>();
         List<Listing> written = new ArrayList<>();
-        after.forEach(manifest -> (take(onlyBefore, manifest) ? kept : written).add(Listing.live(manifest)));
+        List<Listing> all = after.stream().map(Listing::live).toList();
+        all.forEach(listing -> (take(onlyBefore, listing.manifest()) ? kept : written).add(listing));
         List<Listing> replaced = before.stream()
                 .filter(manifest -> take(onlyBefore, manifest))
                 .map(Listing::live)
@@ -71,8 +74,13 @@ record FileDiff(List<Listing> removed, List<Listing> kept, List<Listing> added) 
                     .computeIfAbsent(file.manifestLocation(), path -> new BitSet())
                     .set(Listing.positionOf(file));
         });
-        kept.addAll(select(written, carried));
-        return new FileDiff(select(replaced, gone), kept, select(written, fresh));
+        // In the order of the list, as CommitRecord has them, so that a cursor outlives the parent's expiry.
+        Set<Listing> shared = new HashSet<>(kept);
+        List<Listing> sharedOrCarried = all.stream()
+                .flatMap(listing ->
+                        shared.contains(listing) ? Stream.of(listing) : select(List.of(listing), carried).stream())
+                .toList();
+        return new FileDiff(select(replaced, gone), sharedOrCarried, select(written, fresh));
     }
 
     private static boolean take(Map<String, Integer> counts, ManifestFile manifest) {
@@ -109,12 +117,8 @@ record FileDiff(List<Listing> removed, List<Listing> kept, List<Listing> added) 
         return new FileDiff(added, kept, removed);
     }
 
-    List<Listing> before() {
-        return Stream.concat(kept.stream(), removed.stream()).toList();
-    }
-
-    List<Listing> after() {
-        return Stream.concat(kept.stream(), added.stream()).toList();
+    boolean isEmpty() {
+        return removed.isEmpty() && kept.isEmpty() && added.isEmpty();
     }
 
     List<Listing> changed() {

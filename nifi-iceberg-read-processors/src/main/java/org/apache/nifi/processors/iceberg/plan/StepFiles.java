@@ -54,12 +54,7 @@ record StepFiles(FileDiff data, FileDiff deletes, boolean equalityDeletes, boole
                 only(before, ManifestContent.DELETES), only(after, ManifestContent.DELETES), manifests);
         FileDiff data =
                 FileDiff.between(only(before, ManifestContent.DATA), only(after, ManifestContent.DATA), manifests);
-        return new StepFiles(
-                data,
-                deletes,
-                equalityDeletes
-                        && !(deletes.kept().isEmpty() && deletes.changed().isEmpty()),
-                false);
+        return new StepFiles(data, deletes, equalityDeletes && !deletes.isEmpty(), false);
     }
 
     private static StepFiles ofCommit(Table table, @Nullable Snapshot parent, Snapshot commit, Manifests manifests) {

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ExpireSnapshots;
@@ -22,6 +24,7 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.Step;
@@ -116,6 +119,24 @@ class StepPlannerTest {
         assertThat(opened).hasSize(3).doesNotContain(otherPartition);
         assertThat(planLatest(RowKind.INSERTED)).isEmpty();
         assertThat(opened).isEmpty();
+    }
+
+    @Test
+    void boundsExcludeFilesAlsoWhenThereAreMany() {
+        DataFile hit = write(1, "a");
+        DataFile missed = write(2, "a");
+        Stream<DataFile> others = IntStream.range(0, 1500)
+                .mapToObj(number -> org.apache.iceberg.DataFiles.builder(table.spec())
+                        .copy(missed)
+                        .withPath("/" + number + ".parquet")
+                        .build());
+        ListedFiles.append(table, Stream.concat(Stream.of(hit), others).toList());
+        table.newRowDelta().addDeletes(deleteId(1, hit.partition())).commit();
+
+        assertThat(files(planLatest(RowKind.CHANGES))).containsExactly(List.of(hit.location()));
+        assertThat(ListedFiles.planned(PinnedTable.current(table), Expressions.alwaysTrue()))
+                .filteredOn(slice -> !slice.deletes().isEmpty())
+                .hasSize(1);
     }
 
     @Test
