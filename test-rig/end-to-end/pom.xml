@@ -17,6 +17,8 @@
         <server.nifi-api.version>2.1.0</server.nifi-api.version>
         <server.slf4j.version>2.0.17</server.slf4j.version>
         <server.logback.version>1.5.17</server.logback.version>
+        <!-- What NiFi 2.7.0 has behind its own catalog service. -->
+        <older.iceberg.version>1.10.0</older.iceberg.version>
     </properties>
 
     <dependencies>
@@ -131,6 +133,39 @@
                             <includeScope>runtime</includeScope>
                             <includeTypes>jar</includeTypes>
                             <outputFile>${project.build.directory}/class-path.txt</outputFile>
+                        </configuration>
+                    </execution>
+                    <execution>
+                        <id>older-iceberg</id>
+                        <phase>pre-integration-test</phase>
+                        <goals>
+                            <goal>copy</goal>
+                        </goals>
+                        <configuration>
+                            <outputDirectory>${project.build.directory}/older-iceberg</outputDirectory>
+                            <silent>true</silent>
+                            <artifactItems>
+                                <artifactItem>
+                                    <groupId>org.apache.iceberg</groupId>
+                                    <artifactId>iceberg-api</artifactId>
+                                    <version>${older.iceberg.version}</version>
+                                </artifactItem>
+                                <artifactItem>
+                                    <groupId>org.apache.iceberg</groupId>
+                                    <artifactId>iceberg-bundled-guava</artifactId>
+                                    <version>${older.iceberg.version}</version>
+                                </artifactItem>
+                                <artifactItem>
+                                    <groupId>org.apache.iceberg</groupId>
+                                    <artifactId>iceberg-common</artifactId>
+                                    <version>${older.iceberg.version}</version>
+                                </artifactItem>
+                                <artifactItem>
+                                    <groupId>org.apache.iceberg</groupId>
+                                    <artifactId>iceberg-core</artifactId>
+                                    <version>${older.iceberg.version}</version>
+                                </artifactItem>
+                            </artifactItems>
                         </configuration>
                     </execution>
                     <execution>

@@ -245,6 +245,7 @@ class StorageFaultsTest {
     @Test
     void usesAmbientCredentialsOnlyWhenAskedTo() {
         serveS3();
+        server.configureTables(Map.of("client.credentials", "default-chain"));
         // The chain tries these first, so it looks no further.
         System.setProperty("aws.accessKeyId", minio.accessKey());
         System.setProperty("aws.secretAccessKey", minio.secretKey());

@@ -9,6 +9,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.controller.VerifiableControllerService;
+import org.apache.nifi.processor.Processor;
 import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockConfigurationContext;
 import org.apache.nifi.util.MockProcessContext;
@@ -18,7 +19,15 @@ import org.apache.nifi.util.TestRunners;
 
 /** Sets up a controller service as NiFi would: validated and then enabled. */
 public final class Services {
-    private final TestRunner runner = TestRunners.newTestRunner(NoOpProcessor.class);
+    private final TestRunner runner;
+
+    public Services() {
+        this(NoOpProcessor.class);
+    }
+
+    public Services(Class<? extends Processor> processor) {
+        runner = TestRunners.newTestRunner(processor);
+    }
 
     public TestRunner runner() {
         return runner;

@@ -68,6 +68,10 @@ public final class Retries implements AutoCloseable {
                 failure = thrown;
             } catch (IOException | UncheckedIOException thrown) {
                 failure = brokenConnection(thrown);
+            } catch (IllegalStateException thrown) {
+                // This is what a connection pool throws once it is closed.
+                checkOpen();
+                throw thrown;
             }
             checkWanted();
             if (failure.reaction() == Reaction.RETRY) {

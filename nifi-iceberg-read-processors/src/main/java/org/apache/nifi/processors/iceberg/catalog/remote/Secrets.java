@@ -21,10 +21,12 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 /** The secrets that one open catalog has seen. Servers quote them in errors, and errors end up in attributes and logs. */
 public final class Secrets {
     private static final Pattern SECRET_NAME =
-            Pattern.compile("(?i)secret|token|password|credential|authorization|cookie|[-.]key$");
+            Pattern.compile("(?i)secret|token|password|credential|authorization|cookie|key$");
     private static final Pattern PUBLIC_NAME =
             Pattern.compile("(?i)expires-at|endpoint|enabled|^client\\.credentials$");
-    private static final Pattern SIGNATURE = Pattern.compile("(?:^|[?&])sig=([^&]+)");
+    /** The part of a shared access signature or of a header's value that is secret on its own. */
+    private static final Pattern CORE = Pattern.compile("(?:(?:^|[?&])sig=|^(?:Bearer|Basic) )([^&]+)");
+
     private static final int SHORTEST = 4;
     private static final int MOST_ISSUED = 256;
 
@@ -65,9 +67,9 @@ public final class Secrets {
 
     private static List<String> spellings(String secret) {
         List<String> spellings = new ArrayList<>(List.of(secret, URLEncoder.encode(secret, StandardCharsets.UTF_8)));
-        Matcher signature = SIGNATURE.matcher(secret);
-        if (signature.find()) {
-            spellings.add(signature.group(1));
+        Matcher core = CORE.matcher(secret);
+        if (core.find()) {
+            spellings.add(core.group(1));
         }
         spellings.removeIf(spelling -> spelling.length() < SHORTEST);
         return spellings;

@@ -43,8 +43,10 @@ public final class StorageProperties {
         if (!redirected) {
             lay(merged, own);
         }
-        lay(merged, grant.properties());
-        lay(merged, grant.credentialFor(location));
+        // Only the user may choose the ambient credentials of NiFi's host.
+        Predicate<String> vendable = name -> !name.equals(Aws.CREDENTIALS);
+        lay(merged, only(grant.properties(), vendable));
+        lay(merged, only(grant.credentialFor(location), vendable));
         lay(merged, only(service, name -> !isCredential(name)));
         lay(merged, overrides);
         if (redirected && hasCredential(own, family) && !hasCredential(merged, family)) {

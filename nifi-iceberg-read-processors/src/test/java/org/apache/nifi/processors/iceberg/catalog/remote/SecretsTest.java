@@ -33,6 +33,13 @@ class SecretsTest {
     }
 
     @Test
+    void hidesWhatIsSecretInAHeader() {
+        secrets.addConfigured(
+                Map.of("header.Authorization", "Bearer first", "header.ApiKey", "second", "header.Realm", "north"));
+        assertThat(secrets.hide("first second north")).isEqualTo("******** ******** north");
+    }
+
+    @Test
     void keepsConfiguredSecretsHoweverManyAreIssued() {
         secrets.addConfigured("password");
         IntStream.range(1000, 3000).forEach(number -> secrets.addIssued("t" + number));

@@ -1,16 +1,19 @@
 package org.apache.nifi.processors.iceberg.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.nifi.processors.iceberg.fixtures.storage.Programs;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 import org.apache.nifi.processors.iceberg.rig.demo.DemoCatalog;
 import org.apache.nifi.processors.iceberg.rig.demo.DemoTables;
 import org.apache.nifi.processors.iceberg.rig.demo.LocalDemoCatalog;
+import org.apache.nifi.processors.iceberg.rig.demo.S3DemoCatalog;
 import org.apache.nifi.processors.iceberg.rig.demo.Tour;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -20,8 +23,18 @@ import org.junit.jupiter.api.io.TempDir;
 class DemoIT {
     @Test
     void readsQueriesAndFollows(Group group, @TempDir Path folder) {
+        assertTour(group, new LocalDemoCatalog(folder), folder + "/demo/airlines");
+    }
+
+    @Test
+    void doesTheSameWithTokensAndVendedCredentials(Group group, @TempDir Path folder) {
+        assumeTrue(Programs.MINIO.isExpected(), Programs.MINIO.notice());
+        assertTour(group, new S3DemoCatalog(folder), "RECEIVE from s3://warehouse/demo/airlines");
+    }
+
+    private static void assertTour(Group group, DemoCatalog catalog, String provenance) {
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        try (DemoCatalog catalog = new LocalDemoCatalog(folder)) {
+        try (catalog) {
             Tour.show(
                     group,
                     catalog,
@@ -31,7 +44,7 @@ class DemoIT {
 
         List<String> sections = List.of(printed.toString(StandardCharsets.UTF_8).split("\n== "));
         assertThat(sections.get(1))
-                .contains("demo.airlines", "record.count = 3\n", "mime.type = application/json\n")
+                .contains("demo.airlines", provenance + "\n", "record.count = 3\n", "mime.type = application/json\n")
                 .contains("{\"carrier_code\":\"AA\",\"name\":\"American Airlines\"}");
         assertThat(sections.get(2))
                 .contains("-> delayed\n")

@@ -86,9 +86,10 @@ public abstract sealed class Component<T extends Component<T>> permits Processor
 
     /** Presses Verify. */
     public List<VerificationStep> verify() {
+        // Properties that are left out keep their values. Sent back, a sensitive one would become its mask.
         Map<String, Object> request = Map.of(
                 "componentId", id(),
-                "properties", describe().at(configurationPointer()).path("properties"),
+                "properties", Map.of(),
                 "attributes", Map.of());
         return entity.rest()
                 .complete(entity.path() + "/config/verification-requests", Map.of("request", request), "/request")

@@ -15,7 +15,7 @@ import org.apache.nifi.processors.iceberg.rig.server.NiFiSettings;
 
 /** Takes a folder to work in, and the options of test-rig/rig demo. */
 public final class Demo {
-    private static final Set<String> OPTIONS = Set.of("--keep", "--cluster");
+    private static final Set<String> OPTIONS = Set.of("--keep", "--cluster", "--s3");
 
     private final Path folder;
     private final List<String> options;
@@ -49,6 +49,10 @@ public final class Demo {
     }
 
     private DemoCatalog startCatalog() {
+        if (options.contains("--s3")) {
+            out.println("Starting MinIO. The catalog wants OAuth2 tokens, and vends credentials for it");
+            return new S3DemoCatalog(folder);
+        }
         return new LocalDemoCatalog(folder.resolve("warehouse"));
     }
 

@@ -20,7 +20,7 @@ final class DemoFlow {
 
     DemoFlow(Group group, DemoCatalog source) {
         this.group = group;
-        this.catalog = group.service("IcebergRestCatalogService", source.serviceProperties())
+        this.catalog = group.service("IcebergRestCatalogService", source.serviceProperties(group))
                 .enable();
     }
 

@@ -5,6 +5,7 @@ import java.util.Map;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 
 /** A REST catalog whose tables are in a folder. */
 public final class LocalDemoCatalog implements DemoCatalog {
@@ -22,7 +23,7 @@ public final class LocalDemoCatalog implements DemoCatalog {
     }
 
     @Override
-    public Map<String, String> serviceProperties() {
+    public Map<String, String> serviceProperties(Group group) {
         return Map.of("catalog-uri", server.uri());
     }
 

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.nifi.processors.iceberg.rig.canvas.Await;
 import org.apache.nifi.processors.iceberg.rig.canvas.Delivery;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 import org.apache.nifi.processors.iceberg.rig.canvas.Processor;
@@ -45,6 +46,13 @@ public final class Tour {
         Queue success = get.queue("success");
         get.runOnce();
         print("GetIceberg demo.airlines -> success", flow.await(success, 1));
+        JsonNode received = Await.value(
+                "the provenance event",
+                () -> get.provenance().stream()
+                        .filter(event ->
+                                "RECEIVE".equals(event.path("eventType").asText()))
+                        .findFirst());
+        out.println("provenance: RECEIVE from " + received.path("transitUri").asText());
     }
 
     private void queryFlights() {
