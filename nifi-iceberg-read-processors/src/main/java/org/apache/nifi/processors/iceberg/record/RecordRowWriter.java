@@ -60,8 +60,8 @@ public final class RecordRowWriter implements RowWriter {
             throw WriterFailures.cannotStart(failure);
         }
         String mimeType = writer.getMimeType();
-        BatchRecordSet records = new BatchRecordSet(
-                schema, rows, new IcebergToRecordConverter(type, schemas, WriterFamily.of(mimeType)));
+        WriterFamily family = WriterFamily.of(mimeType);
+        BatchRecordSet records = new BatchRecordSet(schema, rows, new IcebergToRecordConverter(type, schemas, family));
         Map<String, String> attributes = new HashMap<>();
         Exception failure = null;
         try (writer) {
@@ -72,7 +72,7 @@ public final class RecordRowWriter implements RowWriter {
         records.rethrowFailure();
         borrowed.rethrowFailure();
         if (failure != null) {
-            throw WriterFailures.cannotWrite(records.last(), writerSchema, failure);
+            throw WriterFailures.cannotWrite(records.last(), writerSchema, family, failure);
         }
         buffered.flush();
         attributes.put(MIME_TYPE, Objects.requireNonNullElse(mimeType, "application/octet-stream"));

@@ -1,9 +1,10 @@
 package org.apache.nifi.processors.iceberg.record;
 
-import java.time.temporal.Temporal;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -24,39 +25,34 @@ final class WriterFailures {
                 failure);
     }
 
-    static IcebergReadException cannotWrite(@Nullable Record row, RecordSchema writerSchema, Exception failure) {
+    /** @param row what the writer was busy with, if anything */
+    static IcebergReadException cannotWrite(
+            @Nullable Record row, RecordSchema writerSchema, WriterFamily family, Exception failure) {
         String cause = Failures.explain(failure).getMessage();
-        if (row == null) {
+        // A text writer converts nothing, so no value is to blame.
+        if (row == null || family == WriterFamily.TEXT) {
             return new IcebergReadException(kindOf(failure), "The Record Writer failed: " + cause, failure);
         }
-        for (RecordField field : writerSchema.getFields()) {
-            Object value = row.getValue(field);
-            String name = field.getFieldName();
-            if (!fits(value, field)) {
-                return new IcebergReadException(
-                        ErrorKind.DATA,
-                        "Column '" + name + "' holds " + (value == null ? "a NULL" : "a value")
-                                + " that does not fit the type "
-                                + field.getDataType() + " in the Record Writer's schema (" + cause
-                                + "). Change that schema, or let the writer inherit the record schema.",
-                        failure);
-            }
-            Optional<String> notFinite =
-                    failure instanceof NumberFormatException ? notFinite(name, value) : Optional.empty();
-            if (notFinite.isPresent()) {
-                return new IcebergReadException(
-                        ErrorKind.DATA,
-                        notFinite.get()
-                                + ", which the Record Writer cannot write. Set Allow Scientific Notation to true"
-                                + " on a JSON writer, or set Output Format to json-lines.",
-                        failure);
-            }
-        }
+        List<RecordField> fields = writerSchema.getFields();
+        Optional<String> notFinite = fields.stream()
+                .filter(field -> failure instanceof NumberFormatException)
+                .flatMap(field -> notFinite(field.getFieldName(), row.getValue(field)).stream())
+                .map(fault -> fault + ", which the Record Writer cannot write. Set Allow Scientific Notation to true"
+                        + " on a JSON writer, or set Output Format to json-lines.")
+                .findFirst();
+        Optional<String> misfit = Stream.concat(
+                        fields.stream().filter(field -> !converts(row.getValue(field), field)),
+                        fields.stream().filter(field -> !field.isNullable() && row.getValue(field) == null))
+                .map(field -> "Column '" + field.getFieldName() + "' holds "
+                        + (row.getValue(field) == null ? "a NULL" : "a value")
+                        + " that does not fit the type " + field.getDataType() + " in the Record Writer's schema ("
+                        + cause
+                        + "). Change that schema, or let the writer inherit the record schema.")
+                .findFirst();
+        String general = "The Record Writer cannot write a row: " + cause
+                + ". Check its schema, or choose an Output Format that needs no Record Writer.";
         return new IcebergReadException(
-                ErrorKind.DATA,
-                "The Record Writer cannot write a row: " + cause
-                        + ". Check its schema, or choose an Output Format that needs no Record Writer.",
-                failure);
+                ErrorKind.DATA, notFinite.or(() -> misfit).orElse(general), failure);
     }
 
     /** A schema registry that cannot be reached may answer later. Anything else needs a change to the writer. */
@@ -64,18 +60,16 @@ final class WriterFailures {
         return Failures.explain(failure).kind() == ErrorKind.TRANSIENT ? ErrorKind.TRANSIENT : ErrorKind.CONFIGURATION;
     }
 
-    private static boolean fits(@Nullable Object value, RecordField field) {
-        if (value == null) {
-            return field.isNullable();
+    private static boolean converts(@Nullable Object value, RecordField field) {
+        // Only the writer can judge a date or a time in text, by its own pattern.
+        if (value instanceof String && field.getDataType().getFormat() != null) {
+            return true;
         }
         try {
-            // Writers with a pattern of their own parse such text; only they can judge it.
-            if (!(value instanceof String && field.getDataType().getFormat() != null)) {
-                DataTypeUtils.convertType(value, field.getDataType(), field.getFieldName());
-            }
+            DataTypeUtils.convertType(value, field.getDataType(), field.getFieldName());
             return true;
         } catch (RuntimeException refused) {
-            return value instanceof Temporal;
+            return false;
         }
     }
 

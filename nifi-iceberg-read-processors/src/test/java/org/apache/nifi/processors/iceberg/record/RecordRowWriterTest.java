@@ -8,6 +8,8 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -21,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
@@ -42,7 +45,9 @@ import org.apache.nifi.processors.iceberg.testing.Sample;
 import org.apache.nifi.processors.iceberg.testing.Services;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
+import org.apache.nifi.text.FreeFormTextRecordSetWriter;
 import org.apache.nifi.util.MockComponentLog;
+import org.apache.nifi.xml.XMLRecordSetWriter;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
@@ -244,6 +249,50 @@ class RecordRowWriterTest {
             assertThat(file.next())
                     .hasToString("{\"two_words\": {\"a_b_2\": 1, \"a_b\": 2}, \"_data\": 3, \"_data_2\": 4}");
         }
+    }
+
+    @Test
+    void nullsInsideBinaryKeysAndUuidsNeedNoIsoText() throws IOException {
+        Types.StructType type = Types.StructType.of(
+                Types.NestedField.optional(
+                        1,
+                        "struct",
+                        Types.StructType.of(Types.NestedField.optional(5, "$data", Types.IntegerType.get()))),
+                Types.NestedField.optional(2, "list", Types.ListType.ofOptional(6, Types.StringType.get())),
+                Types.NestedField.optional(
+                        3, "map", Types.MapType.ofOptional(7, 8, Types.BinaryType.get(), Types.DecimalType.of(38, 30))),
+                Types.NestedField.optional(4, "uuid", Types.UUIDType.get()));
+        Map<ByteBuffer, BigDecimal> map = Map.of(ByteBuffer.wrap(new byte[] {-1, 0}), new BigDecimal("1E-30"));
+        Sample sample = new Sample(
+                "traps",
+                type,
+                List.of(
+                        Batches.row(null, Batches.row("a", null), map, new UUID(-1, 1)),
+                        Batches.row(List.of(1), null, null, null)));
+
+        assertThat(ReadBack.json(type, written(sample, JSON, TemporalValues.NIFI)))
+                .isEqualTo(sample.rows());
+        assertThat(ReadBack.csv(type, written(sample, EXACT_CSV, TemporalValues.NIFI)))
+                .isEqualTo(sample.rows());
+        assertThat(ReadBack.avro(type, written(sample, AVRO, TemporalValues.NIFI)))
+                .isEqualTo(sample.rows());
+    }
+
+    @Test
+    void writersOfOtherKindsGetNoJavaText() {
+        Sample sample = Sample.of(Types.ListType.ofOptional(1, Types.DateType.get()), Batches.row(1, null));
+        RecordSetWriterFactory xml = enabled(
+                new XMLRecordSetWriter(),
+                "root_tag_name",
+                "rows",
+                "record_tag_name",
+                "row",
+                "Date Format",
+                "yyyy-MM-dd");
+        RecordSetWriterFactory text = enabled(new FreeFormTextRecordSetWriter(), "Text", "${c}");
+
+        assertThat(written(sample, xml, TemporalValues.NIFI)).asString().contains("<row><c>1970-01-02</c>");
+        assertThat(written(sample, text, TemporalValues.NIFI)).asString().isEqualTo("[\"1970-01-02\",null]\n");
     }
 
     @Test

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalDouble;
 import java.util.function.Function;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -38,7 +37,6 @@ final class Exports {
     private final Rounds rounds;
     private final Table lineitem;
     private final String allRows;
-    private OptionalDouble localJsonLines = OptionalDouble.empty();
 
     Exports(BenchNiFi nifi, DuckDb duckDb, BenchTables tables, Path folder, Rounds rounds) {
         this.nifi = nifi;
@@ -126,16 +124,17 @@ final class Exports {
 
     List<Result> deletes() throws IOException {
         String keptRows = DuckDb.scan(lineitem, true) + " WHERE " + BenchTables.KEPT_ROWS;
-        double clean = localJsonLines();
+
         double vectors = export(tables.withDeletes(tables.atScale(SCALE), 3), group -> JSON_LINES, keptRows);
         double positions = export(tables.withDeletes(tables.atScale(SCALE), 2), group -> JSON_LINES, keptRows);
+        double clean = localJsonLines();
         return List.of(
                 new Result("JSON Lines, 5% deleted by vectors", vectors, "the clean table", clean, 1.3),
                 new Result("JSON Lines, 5% deleted by positions", positions, "the clean table", clean, 1.3));
     }
 
     List<Result> s3() throws IOException {
-        double local = localJsonLines();
+
         Path storage = Folders.fresh(folder.resolve("s3"));
         TableIdentifier name = TableIdentifier.of("lineitem");
         try (MinioServer minio = new MinioServer(storage);
@@ -170,8 +169,8 @@ final class Exports {
                     allRows);
             String note = "A read from S3 makes %d requests. MinIO and the proxy that delays them share NiFi's cores."
                     .formatted(proxy.requests() / rounds.count());
-            return List.of(
-                    new Result("JSON Lines from S3, 30 ms a request", seconds, "the local read", local, 1.5, note));
+            return List.of(new Result(
+                    "JSON Lines from S3, 30 ms a request", seconds, "the local read", localJsonLines(), 1.5, note));
         }
     }
 
@@ -204,11 +203,9 @@ final class Exports {
         }
     }
 
+    /** As a reference it is timed anew, and last, so that it is at least as warm as what it is compared with. */
     private double localJsonLines() throws IOException {
-        if (localJsonLines.isEmpty()) {
-            localJsonLines = OptionalDouble.of(export(lineitem, group -> JSON_LINES, allRows));
-        }
-        return localJsonLines.getAsDouble();
+        return export(lineitem, group -> JSON_LINES, allRows);
     }
 
     /** @param expected the rows that the export must hold, in DuckDB's SQL */
