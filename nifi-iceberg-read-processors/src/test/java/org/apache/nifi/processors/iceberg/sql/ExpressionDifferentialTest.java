@@ -52,6 +52,8 @@ class ExpressionDifferentialTest {
             l % NULLIF(i, 0)
             m / NULLIF(i, 0) ~ CAST(m AS DOUBLE) / NULLIF(i, 0)
             w % 7.25
+            w / NULLIF(m, 0) ~ CAST(w AS DOUBLE) / NULLIF(m, 0)
+            ROUND(w, $n) + TRUNC(m) + ROUND(l, 0 - $n) + ROUND(m)
             i <> 0 AND l / i > $i
             l / i > $i OR i = 0 ~ i = 0 OR l / i > $i
             d * 2 - i

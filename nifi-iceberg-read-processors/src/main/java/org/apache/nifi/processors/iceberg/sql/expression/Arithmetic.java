@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.function.LongBinaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
@@ -38,16 +39,10 @@ enum Arithmetic {
                 type,
                 row -> ExactNumbers.fit(
                         onDecimals(row.decimal(0), row.decimal(1), call.sqlType()), call.sqlType(), label()));
-        return call.compute((operands, size) -> {
-            if (operands.get(0) instanceof LongVector left && operands.get(1) instanceof LongVector right) {
-                boolean[] nulls = Kernel.nullsOf(operands, size);
-                long[] results = tryOnLongs(left, right, nulls, type);
-                if (results != null && ExactNumbers.allFit(results, size, call.sqlType())) {
-                    return new LongVector(type, size, nulls, results);
-                }
-            }
-            return exact.apply(operands, size);
-        });
+        return call.compute(ExactNumbers.onLongsFirst(
+                call.sqlType(),
+                (operands, nulls) -> onLongs((LongVector) operands.get(0), (LongVector) operands.get(1), nulls, type),
+                exact));
     }
 
     private BigDecimal onDecimals(BigDecimal left, BigDecimal right, RelDataType type) {
@@ -70,47 +65,43 @@ enum Arithmetic {
         return this == DIVISION || this == REMAINDER;
     }
 
-    /** Null if anything overflows or divides by zero. That may be a NULL's slot, which the exact path sorts out. */
-    private long @Nullable [] tryOnLongs(LongVector left, LongVector right, boolean @Nullable [] nulls, Type type) {
+    /** Throws ArithmeticException if anything overflows or divides by zero. */
+    private long[] onLongs(LongVector left, LongVector right, boolean @Nullable [] nulls, Type type) {
         int size = left.size();
         int scale = ExactNumbers.scale(type);
-        int leftScale = ExactNumbers.scale(left.type());
+        int leftShift = scale - ExactNumbers.scale(left.type());
         int rightScale = ExactNumbers.scale(right.type());
-        int leftShift =
-                switch (this) {
-                    case MULTIPLICATION -> scale - leftScale - rightScale;
-                    case DIVISION -> scale - leftScale + rightScale;
-                    default -> scale - leftScale;
-                };
-        int rightShift = this == MULTIPLICATION || this == DIVISION ? 0 : scale - rightScale;
-        if (leftShift < 0 || rightShift < 0) {
-            return null;
-        }
-        try {
-            long[] first = shifted(left.values(), size, leftShift);
-            long[] second = shifted(right.values(), size, rightShift);
-            return switch (this) {
-                case ADDITION -> add(first, second, size);
-                case SUBTRACTION -> subtract(first, second, size);
-                case MULTIPLICATION -> multiply(first, second, size);
-                case DIVISION, REMAINDER -> divide(first, second, size, nulls, type.typeId() == Type.TypeID.DECIMAL);
-            };
-        } catch (ArithmeticException tooWide) {
-            return null;
-        }
+        int rightShift = scale - rightScale;
+        return switch (this) {
+            case ADDITION -> add(ExactNumbers.shifted(left, leftShift), ExactNumbers.shifted(right, rightShift), size);
+            case SUBTRACTION ->
+                subtract(ExactNumbers.shifted(left, leftShift), ExactNumbers.shifted(right, rightShift), size);
+            case MULTIPLICATION -> multiply(ExactNumbers.shifted(left, leftShift - rightScale), right.values(), size);
+            case DIVISION ->
+                type.typeId() == Type.TypeID.DECIMAL
+                        ? divide(
+                                left.values(),
+                                right.values(),
+                                size,
+                                nulls,
+                                roundedQuotient(ExactNumbers.powerOfTen(leftShift + rightScale)))
+                        : divide(
+                                ExactNumbers.shifted(left, rightScale), right.values(), size, nulls, Math::divideExact);
+            case REMAINDER ->
+                divide(
+                        ExactNumbers.shifted(left, leftShift),
+                        ExactNumbers.shifted(right, rightShift),
+                        size,
+                        nulls,
+                        (dividend, divisor) -> dividend % divisor);
+        };
     }
 
-    /** The values times a power of ten. Throws ArithmeticException if one overflows. */
-    static long[] shifted(long[] values, int size, int digits) {
-        if (digits == 0) {
-            return values;
-        }
-        long factor = ExactNumbers.powerOfTen(digits);
-        long[] results = new long[size];
-        for (int row = 0; row < size; row++) {
-            results[row] = Math.multiplyExact(values[row], factor);
-        }
-        return results;
+    /** In two steps, since the scaled dividend overflows long before the quotient does. */
+    private static LongBinaryOperator roundedQuotient(long factor) {
+        return (dividend, divisor) -> Math.addExact(
+                Math.multiplyExact(Math.divideExact(dividend, divisor), factor),
+                ExactNumbers.divideHalfUp(Math.multiplyExact(dividend % divisor, factor), divisor));
     }
 
     private static long[] add(long[] left, long[] right, int size) {
@@ -137,18 +128,12 @@ enum Arithmetic {
         return results;
     }
 
-    private long[] divide(long[] left, long[] right, int size, boolean @Nullable [] nulls, boolean rounds) {
+    private static long[] divide(
+            long[] left, long[] right, int size, boolean @Nullable [] nulls, LongBinaryOperator division) {
         long[] results = new long[size];
         for (int row = 0; row < size; row++) {
-            if (nulls != null && nulls[row]) {
-                continue;
-            }
-            if (this == REMAINDER) {
-                results[row] = left[row] % right[row];
-            } else {
-                results[row] = rounds
-                        ? ExactNumbers.divideHalfUp(left[row], right[row])
-                        : Math.divideExact(left[row], right[row]);
+            if (nulls == null || !nulls[row]) {
+                results[row] = division.applyAsLong(left[row], right[row]);
             }
         }
         return results;

@@ -2,6 +2,10 @@ package org.apache.nifi.processors.iceberg.sql.expression;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -11,6 +15,7 @@ import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.jspecify.annotations.Nullable;
 
 /** Integers and decimals as one kind of number. So are dates, as days, and times and timestamps, as seconds. */
 final class ExactNumbers {
@@ -24,7 +29,7 @@ final class ExactNumbers {
 
     /** Throws ArithmeticException if a long cannot hold it. */
     static long powerOfTen(int exponent) {
-        if (exponent > LONG_DIGITS) {
+        if (exponent < 0 || exponent > LONG_DIGITS) {
             throw new ArithmeticException("long overflow");
         }
         return POWERS[exponent];
@@ -56,7 +61,7 @@ final class ExactNumbers {
         };
     }
 
-    static boolean allFit(long[] unscaled, int size, RelDataType type) {
+    private static boolean allFit(long[] unscaled, int size, RelDataType type) {
         long greatest = greatest(type);
         if (greatest == Long.MAX_VALUE) {
             return true;
@@ -89,6 +94,54 @@ final class ExactNumbers {
             }
         }
         throw ValueErrors.overflow(operation, value, type);
+    }
+
+    /** Runs on longs, and on the exact kernel for a batch in which a long or the result's type falls short. */
+    static Kernel onLongsFirst(
+            RelDataType result, BiFunction<List<Vector>, boolean @Nullable [], long[]> onLongs, Kernel exact) {
+        Type type = SqlTypes.toIceberg(result);
+        return (operands, size) -> {
+            if (!operands.stream().allMatch(LongVector.class::isInstance)) {
+                return exact.apply(operands, size);
+            }
+            boolean[] nulls = Kernel.nullsOf(operands, size);
+            try {
+                long[] values = onLongs.apply(operands, nulls);
+                return allFit(values, size, result)
+                        ? new LongVector(type, size, nulls, values)
+                        : exact.apply(operands, size);
+            } catch (ArithmeticException tooWide) {
+                // The cause may lie in the slot of a NULL, which the exact kernel passes over.
+                return exact.apply(operands, size);
+            }
+        };
+    }
+
+    /** As {@link #onLongsFirst}, for a function of the first operand's unscaled value. */
+    static Kernel onEachLongFirst(RelDataType result, LongUnaryOperator onLong, Kernel exact) {
+        return onLongsFirst(
+                result,
+                (operands, nulls) -> {
+                    LongVector input = (LongVector) operands.getFirst();
+                    long[] results = new long[input.size()];
+                    Arrays.setAll(results, row -> onLong.applyAsLong(input.values()[row]));
+                    return results;
+                },
+                exact);
+    }
+
+    /** The values times a power of ten. Throws ArithmeticException if one overflows. */
+    static long[] shifted(LongVector vector, int digits) {
+        long[] values = vector.values();
+        if (digits == 0) {
+            return values;
+        }
+        long factor = powerOfTen(digits);
+        long[] results = new long[vector.size()];
+        for (int row = 0; row < results.length; row++) {
+            results[row] = Math.multiplyExact(values[row], factor);
+        }
+        return results;
     }
 
     static long divideHalfUp(long dividend, long divisor) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.jspecify.annotations.Nullable;
 
@@ -58,8 +59,17 @@ final class Frame {
 
     List<Vector> get(List<Node> nodes) {
         List<Vector> vectors = new ArrayList<>(nodes.size());
+        long bytes = 0;
         for (Node node : nodes) {
-            vectors.add(get(node));
+            Vector vector = get(node);
+            boolean grows = vector instanceof BytesVector strings
+                    ? strings.dictionary() == null
+                    : vector.type().isNestedType();
+            if (grows && nodes.size() > 1 && !(node instanceof Node.Column)) {
+                bytes += vector.bytes();
+                ValueErrors.checkTotalBytes(bytes);
+            }
+            vectors.add(vector);
         }
         return vectors;
     }

@@ -5,9 +5,12 @@ import static org.apache.nifi.processors.iceberg.sql.expression.Definition.funct
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
 import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -27,13 +30,16 @@ final class MathFunctions {
 
     static List<ScalarFunction> all() {
         return List.of(
-                function("ABS").takes(Operand.NUMBER).as(call -> ofSign(call, Math::abs, BigDecimal::abs)),
+                function("ABS")
+                        .takes(Operand.NUMBER)
+                        .as(call -> ofSign(call, Math::abs, Math::absExact, BigDecimal::abs)),
                 function("SIGN")
                         .takes(Operand.NUMBER)
                         .returns(operands -> SqlTypeUtil.isDecimal(operands.get(0))
                                 ? SqlTypes.FACTORY.createSqlType(SqlTypeName.INTEGER)
                                 : operands.get(0))
-                        .as(call -> ofSign(call, Math::signum, value -> BigDecimal.valueOf(value.signum()))),
+                        .as(call ->
+                                ofSign(call, Math::signum, Long::signum, value -> BigDecimal.valueOf(value.signum()))),
                 rounding(function("ROUND").takes(Operand.NUMBER).optionally(Operand.INTEGER), RoundingMode.HALF_UP),
                 rounding(
                         function("TRUNCATE", "TRUNC").takes(Operand.NUMBER).optionally(Operand.INTEGER),
@@ -87,22 +93,53 @@ final class MathFunctions {
         return ofSign(
                 new Call("negation", call.sqlType(), call.operands(), call.environment()),
                 value -> -value,
+                Math::negateExact,
                 BigDecimal::negate);
     }
 
-    private static Node ofSign(Call call, DoubleUnaryOperator approximate, UnaryOperator<BigDecimal> exact) {
-        return SqlTypeUtil.isApproximateNumeric(call.sqlType())
-                ? call.compute(Kernel.ofDoubles(call.type(), row -> approximate.applyAsDouble(row.real(0))))
-                : call.rows(row -> ExactNumbers.fit(exact.apply(row.decimal(0)), call.sqlType(), call.name()));
+    private static Node ofSign(
+            Call call, DoubleUnaryOperator onDouble, LongUnaryOperator onLong, UnaryOperator<BigDecimal> onDecimal) {
+        return call.compute(
+                SqlTypeUtil.isApproximateNumeric(call.sqlType())
+                        ? Kernel.ofDoubles(call.type(), row -> onDouble.applyAsDouble(row.real(0)))
+                        : ExactNumbers.onEachLongFirst(
+                                call.sqlType(), onLong, exactly(call, row -> onDecimal.apply(row.decimal(0)))));
+    }
+
+    private static Kernel exactly(Call call, Function<Arguments, BigDecimal> function) {
+        return Kernel.ofRows(
+                call.name(), call.type(), row -> ExactNumbers.fit(function.apply(row), call.sqlType(), call.name()));
     }
 
     private static ScalarFunction rounding(Definition definition, RoundingMode mode) {
         return definition
                 .returns(MathFunctions::roundedType)
-                .as(call -> SqlTypeUtil.isApproximateNumeric(call.sqlType())
-                        ? call.compute(Kernel.ofDoubles(call.type(), row -> roundApproximate(call, row, mode)))
-                        : call.rows(row ->
-                                ExactNumbers.fit(round(row.decimal(0), row, mode), call.sqlType(), call.name())));
+                .as(call -> call.compute(
+                        SqlTypeUtil.isApproximateNumeric(call.sqlType())
+                                ? Kernel.ofDoubles(call.type(), row -> roundApproximate(call, row, mode))
+                                : roundExact(call, mode)));
+    }
+
+    private static Kernel roundExact(Call call, RoundingMode mode) {
+        Kernel exact = exactly(call, row -> round(row.decimal(0), row, mode));
+        long scale = call.sqlType().getScale();
+        boolean toItsScale = call.operands().size() == 1
+                || (call.operand(1) instanceof Constant places
+                        && Objects.equals(places.value().get(0), scale));
+        int dropped = call.operandType(0).getScale() - call.sqlType().getScale();
+        if (!toItsScale || dropped > ExactNumbers.LONG_DIGITS) {
+            return exact;
+        }
+        long divisor = ExactNumbers.powerOfTen(dropped);
+        return ExactNumbers.onEachLongFirst(
+                call.sqlType(),
+                value -> switch (mode) {
+                    case FLOOR -> Math.floorDiv(value, divisor);
+                    case CEILING -> Math.ceilDiv(value, divisor);
+                    case DOWN -> value / divisor;
+                    default -> ExactNumbers.divideHalfUp(value, divisor);
+                },
+                exact);
     }
 
     /** A decimal drops the places that a literal says it will not need. */

@@ -1,7 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.expression;
 
 import java.math.BigDecimal;
-import java.util.Arrays;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
@@ -54,27 +53,11 @@ final class NumberCasts {
         Type type = SqlTypes.toIceberg(to);
         int shift = to.getScale() - from.getScale();
         Kernel exact = Kernel.ofRows(NAME, type, row -> ExactNumbers.fit(row.decimal(0), to, NAME));
-        return (operands, size) -> {
-            long[] results =
-                    operands.getFirst() instanceof LongVector longs ? tryShift(longs.values(), size, shift) : null;
-            return results != null && ExactNumbers.allFit(results, size, to)
-                    ? new LongVector(type, size, operands.getFirst().nulls(), results)
-                    : exact.apply(operands, size);
-        };
-    }
-
-    private static long @Nullable [] tryShift(long[] values, int size, int digits) {
-        try {
-            if (digits >= 0) {
-                return Arithmetic.shifted(values, size, digits);
-            }
-            long divisor = ExactNumbers.powerOfTen(-digits);
-            long[] results = new long[size];
-            Arrays.setAll(results, row -> ExactNumbers.divideHalfUp(values[row], divisor));
-            return results;
-        } catch (ArithmeticException tooWide) {
-            return null;
-        }
+        return shift >= 0
+                ? ExactNumbers.onLongsFirst(
+                        to, (operands, nulls) -> ExactNumbers.shifted((LongVector) operands.getFirst(), shift), exact)
+                : ExactNumbers.onEachLongFirst(
+                        to, value -> ExactNumbers.divideHalfUp(value, ExactNumbers.powerOfTen(-shift)), exact);
     }
 
     private static Kernel toDoubles(int scale) {

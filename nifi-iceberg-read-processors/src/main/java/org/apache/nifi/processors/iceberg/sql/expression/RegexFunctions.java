@@ -15,7 +15,7 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
-/** Java's regular expressions. A match that backtracks without end is stopped by the cancellation. */
+/** Java's regular expressions. A match looks at the cancellation as it reads the text, however it backtracks. */
 final class RegexFunctions {
     private static final int LONGEST_PATTERN = 10_000;
     private static final int READS_BETWEEN_CHECKS = 1 << 14;

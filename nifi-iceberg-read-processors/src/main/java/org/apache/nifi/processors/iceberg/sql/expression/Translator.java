@@ -31,6 +31,7 @@ final class Translator {
     private final Environment environment;
     private final Parameters parameters;
     private final Map<RexNode, Node> translated = new HashMap<>();
+    private long constantBytes;
 
     Translator(Environment environment, Parameters parameters) {
         this.environment = environment;
@@ -60,6 +61,10 @@ final class Translator {
             case RexCall call -> translateCall(call);
             default -> throw IcebergReadException.unsupported("The expression " + expression + " is not supported");
         };
+        if (node instanceof Constant constant) {
+            constantBytes += constant.value().bytes();
+            ValueErrors.checkTotalBytes(constantBytes);
+        }
         translated.put(expression, node);
         return node;
     }

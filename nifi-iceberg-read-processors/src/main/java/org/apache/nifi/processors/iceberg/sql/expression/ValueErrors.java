@@ -9,6 +9,7 @@ final class ValueErrors {
     private static final int MEBIBYTE = 1 << 20;
     private static final long LONGEST_VALUE = 8L * MEBIBYTE;
     private static final long LARGEST_BATCH = 32L * MEBIBYTE;
+    private static final long LARGEST_TOTAL = 2 * LARGEST_BATCH;
     private static final int LONGEST_QUOTE = 80;
 
     private ValueErrors() {}
@@ -40,6 +41,14 @@ final class ValueErrors {
         if (length > LONGEST_VALUE) {
             throw IcebergReadException.data(
                     operation + " would give a value of more than " + LONGEST_VALUE / MEBIBYTE + " MB");
+        }
+    }
+
+    /** For values that are each within their limit, and are held at the same time. */
+    static void checkTotalBytes(long bytes) {
+        if (bytes > LARGEST_TOTAL) {
+            throw IcebergReadException.data("The expressions would together take more than " + LARGEST_TOTAL / MEBIBYTE
+                    + " MB for one batch of rows");
         }
     }
 

@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -92,6 +93,22 @@ class ExpressionCompilerTest {
 
         assertThatThrownBy(() -> evaluate(repeated, Vector.constant(LONG, 1_000_000L, Batch.PREFERRED_ROWS)))
                 .hasMessage("REPEAT would take more than 32 MB for one batch of rows");
+    }
+
+    @Test
+    void manyLargeValuesAreRefusedTogether() {
+        Function<Function<RexNode, RexNode>, List<RexNode>> tenOf = count -> IntStream.range(0, 10)
+                .mapToObj(i -> REX.makeCall(
+                        Functions.named("REPEAT"), REX.makeLiteral(String.valueOf(i)), count.apply(column(LONG))))
+                .toList();
+        Batch counts = batch(Vector.constant(LONG, 8_000_000L, 1));
+
+        assertThatThrownBy(() ->
+                        compiler.compileProjection(tenOf.apply(count -> count)).evaluate(counts))
+                .hasMessageContaining("together take more than 64 MB");
+        assertThatThrownBy(() -> compiler.compileProjection(
+                        tenOf.apply(count -> REX.makeBigintLiteral(BigDecimal.valueOf(8_000_000)))))
+                .hasMessageContaining("together take more than 64 MB");
     }
 
     @Test
