@@ -20,12 +20,16 @@ final class GroupTable implements AutoCloseable {
     /** Results of unknown size are made this few at a time at first. */
     private static final int FIRST_RESULT_ROWS = 64;
 
+    /** What a column takes before it has any value. CUBE can make thousands of tables. */
+    private static final long BYTES_PER_COLUMN = 512;
+
     private final MemoryAccount memory;
     private final @Nullable KeyTable keys;
     private final List<Accumulator> accumulators;
 
     /** @param takesRows false if it only takes the groups of other tables */
     GroupTable(List<Type> keyTypes, List<AggregateFunction> functions, boolean takesRows, MemoryAccount memory) {
+        memory.reserve(BYTES_PER_COLUMN * (keyTypes.size() + functions.size()));
         this.memory = memory;
         this.keys = keyTypes.isEmpty() ? null : new KeyTable(keyTypes, takesRows, memory);
         this.accumulators = functions.stream()

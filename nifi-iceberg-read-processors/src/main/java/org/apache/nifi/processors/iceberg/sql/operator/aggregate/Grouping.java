@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * input has ended, those groups are the function's rows.
  */
 final class Grouping {
+    private static final long LEAST_LOCAL_BYTES = 128 << 10;
     private static final long MOST_LOCAL_BYTES = 24 << 20;
 
     private final List<Integer> keys;
@@ -55,7 +56,9 @@ final class Grouping {
                 .toList();
         boolean inOrder = needsOrder(functions);
         long tables = (long) run.parallelism() * siblings * (1 + distinct.size());
-        long localBytes = inOrder ? Long.MAX_VALUE : Math.min(MOST_LOCAL_BYTES, run.memoryLimit() / (8 * tables));
+        long localBytes = inOrder
+                ? Long.MAX_VALUE
+                : Math.clamp(run.memoryLimit() / (8 * tables), LEAST_LOCAL_BYTES, MOST_LOCAL_BYTES);
         groups = new SharedGroups(Vectors.select(input, keys), functions, localBytes, memory, run);
         only = inOrder ? groups.newLocal() : null;
         for (DistinctInput rows : distinct) {

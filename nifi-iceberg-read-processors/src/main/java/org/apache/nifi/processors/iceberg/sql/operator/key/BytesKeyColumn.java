@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.operator.key;
 
+import java.util.Arrays;
 import java.util.Objects;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
@@ -13,6 +14,7 @@ final class BytesKeyColumn implements KeyColumn {
 
     private final Type type;
     private final BytesTable table;
+    private final MemoryAccount memory;
     private @Nullable BytesVector dictionary;
 
     /** For each entry of that dictionary, its number plus one, or zero if no row has used it. */
@@ -20,6 +22,7 @@ final class BytesKeyColumn implements KeyColumn {
 
     BytesKeyColumn(Type type, MemoryAccount memory) {
         this.type = type;
+        this.memory = memory;
         this.table = new BytesTable(memory);
     }
 
@@ -35,7 +38,8 @@ final class BytesKeyColumn implements KeyColumn {
         }
         if (entries != dictionary) {
             dictionary = entries;
-            numbers = new int[entries.size()];
+            numbers = memory.grow(numbers, entries.size());
+            Arrays.fill(numbers, 0, entries.size(), 0);
         }
         return codedWords(bytes, numbers, true);
     }

@@ -17,7 +17,7 @@ import org.apache.nifi.processors.iceberg.work.Source;
 
 /**
  * A stable sort of rows. It sorts by one long of one key at a time, with a radix sort, and goes on to the next long only
- * within runs that tie, so it reads each value about once.
+ * within runs that tie, so it reads each value about once. The last key is the number of the row.
  */
 public final class RowSorter {
     private static final int INSERTION_SORT_ROWS = 48;
@@ -35,8 +35,6 @@ public final class RowSorter {
     private final Cancellation cancellation;
     private final int[] rows;
     private final long[] words;
-    private final int[] spareRows;
-    private final long[] spareWords;
     private long work;
 
     private RowSorter(Batch batch, List<SortKey> keys, int[] rows, MemoryAccount scratch, Cancellation cancellation) {
@@ -44,8 +42,6 @@ public final class RowSorter {
         this.rows = rows;
         this.cancellation = cancellation;
         words = scratch.longs(rows.length);
-        spareRows = scratch.ints(rows.length);
-        spareWords = scratch.longs(rows.length);
         keys.forEach(key -> columns.add(sortable(batch.column(key.column()), scratch)));
     }
 
@@ -86,6 +82,14 @@ public final class RowSorter {
             sortWords(sorted.from(), sorted.to());
             tie = sortAllButLongestTie(sorted);
         }
+        sortByRow(tie);
+    }
+
+    private void sortByRow(Tie tie) {
+        for (int i = tie.from(); i < tie.to(); i++) {
+            words[i] = rows[i];
+        }
+        sortWords(tie.from(), tie.to());
     }
 
     private Tie sortAllButLongestTie(Tie sorted) {
@@ -146,6 +150,7 @@ public final class RowSorter {
         return (Long.reverseBytes(leading) | Math.min(left, BYTES_PER_WORD + 1)) ^ Long.MIN_VALUE;
     }
 
+    /** In place, by the highest byte in which the words differ, and then each bucket by itself. */
     private void sortWords(int from, int to) {
         if (to - from <= INSERTION_SORT_ROWS) {
             insertionSort(from, to);
@@ -157,32 +162,48 @@ public final class RowSorter {
             differing |= words[i] ^ words[from];
             inOrder &= words[i - 1] <= words[i];
         }
-        for (int shift = 0; shift < Long.SIZE && !inOrder; shift += Byte.SIZE) {
-            if (((differing >>> shift) & (RADIX - 1)) != 0) {
-                countWork(to - from);
-                distribute(from, to, shift);
-            }
+        if (inOrder) {
+            return;
+        }
+        countWork(to - from);
+        int start = from;
+        for (int end :
+                distribute(from, to, Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(differing) - Byte.SIZE))) {
+            sortWords(start, end);
+            start = end;
         }
     }
 
-    private void distribute(int from, int to, int shift) {
-        int[] positions = new int[RADIX];
+    /** Swaps each word into the bucket of its digit, and returns where the buckets end. */
+    private int[] distribute(int from, int to, int shift) {
+        int[] ends = new int[RADIX];
         for (int i = from; i < to; i++) {
-            positions[digit(words[i], shift)]++;
+            ends[digit(words[i], shift)]++;
         }
-        int position = from;
-        for (int digit = 0; digit < RADIX; digit++) {
-            int count = positions[digit];
-            positions[digit] = position;
-            position += count;
+        int[] free = new int[RADIX];
+        for (int bucket = 0; bucket < RADIX; bucket++) {
+            free[bucket] = bucket == 0 ? from : ends[bucket - 1];
+            ends[bucket] += free[bucket];
         }
-        for (int i = from; i < to; i++) {
-            int target = positions[digit(words[i], shift)]++;
-            spareWords[target] = words[i];
-            spareRows[target] = rows[i];
+        for (int bucket = 0; bucket < RADIX; bucket++) {
+            countWork(ends[bucket] - free[bucket]);
+            while (free[bucket] < ends[bucket]) {
+                // A sweep's swaps do not wait for each other, as those that follow one cycle would.
+                for (int i = free[bucket]; i < ends[bucket]; i++) {
+                    swap(i, free[digit(words[i], shift)]++);
+                }
+            }
         }
-        System.arraycopy(spareWords, from, words, from, to - from);
-        System.arraycopy(spareRows, from, rows, from, to - from);
+        return ends;
+    }
+
+    private void swap(int first, int second) {
+        long word = words[first];
+        int row = rows[first];
+        words[first] = words[second];
+        rows[first] = rows[second];
+        words[second] = word;
+        rows[second] = row;
     }
 
     private static int digit(long word, int shift) {

@@ -7,6 +7,7 @@ import java.util.List;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -45,6 +46,33 @@ public record SortKey(int column, boolean descending, boolean nullsFirst) {
         return descending
                 ? compareValues(right, rightRow, left, leftRow)
                 : compareValues(left, leftRow, right, rightRow);
+    }
+
+    /** The batch's rows, ascending, that this key does not put after the first row of the bound. */
+    public int[] notAfter(Batch batch, Batch bound) {
+        Vector values = batch.column(column);
+        Vector limit = bound.column(column);
+        int[] rows = new int[batch.size()];
+        int count = 0;
+        if (values instanceof LongVector longs
+                && limit instanceof LongVector last
+                && longs.nulls() == null
+                && !last.isNull(0)) {
+            long inversion = descending ? -1 : 0;
+            long greatest = last.values()[0] ^ inversion;
+            for (int row = 0; row < rows.length; row++) {
+                if ((longs.values()[row] ^ inversion) <= greatest) {
+                    rows[count++] = row;
+                }
+            }
+        } else {
+            for (int row = 0; row < rows.length; row++) {
+                if (compare(values, row, limit, 0) <= 0) {
+                    rows[count++] = row;
+                }
+            }
+        }
+        return Arrays.copyOf(rows, count);
     }
 
     private static int compareValues(Vector left, int leftRow, Vector right, int rightRow) {

@@ -70,14 +70,11 @@ final class TopRows implements Execution.Sink {
     }
 
     private @Nullable Batch before(Batch bound, Batch batch) {
-        int[] rows = new int[batch.size()];
+        int[] rows = keys.getFirst().notAfter(batch, bound);
         int count = 0;
-        SortKey firstKey = keys.getFirst();
-        Vector firstColumn = batch.column(firstKey.column());
-        Vector firstBound = bound.column(firstKey.column());
-        for (int row = 0; row < batch.size(); row++) {
-            int order = firstKey.compare(firstColumn, row, firstBound, 0);
-            for (int next = 1; order == 0 && next < keys.size(); next++) {
+        for (int row : rows) {
+            int order = 0;
+            for (int next = 0; order == 0 && next < keys.size(); next++) {
                 SortKey key = keys.get(next);
                 order = key.compare(batch.column(key.column()), row, bound.column(key.column()), 0);
             }

@@ -6,13 +6,19 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexWindowBound;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.expression.SqlOperators;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
@@ -81,13 +87,14 @@ interface FrameBound {
     }
 
     private static RexNode shifted(RexNode value, RexNode offset, boolean up) {
+        SqlOperator operator = up ? SqlStdOperatorTable.PLUS : SqlStdOperatorTable.MINUS;
         if (SqlTypes.isTimestamp(value.getType())) {
-            return SqlTypes.REX_BUILDER.makeCall(
-                    value.getType(),
-                    up ? SqlStdOperatorTable.DATETIME_PLUS : SqlStdOperatorTable.MINUS_DATE,
-                    List.of(value, offset));
+            // Calcite's operator is compiled for numbers only. A query's own + and - are replaced in this way too.
+            SqlNode operand = new SqlIdentifier("operand", SqlParserPos.ZERO);
+            operator = ((SqlCall) SqlOperators.prepare(operator.createCall(SqlParserPos.ZERO, operand, operand)))
+                    .getOperator();
         }
-        return SqlTypes.REX_BUILDER.makeCall(up ? SqlStdOperatorTable.PLUS : SqlStdOperatorTable.MINUS, value, offset);
+        return SqlTypes.REX_BUILDER.makeCall(operator, value, offset);
     }
 
     private static IcebergReadException badOffset() {

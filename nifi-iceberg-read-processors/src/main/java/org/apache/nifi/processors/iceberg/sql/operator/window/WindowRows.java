@@ -2,10 +2,12 @@ package org.apache.nifi.processors.iceberg.sql.operator.window;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.jspecify.annotations.Nullable;
 
 /** Some whole partitions of a window's sorted input. A position counts from their first row. */
 final class WindowRows {
@@ -16,7 +18,8 @@ final class WindowRows {
     private final MemoryAccount memory;
     private final Cancellation cancellation;
     private final Runs partitions;
-    private final Runs peers;
+    private final List<SortKey> orderKeys;
+    private @Nullable Runs peers;
 
     /** @param order the batch's rows in order, of which these are the ones from {@code from} up to {@code to} */
     WindowRows(
@@ -34,14 +37,17 @@ final class WindowRows {
         this.size = to - from;
         this.memory = memory;
         this.cancellation = cancellation;
-        partitions = new Runs(size, memory);
-        peers = new Runs(size, memory);
+        this.orderKeys = orderKeys;
+        partitions = runs(partitionKeys, position -> position == 0);
+    }
+
+    private Runs runs(List<SortKey> keys, IntPredicate alwaysStarts) {
+        Runs runs = new Runs(size, memory);
         for (int position = 0; position < size; position++) {
             checkAt(position);
-            boolean newPartition = position == 0 || differ(batch, partitionKeys, row(position - 1), row(position));
-            partitions.add(position, newPartition);
-            peers.add(position, newPartition || differ(batch, orderKeys, row(position - 1), row(position)));
+            runs.add(position, alwaysStarts.test(position) || differ(batch, keys, row(position - 1), row(position)));
         }
+        return runs;
     }
 
     static boolean differ(Batch batch, List<SortKey> keys, int row, int other) {
@@ -83,6 +89,9 @@ final class WindowRows {
 
     /** The rows of a partition that its ORDER BY does not tell apart. */
     Runs peers() {
+        if (peers == null) {
+            peers = runs(orderKeys, position -> partitions.start(position) == position);
+        }
         return peers;
     }
 

@@ -1,0 +1,121 @@
+package org.apache.nifi.processors.iceberg.sql.operator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.testing.Queries;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ExtendWith(SideBySide.Resolver.class)
+class OperatorLimitsTest {
+    private static final long SMALL_POOL = 1 << 20;
+
+    private final SideBySide engines;
+
+    OperatorLimitsTest(SideBySide engines) {
+        this.engines = engines;
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SELECT * FROM big ORDER BY s | a sort
+            SELECT * FROM big ORDER BY s LIMIT 100000 | a sort
+            SELECT COUNT(*) FROM big l JOIN big r ON l.s = r.s | a join
+            SELECT s, COUNT(*) FROM big GROUP BY s | an aggregation
+            SELECT COUNT(DISTINCT s) FROM big | an aggregation
+            SELECT LISTAGG(s) FROM big | an aggregation
+            SELECT k, MAX(REPEAT(s, 200)) FROM big WHERE id < 5000 GROUP BY k | an aggregation
+            SELECT s FROM big UNION SELECT s FROM a | UNION
+            SELECT RANK() OVER (ORDER BY s) FROM big | a window
+            SELECT ARRAY_AGG(id) OVER (ORDER BY id) FROM big WHERE id < 2000 | a window
+            """)
+    void failsPastTheLimitAndReleasesEverything(String sql, String holder) {
+        MemoryPool pool = new MemoryPool(SMALL_POOL);
+        assertThatThrownBy(() -> engines.queries().with(pool).run(sql))
+                .isInstanceOf(IcebergReadException.class)
+                .hasMessageContainingAll("Query Memory Limit", "1 MB", holder);
+        assertThat(pool.usedBytes()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT * FROM big ORDER BY s DESC, id LIMIT 10",
+                "SELECT k, COUNT(*), SUM(n) FROM big GROUP BY k",
+                "SELECT COUNT(*), MIN(big.s) FROM big JOIN a ON big.k = a.m",
+                "SELECT id FROM a WHERE EXISTS (SELECT 1 FROM big WHERE big.k = a.m AND big.s > a.s)",
+                "SELECT COUNT(s) FROM (SELECT s FROM big UNION ALL SELECT s FROM big) r",
+            })
+    void streamsWhatItNeedNotKeep(String sql) {
+        engines.assertSameWithin(SMALL_POOL, sql);
+    }
+
+    @Test
+    void concurrentQueriesShareThePool() {
+        MemoryPool shared = new MemoryPool(16 << 20);
+        Queries queries = engines.queries().with(shared.limitedTo(12 << 20));
+        String sql = "SELECT id FROM big ORDER BY n";
+        try (MemoryAccount other = new MemoryAccount(shared)) {
+            other.reserve(15 << 20);
+            assertThatThrownBy(() -> queries.run(sql)).hasMessageContaining("16 MB");
+        }
+        assertThat(queries.run(sql).rows()).hasSize(SampleTables.BIG_ROWS);
+        assertThatThrownBy(() -> queries.with(shared.limitedTo(SMALL_POOL)).run(sql))
+                .hasMessageContaining("1 MB");
+        assertThat(shared.usedBytes()).isZero();
+    }
+
+    /** Each of these would run for hours, and asks whether to stop far more often than reading its tables takes. */
+    @ParameterizedTest
+    @Timeout(60)
+    @ValueSource(
+            strings = {
+                "SELECT COUNT(*) FROM big x, big y, big z",
+                "SELECT x.id FROM big x, big y, big z WHERE x.k + y.k + z.k < 0 LIMIT 1",
+                "SELECT x.id FROM big x FULL JOIN (SELECT y.k FROM big y, b) z ON x.k + z.k < 0",
+                "SELECT x.id FROM big x, big y, big z ORDER BY x.k + y.k + z.k LIMIT 1",
+                "SELECT COUNT(DISTINCT k) OVER (ORDER BY id ROWS 50000 PRECEDING) FROM big",
+            })
+    void stopsAndReleasesEverything(String sql) {
+        MemoryPool pool = new MemoryPool(256 << 20);
+        AtomicInteger checks = new AtomicInteger();
+        Cancellation stop = () -> {
+            if (checks.incrementAndGet() > 3000) {
+                throw new CancellationException();
+            }
+        };
+        assertThatThrownBy(() -> engines.queries().with(pool).with(stop).run(sql))
+                .isInstanceOf(CancellationException.class);
+        assertThat(pool.usedBytes()).isZero();
+    }
+
+    @Test
+    @Timeout(60)
+    void aLimitEndsAnEndlessJoin() {
+        assertThat(engines.queries()
+                        .run("SELECT x.id FROM big x, big y, big z LIMIT 5")
+                        .rows())
+                .hasSize(5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT big.id, r.v FROM big, (SELECT REPEAT('x', 100000 + id) v FROM b WHERE id < 2) r WHERE big.id < 300",
+                "SELECT xs, e FROM (SELECT ARRAY_AGG(id) xs FROM big WHERE id < 3000) r, UNNEST(r.xs) AS t(e)",
+                "SELECT ARRAY_AGG(id) OVER () FROM big WHERE id < 3000",
+                "SELECT FIRST_VALUE(CASE WHEN id = 0 THEN REPEAT('x', 100000) END) OVER (ORDER BY id) FROM big WHERE id < 500",
+            })
+    void batchesStaySmallWhenLargeValuesRepeat(String sql) {
+        assertThat(engines.largestBatchBytes(sql)).isBetween(1L, 5L << 20);
+    }
+}
