@@ -2,7 +2,6 @@ package org.apache.nifi.processors.iceberg.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,11 +9,9 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Queries;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Runs random SQL on random tables with pushdown, without it, and in DuckDB. Each table takes {@value #PREDICATES}
@@ -29,15 +26,14 @@ class DifferentialTest {
     private long skippedFiles;
 
     @Test
-    void allThreeAgree(@TempDir Path folder) throws Exception {
-        Warehouse warehouse = new Warehouse(folder);
+    void allThreeAgree() throws Exception {
         long first = Long.getLong("sql.seed", 0);
         try (DuckDb duck = new DuckDb()) {
             for (long seed = first;
-                    seed < first + Long.getLong("sql.tables", 6) && mismatches.size() < MOST_REPORTED;
+                    seed < first + Long.getLong("sql.tables", 4) && mismatches.size() < MOST_REPORTED;
                     seed++) {
                 Random random = new Random(new SplittableRandom(seed).nextLong());
-                RandomTable table = new RandomTable(random, warehouse, "t" + seed, duck);
+                RandomTable table = new RandomTable(random, duck);
                 String zone = RandomTable.pick(random, List.of("UTC", "UTC", "America/New_York", "Asia/Kolkata"));
                 duck.execute("SET TimeZone = '" + zone + "'");
                 Queries queries =

@@ -9,23 +9,27 @@ import java.util.Random;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
-import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 
 /** A small table of edge values, with a random layout and random deletes, and its live rows in DuckDB. */
 final class RandomTable {
     private static final Types.StructType INNER = Types.StructType.of(
             Types.NestedField.optional(101, "i", Types.IntegerType.get()),
             Types.NestedField.optional(102, "s", Types.StringType.get()));
-    private static final int COMMITS = 3;
+    private static final int WRITES = 3;
 
     private final Random random;
     private final Map<Integer, String> liveRows = new LinkedHashMap<>();
@@ -34,7 +38,7 @@ final class RandomTable {
     /** The column that the table is partitioned by, which predicates should favour. */
     final RandomColumn partitionColumn;
 
-    RandomTable(Random random, Warehouse warehouse, String name, DuckDb duck) {
+    RandomTable(Random random, DuckDb duck) {
         this.random = random;
         List<Types.NestedField> fields =
                 new ArrayList<>(List.of(Types.NestedField.required(1, "id", Types.IntegerType.get())));
@@ -44,8 +48,11 @@ final class RandomTable {
         fields.add(Types.NestedField.optional(100, "st", INNER));
         partitionColumn = pick(random, List.of(RandomColumn.values()));
         Schema schema = new Schema(fields);
-        table = warehouse.create(
-                name,
+        InMemoryCatalog catalog = new InMemoryCatalog();
+        catalog.initialize("random", Map.of());
+        catalog.createNamespace(Namespace.of("db"));
+        table = catalog.createTable(
+                TableIdentifier.of("db", "t"),
                 schema,
                 spec(schema),
                 Map.of(
@@ -56,8 +63,17 @@ final class RandomTable {
                                         random,
                                         List.of("full", "full", "truncate(16)", "truncate(1)", "counts", "none"))));
         boolean deletes = random.nextInt(3) == 0;
-        for (int commit = 0; commit < COMMITS; commit++) {
-            commit(deletes && random.nextBoolean());
+        // The others take many times as long to open.
+        FileFormat format =
+                random.nextInt(10) == 0 ? pick(random, List.of(FileFormat.ORC, FileFormat.AVRO)) : FileFormat.PARQUET;
+        AppendFiles append = table.newFastAppend();
+        RowDelta delta = table.newRowDelta();
+        for (int write = 0; write < WRITES; write++) {
+            write(new TableWriter(table, format), append, deletes && random.nextBoolean() ? delta : null);
+        }
+        append.commit();
+        if (deletes) {
+            delta.commit();
         }
         String columns = Stream.of(RandomColumn.values())
                 .map(column -> column.label() + " " + column.duckType)
@@ -92,7 +108,7 @@ final class RandomTable {
     }
 
     /** Each file draws on few values, so that its statistics rule out many predicates. */
-    private void commit(boolean deletes) {
+    private void write(TableWriter writer, AppendFiles append, RowDelta deletes) {
         Map<RandomColumn, List<String>> pools = new EnumMap<>(RandomColumn.class);
         for (RandomColumn column : RandomColumn.values()) {
             pools.put(
@@ -103,28 +119,18 @@ final class RandomTable {
         }
         List<Record> rows =
                 Stream.generate(() -> row(pools)).limit(1 + random.nextInt(7)).toList();
-        TableWriter writer = new TableWriter(
-                table,
-                pick(
-                        random,
-                        List.of(
-                                FileFormat.PARQUET,
-                                FileFormat.PARQUET,
-                                FileFormat.PARQUET,
-                                FileFormat.ORC,
-                                FileFormat.AVRO)));
-        // The first file starts with the first row.
-        DataFile file = writer.append(rows).getFirst();
-        if (deletes) {
+        List<DataFile> files = writer.write(rows);
+        files.forEach(append::appendFile);
+        if (deletes != null) {
+            // The first file starts with the first row.
+            DataFile file = files.getFirst();
             Schema keys = table.schema().select("id");
             Object id = rows.getFirst().get(0);
-            table.newRowDelta()
-                    .addDeletes(
-                            random.nextBoolean()
-                                    ? writer.positionDeletes(file, 0)
-                                    : writer.equalityDeletes(
-                                            keys, file.partition(), List.of(TableWriter.record(keys.asStruct(), id))))
-                    .commit();
+            deletes.addDeletes(
+                    random.nextBoolean()
+                            ? writer.positionDeletes(file, 0)
+                            : writer.equalityDeletes(
+                                    keys, file.partition(), List.of(TableWriter.record(keys.asStruct(), id))));
             liveRows.remove(id);
         }
     }

@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.DateTimeUtil;
@@ -109,6 +110,15 @@ class SqlTrapsTest {
         assertThat(queries.column("SELECT id FROM t WHERE x <> 0 AND 10 / x > 1"))
                 .containsExactly(1);
         assertThatThrownBy(() -> queries.run("SELECT 10 / x FROM t")).hasMessageContaining("zero");
+    }
+
+    @Test
+    void aRandomValueIsDrawnOnceForEachRow() {
+        tables.of("t", "int", IntStream.range(0, 1_000).boxed().toArray());
+        assertThat(queries.run("SELECT id FROM t WHERE RAND() < 0.5").rows()).hasSizeBetween(1, 999);
+        assertThat(queries.run("SELECT r FROM (SELECT RAND() AS r FROM t) WHERE r < 0.5")
+                        .rows())
+                .allMatch(row -> (Double) row.getFirst() < 0.5);
     }
 
     @Test

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -65,8 +66,7 @@ final class Conditions {
         return anyBranch(builder, branches, part -> RowExpressions.readsOnly(part, from, to) && cannotFail(part));
     }
 
-    private static RexNode anyBranch(
-            RexBuilder builder, List<List<RexNode>> branches, java.util.function.Predicate<RexNode> kept) {
+    private static RexNode anyBranch(RexBuilder builder, List<List<RexNode>> branches, Predicate<RexNode> kept) {
         return RexUtil.composeDisjunction(
                 builder,
                 branches.stream()

@@ -10,6 +10,7 @@ import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rel.metadata.RelMetadataQueryBase;
+import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlExplainLevel;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -35,7 +36,7 @@ record Conversion(RelNode plan, List<String> names) {
         SqlNode validated;
         try {
             validated = validator.validate(SqlOperators.prepare(parsed));
-        } catch (org.apache.calcite.runtime.CalciteContextException failure) {
+        } catch (CalciteContextException failure) {
             throw withColumns(SqlErrors.explain(failure), tables);
         }
         return new Conversion(

@@ -12,7 +12,6 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -53,10 +52,7 @@ final class JoinGraph {
     }
 
     private void noteEquality(RexNode condition) {
-        if (!condition.isA(SqlKind.EQUALS) && !condition.isA(SqlKind.IS_NOT_DISTINCT_FROM)) {
-            return;
-        }
-        List<RexNode> sides = ((RexCall) condition).getOperands();
+        List<RexNode> sides = RowExpressions.parts(condition);
         if (condition.isA(SqlKind.EQUALS)
                 && inputsOf(condition).cardinality() == 2
                 && sides.stream().allMatch(side -> inputsOf(side).cardinality() == 1 && Conditions.cannotFail(side))

@@ -18,6 +18,7 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalCorrelate;
 import org.apache.calcite.rel.logical.LogicalFilter;
@@ -98,12 +99,7 @@ final class Nodes {
         return join(left, right, type, conjuncts, List.of());
     }
 
-    static RelNode join(
-            RelNode left,
-            RelNode right,
-            JoinRelType type,
-            List<RexNode> conjuncts,
-            List<org.apache.calcite.rel.hint.RelHint> hints) {
+    static RelNode join(RelNode left, RelNode right, JoinRelType type, List<RexNode> conjuncts, List<RelHint> hints) {
         List<RelDataTypeField> fields =
                 concat(left.getRowType().getFieldList(), right.getRowType().getFieldList());
         RexNode condition = RowExpressions.substitute(

@@ -20,6 +20,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.mapping.Mappings;
 
 /** The input of a filter or a projection, which gains a column for each aggregate that its subqueries need. */
 final class OuterRows {
@@ -128,8 +129,7 @@ final class OuterRows {
         int count = read.cardinality();
         RelNode values = Nodes.aggregate(source, read, List.of());
         RelNode pairs = Nodes.join(values, inner.plan(), JoinRelType.INNER, inner.joinConditions(read::indexOf, count));
-        var shift = org.apache.calcite.util.mapping.Mappings.target(
-                position -> position + count, Nodes.width(inner.plan()), Nodes.width(pairs));
+        var shift = Mappings.target(position -> position + count, Nodes.width(inner.plan()), Nodes.width(pairs));
         RelNode grouped = Nodes.aggregate(
                 pairs,
                 ImmutableBitSet.range(count),

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.Strong;
@@ -24,7 +25,7 @@ import org.apache.nifi.processors.iceberg.sql.operator.PlanExecutor;
 /** Moves each condition as far down as it keeps its meaning, and orders the joins that it passes on the way back up. */
 final class PredicatePushdown {
     /** Writing out the expressions of stacked projections can double a condition at every level. */
-    private static final int LARGEST_GROWTH = 1_000;
+    private static final int LARGEST_EXPANSION = 10_000;
 
     private final RexBuilder builder;
     private final boolean intoScans;
@@ -91,9 +92,7 @@ final class PredicatePushdown {
         for (RexNode condition : conditions) {
             RexNode expanded = RowExpressions.substitute(builder, condition, project.getProjects()::get);
             if (above.isEmpty()
-                    && RowExpressions.size(expanded) <= RowExpressions.size(condition) + LARGEST_GROWTH
-                    && (RowExpressions.size(expanded) <= LARGEST_GROWTH
-                            || RowExpressions.size(expanded) == RowExpressions.size(condition))) {
+                    && RowExpressions.size(expanded) <= Math.max(LARGEST_EXPANSION, RowExpressions.size(condition))) {
                 below.addAll(Conditions.conjuncts(builder, expanded));
             } else {
                 above.add(condition);
@@ -216,7 +215,7 @@ final class PredicatePushdown {
     }
 
     private record Partition(List<RexNode> passed, List<RexNode> rest) {
-        static Partition of(List<RexNode> conditions, java.util.function.Predicate<RexNode> test) {
+        static Partition of(List<RexNode> conditions, Predicate<RexNode> test) {
             Partition partition = new Partition(new ArrayList<>(), new ArrayList<>());
             conditions.forEach(condition -> (test.test(condition) ? partition.passed : partition.rest).add(condition));
             return partition;

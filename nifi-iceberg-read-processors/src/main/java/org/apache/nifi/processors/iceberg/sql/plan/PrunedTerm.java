@@ -12,6 +12,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAmount;
+import java.time.zone.ZoneRules;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -145,7 +146,7 @@ record PrunedTerm(PrunedColumn column, BiFunction<Operation, Object, Expression>
 
     /** @param direction 1 for a local time as an instant, and -1 for an instant as a local time */
     private PrunedTerm shifted(ZoneId zone, int direction) {
-        java.time.zone.ZoneRules rules = zone.getRules();
+        ZoneRules rules = zone.getRules();
         if (rules.isFixedOffset() && rules.getOffset(Instant.EPOCH).equals(ZoneOffset.UTC)) {
             return this;
         }

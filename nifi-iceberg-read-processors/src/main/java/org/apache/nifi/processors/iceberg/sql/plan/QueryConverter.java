@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.plan;
 
+import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -78,10 +79,7 @@ final class QueryConverter extends SqlToRelConverter {
 
     @Override
     protected RelNode createAggregate(
-            Blackboard query,
-            ImmutableBitSet keys,
-            com.google.common.collect.ImmutableList<ImmutableBitSet> sets,
-            List<AggregateCall> calls) {
+            Blackboard query, ImmutableBitSet keys, ImmutableList<ImmutableBitSet> sets, List<AggregateCall> calls) {
         grouped.add(query);
         return super.createAggregate(query, keys, sets, calls);
     }

@@ -8,6 +8,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunctionCategory;
@@ -45,7 +46,7 @@ final class QueryValidator extends SqlValidatorImpl {
                 SqlOperators.configure(SqlValidator.Config.DEFAULT
                         .withConformance(new Dialect())
                         .withIdentifierExpansion(true)
-                        .withDefaultNullCollation(org.apache.calcite.config.NullCollation.LAST)));
+                        .withDefaultNullCollation(NullCollation.LAST)));
         this.cancellation = cancellation;
     }
 

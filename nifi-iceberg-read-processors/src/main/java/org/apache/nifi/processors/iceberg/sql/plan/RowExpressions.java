@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexBuilder;
@@ -122,7 +123,7 @@ final class RowExpressions {
         parts(root).forEach(part -> forEach(part, action));
     }
 
-    static boolean contains(RexNode root, java.util.function.Predicate<RexNode> test) {
+    static boolean contains(RexNode root, Predicate<RexNode> test) {
         if (test.test(root)) {
             return true;
         }

@@ -3,6 +3,8 @@ package org.apache.nifi.processors.iceberg.sql.plan;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
@@ -39,7 +41,7 @@ final class SqlErrors {
             if (link instanceof StackOverflowError) {
                 return QueryLimits.tooDeep();
             }
-            if (link instanceof org.apache.calcite.runtime.CalciteContextException located) {
+            if (link instanceof CalciteContextException located) {
                 Throwable cause = Objects.requireNonNullElse(link.getCause(), link);
                 String where = located.getPosLine() > 0
                         ? position(located.getPosLine(), located.getPosColumn())
@@ -47,9 +49,7 @@ final class SqlErrors {
                 return new IcebergReadException(ErrorKind.CONFIGURATION, where + cause.getMessage(), failure);
             }
         }
-        ErrorKind kind = failure instanceof org.apache.calcite.runtime.CalciteException
-                ? ErrorKind.CONFIGURATION
-                : ErrorKind.UNSUPPORTED;
+        ErrorKind kind = failure instanceof CalciteException ? ErrorKind.CONFIGURATION : ErrorKind.UNSUPPORTED;
         return new IcebergReadException(
                 kind, "Cannot plan the SQL: " + Failures.explain(failure).getMessage(), failure);
     }
