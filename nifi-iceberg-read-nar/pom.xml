@@ -75,7 +75,6 @@
                                     <outputFormat>json</outputFormat>
                                     <outputName>${project.build.finalName}.cdx</outputName>
                                     <includeProvidedScope>false</includeProvidedScope>
-                                    <excludeTypes>nar</excludeTypes>
                                     <skipNotDeployed>false</skipNotDeployed>
                                 </configuration>
                             </execution>
