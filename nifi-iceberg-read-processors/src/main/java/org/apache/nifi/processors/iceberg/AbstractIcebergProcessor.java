@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.nifi.annotation.lifecycle.OnRemoved;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnShutdown;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
@@ -131,6 +132,16 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
                 ended.runs().stop();
                 ended.runs().awaitEnd();
             }
+        }
+    }
+
+    /** Terminate replaces the processor without stopping it, and calls only this. It must not wait. */
+    @OnRemoved
+    public final void abandon() {
+        Schedule ended = schedule;
+        if (ended != null) {
+            ended.runs().stop();
+            ended.catalog().close();
         }
     }
 

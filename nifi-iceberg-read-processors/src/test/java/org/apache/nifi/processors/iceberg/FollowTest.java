@@ -192,6 +192,22 @@ class FollowTest {
         assertThat(poll()).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({"table, 2", "latest, 0"})
+    void aMistypedColumnFailsAtOnceAndLeavesNoCursor(String start, int rows) {
+        people.append(1, 2);
+        assertThat(get.set("start-from", start)
+                        .set("columns", "idd")
+                        .run()
+                        .failure()
+                        .get("iceberg.read.error"))
+                .contains("idd");
+
+        get.set("columns", "id");
+
+        assertThat(poll()).hasSize(rows);
+    }
+
     @Test
     void aCapLimitsTheSnapshotsOfOneTrigger() {
         IntStream.rangeClosed(1, 3).forEach(people::append);

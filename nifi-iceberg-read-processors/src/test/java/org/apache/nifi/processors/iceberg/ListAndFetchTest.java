@@ -180,6 +180,25 @@ class ListAndFetchTest {
     }
 
     @Test
+    void aFailureThatLoopsBackToASourceIsAnotherTry() {
+        people.append(1);
+        List<MockFlowFile> failure =
+                list.set("read-mode", "new-rows").set("columns", "nope").run().to("failure");
+        list.set("columns", "id").enqueue(failure).runner().setNonLoopConnection(false);
+
+        assertThat(Flow.ids(listAndFetch())).containsExactly(1);
+        assertThat(list.to("original")).isEmpty();
+        assertThat(list.state()).isNotEmpty();
+    }
+
+    @Test
+    void anExpressionThatFailsSendsItsInputToFailure() {
+        list.set("table-name", "${request:jsonPath('$.table')}").enqueue(Map.of("request", "{"));
+
+        assertThat(list.run().failure()).containsKey("iceberg.read.error");
+    }
+
+    @Test
     void bothVerify() {
         people.append(1);
 

@@ -196,7 +196,7 @@ class QueryIcebergTest {
         assertThat(Flow.attribute(query.output("original"), "iceberg.query.error"))
                 .containsExactly(null, null);
         assertThat(query.runner().getProvenanceEvents())
-                .filteredOn(event -> event.getEventType() == ProvenanceEventType.FORK)
+                .filteredOn(event -> event.getEventType() == ProvenanceEventType.FETCH)
                 .hasSize(2);
     }
 
@@ -220,6 +220,40 @@ class QueryIcebergTest {
         assertThat(query.failure()).containsEntry("QueryIceberg.query", "found");
         assertThat(query.to("failure").getFirst().getContent()).isEqualTo("request");
         assertThat(query.to("original")).isEmpty();
+    }
+
+    @Test
+    void aFailedInputGetsItsOwnFragmentAttributesBackWhenItSucceeds() {
+        Map<String, String> own =
+                Map.of("fragment.identifier", "upstream", "fragment.index", "1", "fragment.count", "2");
+        query.set("q", "SELECT nope FROM t").enqueue(own).run();
+        assertThat(query.failure())
+                .doesNotContainKey("fragment.count")
+                .doesNotContainEntry("fragment.identifier", "upstream");
+
+        query.set("q", "SELECT id FROM t").enqueue(query.to("failure")).run();
+
+        assertThat(query.output("original").getFirst().getAttributes())
+                .containsAllEntriesOf(own)
+                .doesNotContainKeys(
+                        "iceberg.input.fragment.identifier", "iceberg.rows.delivered", "iceberg.query.error");
+        assertThat(query.output("q").getFirst().getAttributes())
+                .containsEntry("fragment.count", "1")
+                .doesNotContainKey("iceberg.query.error");
+    }
+
+    @Test
+    void aFullFailureQueueEndsTheTriggerAndAFailingExpressionFailsItsInput() {
+        query.set("table-name", "${request:jsonPath('$.table')}")
+                .set("q", "SELECT id FROM t")
+                .enqueue(Map.of("request", "{"))
+                .enqueue(Map.of("request", "{"));
+        query.runner().setRelationshipUnavailable("failure");
+
+        query.runner().run(2, false);
+
+        assertThat(query.to("failure")).hasSize(2);
+        query.runner().stop();
     }
 
     @Test

@@ -42,6 +42,10 @@ public final class Attributes {
     public static final String ERROR_KIND = "iceberg.error.kind";
     public static final String ROWS_DELIVERED = "iceberg.rows.delivered";
 
+    /** Before the fragment attributes of an input, while its failure has those of an unfinished result. */
+    static final String INPUT_PREFIX = "iceberg.input.";
+
+    static final Set<String> OF_FRAGMENTS = Set.of(FRAGMENT_ID, FRAGMENT_INDEX, FRAGMENT_COUNT);
     static final Set<String> OF_FAILURES = Set.of(READ_ERROR, QUERY_ERROR, ERROR_KIND, ROWS_DELIVERED);
 
     /** What describes an input alone, and would be untrue of a FlowFile that is made from it. */
@@ -57,6 +61,7 @@ public final class Attributes {
         Map<String, String> inherited = new HashMap<>(input == null ? Map.of() : input.getAttributes());
         inherited.keySet().removeAll(NOT_INHERITED);
         inherited.keySet().removeAll(OF_FAILURES);
+        inherited.keySet().removeIf(name -> name.startsWith(INPUT_PREFIX));
         return inherited;
     }
 

@@ -28,17 +28,26 @@ final class Inputs {
                 if (input == null && !source) {
                     return;
                 }
+                if (source && input != null && isOwnDiagnosis(input)) {
+                    transaction.session().remove(input);
+                    input = null;
+                }
                 if (input == null) {
                     run.requirePrimaryRole();
                 }
                 handler.handle(transaction, input);
                 transaction.commit();
             }
-            if (source) {
+            // A failure queue may be a loop that only this processor can drain, so NiFi decides when to go on.
+            if (source || !run.context().getAvailableRelationships().contains(Relationships.FAILURE)) {
                 return;
             }
             run.awaitRoom(Relationships.ORIGINAL);
-            run.awaitRoom(Relationships.FAILURE);
         }
+    }
+
+    /** A source's failure that comes back through a loop asks for another try, and is no request of its own. */
+    private static boolean isOwnDiagnosis(FlowFile flowFile) {
+        return flowFile.getSize() == 0 && flowFile.getAttribute(Attributes.ERROR_KIND) != null;
     }
 }

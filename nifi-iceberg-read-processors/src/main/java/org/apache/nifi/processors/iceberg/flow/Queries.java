@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -19,6 +20,7 @@ public final class Queries {
     private final OpenCatalog catalog;
     private final QuerySettings settings;
     private final Clock clock;
+    private TableRequest table = TableRequest.UNKNOWN;
 
     /** The table that the processor's properties name, given the attributes of an input FlowFile or none. */
     public record Request(
@@ -37,11 +39,13 @@ public final class Queries {
 
     private void answer(Transaction transaction, @Nullable FlowFile input, Request request) {
         Map<String, String> attributes = input == null ? Map.of() : input.getAttributes();
-        TableRequest table = request.table().apply(attributes);
+        table = TableRequest.UNKNOWN;
         List<Map<String, String>> failures = new ArrayList<>();
         IcebergReadException failure = run.attempt(() -> {
-            PinnedTables tables = run.call(() -> new PinnedTables(
-                    catalog, table.identifier(), request.version().apply(attributes)));
+            table = request.table().apply(attributes);
+            TableIdentifier name = table.identifier();
+            PinnedTables tables = run.call(
+                    () -> new PinnedTables(catalog, name, request.version().apply(attributes)));
             QueryOutput.Shared shared = new QueryOutput.Shared(
                     run,
                     settings,

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.read.ReadOptions;
@@ -89,20 +88,23 @@ final class QueryOutput {
             boolean last = feed.peek() == null;
             FlowFile flowFile = writer.number(
                     transaction, written, fragments, last ? OptionalLong.of(fragments + 1) : OptionalLong.empty());
-            ProcessSession session = transaction.session();
             FlowFile input = shared.input();
             if (last && input != null) {
                 // The last FlowFile is committed with the input, so a request that is put back has completed no result.
-                session.migrate(shared.request().session(), List.of(flowFile));
-                session = shared.request().session();
-                session.getProvenanceReporter().fork(input, List.of(flowFile));
-                session.getProvenanceReporter().fetch(flowFile, shared.tables().location());
+                FlowFile child = shared.request().adopt(transaction, flowFile, input);
+                shared.request()
+                        .session()
+                        .getProvenanceReporter()
+                        .fetch(child, shared.tables().location());
+                shared.request().session().transfer(child, query.relationship());
             } else {
-                session.getProvenanceReporter()
+                transaction
+                        .session()
+                        .getProvenanceReporter()
                         .receive(flowFile, shared.tables().location());
+                transaction.session().transfer(flowFile, query.relationship());
+                transaction.commit();
             }
-            session.transfer(flowFile, query.relationship());
-            transaction.commit();
             fragments++;
             rows += written.rows();
         }

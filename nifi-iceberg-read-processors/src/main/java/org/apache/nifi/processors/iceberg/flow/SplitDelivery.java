@@ -1,6 +1,6 @@
 package org.apache.nifi.processors.iceberg.flow;
 
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,6 +13,7 @@ import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.SplitDocument;
 import org.apache.nifi.processors.iceberg.split.SplitJson;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
 
 /** Emits one FlowFile for each split of a step. */
 final class SplitDelivery implements Delivery {
@@ -21,12 +22,15 @@ final class SplitDelivery implements Delivery {
 
     private final Run run;
     private final long splitBytes;
-    private final Map<String, String> inherited;
+    private final Transaction request;
+    private final @Nullable FlowFile input;
 
-    SplitDelivery(Run run, long splitBytes, Map<String, String> inherited) {
+    /** @param request the transaction that holds the input */
+    SplitDelivery(Run run, long splitBytes, Transaction request, @Nullable FlowFile input) {
         this.run = run;
         this.splitBytes = splitBytes;
-        this.inherited = inherited;
+        this.request = request;
+        this.input = input;
     }
 
     @Override
@@ -45,17 +49,19 @@ final class SplitDelivery implements Delivery {
         while (true) {
             run.awaitRoom(Relationships.SUCCESS);
             try (Transaction transaction = run.begin()) {
-                int emitted = 0;
-                for (; emitted < SPLITS_PER_COMMIT && splits.peek() != null; emitted++) {
-                    emit(
-                            transaction.session(),
-                            step,
-                            Objects.requireNonNull(splits.next()),
-                            progress.fragments() + emitted,
-                            Math.max(1, planned));
+                List<Split> some = new ArrayList<>();
+                while (some.size() < SPLITS_PER_COMMIT && splits.peek() != null) {
+                    some.add(Objects.requireNonNull(splits.next()));
                 }
-                transaction.count("Splits listed", emitted);
                 Split next = splits.peek();
+                // The last splits are committed with the input, so a request that is put back has completed no read.
+                FlowFile parent = next == null ? input : null;
+                Transaction holder = parent == null ? transaction : request;
+                int emitted = 0;
+                for (Split split : some) {
+                    emit(holder, parent, step, split, progress.fragments() + emitted++, Math.max(1, planned));
+                }
+                holder.count("Splits listed", emitted);
                 if (next == null) {
                     checkpoint.finish(transaction, progress.fragments() + emitted);
                     return;
@@ -66,12 +72,14 @@ final class SplitDelivery implements Delivery {
         }
     }
 
-    private void emit(ProcessSession session, PlannedStep step, Split split, long index, long count) {
+    private void emit(
+            Transaction transaction, @Nullable FlowFile parent, PlannedStep step, Split split, long index, long count) {
+        ProcessSession session = transaction.session();
         Table table = step.read().table().table();
         byte[] document = SplitJson.write(SplitDocument.of(
                 step.name(), History.identityOf(table), step.read().spec(), split));
         String readId = step.progress().fragmentId();
-        Map<String, String> attributes = new HashMap<>(inherited);
+        Map<String, String> attributes = Attributes.inheritedFrom(input);
         attributes.putAll(step.attributes());
         attributes.put(Attributes.RECORD_COUNT, "1");
         attributes.put(Attributes.MIME_TYPE, "application/json");
@@ -86,9 +94,11 @@ final class SplitDelivery implements Delivery {
         attributes.put(
                 Attributes.ORDER_INDEX,
                 Long.toString(step.order().index() + index - step.progress().fragments()));
-        FlowFile flowFile =
-                session.putAllAttributes(session.write(session.create(), out -> out.write(document)), attributes);
-        session.getProvenanceReporter().receive(flowFile, table.location());
+        FlowFile flowFile = parent == null ? session.create() : transaction.childOf(parent);
+        flowFile = session.putAllAttributes(session.write(flowFile, out -> out.write(document)), attributes);
+        if (parent == null) {
+            session.getProvenanceReporter().receive(flowFile, table.location());
+        }
         session.transfer(flowFile, Relationships.SUCCESS);
     }
 }

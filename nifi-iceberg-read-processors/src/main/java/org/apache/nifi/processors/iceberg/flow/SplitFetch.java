@@ -92,7 +92,7 @@ public final class SplitFetch {
             List<Fragments.Written> written = new ArrayList<>();
             try (RowFeed feed = rows.feed(partsOf(split), 0, 0, fragments.encoder())) {
                 do {
-                    created.add(session.create(input));
+                    created.add(transaction.childOf(input));
                     written.add(fragments.write(session, created.getLast(), feed));
                 } while (feed.peek() != null);
             }
@@ -102,7 +102,7 @@ public final class SplitFetch {
                 if (written.size() == 1) {
                     flowFile = session.putAllAttributes(flowFile, fragmentOf(input));
                 }
-                flowFile = session.removeAllAttributes(flowFile, Attributes.OF_FAILURES);
+
                 session.getProvenanceReporter().fetch(flowFile, table.location());
                 session.transfer(flowFile, Relationships.SUCCESS);
             }
@@ -122,8 +122,7 @@ public final class SplitFetch {
     /** A split that gives one FlowFile hands it its own place in the read. */
     private static Map<String, String> fragmentOf(FlowFile split) {
         Map<String, String> fragment = new HashMap<>(split.getAttributes());
-        List<String> names = List.of(Attributes.FRAGMENT_ID, Attributes.FRAGMENT_INDEX, Attributes.FRAGMENT_COUNT);
-        fragment.keySet().retainAll(names);
-        return fragment.size() == names.size() ? fragment : Map.of();
+        fragment.keySet().retainAll(Attributes.OF_FRAGMENTS);
+        return fragment.size() == Attributes.OF_FRAGMENTS.size() ? fragment : Map.of();
     }
 }

@@ -61,16 +61,16 @@ final class TableReader {
                     run.call(() -> Optional.ofNullable(walker.next(current))).orElse(null);
             if (next == null || next.step() == null) {
                 if (next != null && !next.equals(current)) {
+                    // A mistyped name must fail before a cursor is bound to it.
+                    BoundRead.of(
+                            table,
+                            settings.specOf(new Step(null, null, table.schema().schemaId()), clock.instant()));
                     save(next);
                 }
                 return steps > 0;
             }
             // The walker hands back the very same cursor when its step is to go on.
             Progress progress = next == current && stored != null ? stored.progress() : null;
-            if (current == null && settings.mode() != ReadMode.SNAPSHOT) {
-                // Where a reader began must outlive a failure of its first step.
-                save(next);
-            }
             try {
                 deliver(next, progress);
             } catch (RuntimeException failure) {

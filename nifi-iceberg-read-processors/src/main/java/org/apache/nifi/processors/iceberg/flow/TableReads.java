@@ -14,6 +14,7 @@ public final class TableReads {
     private final Run run;
     private final OpenCatalog catalog;
     private final Clock clock;
+    private TableRequest table = TableRequest.UNKNOWN;
     private @Nullable TableReader reader;
 
     /** What a processor's properties ask for, given the attributes of an input FlowFile or none. */
@@ -42,18 +43,16 @@ public final class TableReads {
     public void emitSplits(Request request, long splitBytes) {
         Inputs.drain(
                 run,
-                (transaction, input) -> read(
-                        transaction,
-                        input,
-                        request,
-                        new SplitDelivery(run, splitBytes, Attributes.inheritedFrom(input))));
+                (transaction, input) ->
+                        read(transaction, input, request, new SplitDelivery(run, splitBytes, transaction, input)));
     }
 
     private void read(Transaction transaction, @Nullable FlowFile input, Request request, Delivery delivery) {
         Map<String, String> attributes = input == null ? Map.of() : input.getAttributes();
-        TableRequest table = request.table(attributes);
+        table = TableRequest.UNKNOWN;
         reader = null;
         IcebergReadException failure = run.attempt(() -> {
+            table = request.table(attributes);
             ReadSettings settings = request.settings(attributes);
             if (input != null && settings.mode() != ReadMode.SNAPSHOT) {
                 throw IcebergReadException.configuration(

@@ -8,6 +8,9 @@ import org.apache.nifi.processors.iceberg.plan.TableNames;
 
 /** The table that a processor's properties name, as they were typed. */
 public record TableRequest(String namespace, String name) {
+    /** Stands in until the properties are evaluated, which can fail on an input's attributes. */
+    static final TableRequest UNKNOWN = new TableRequest("", "");
+
     public TableIdentifier identifier() {
         return TableNames.parse(namespace, name);
     }
@@ -28,6 +31,6 @@ public record TableRequest(String namespace, String name) {
 
     @Override
     public String toString() {
-        return namespace.isBlank() ? name : namespace + "." + name;
+        return name.isBlank() ? "the table" : namespace.isBlank() ? name : namespace + "." + name;
     }
 }
