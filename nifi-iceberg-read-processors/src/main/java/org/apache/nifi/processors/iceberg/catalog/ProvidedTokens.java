@@ -9,6 +9,7 @@ import org.apache.nifi.processors.iceberg.catalog.remote.Credentials;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.catalog.remote.Secrets;
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
@@ -26,11 +27,10 @@ record ProvidedTokens(OAuth2AccessTokenProvider provider, Secrets secrets) imple
         try {
             token = provider.getAccessDetails();
         } catch (RuntimeException failure) {
-            String detail = ISSUER + " failed: " + Failures.explain(failure).getMessage();
-            if (failure instanceof UncheckedIOException || BUSY.matcher(detail).find()) {
-                throw new RemoteFailure(Reaction.RETRY, detail);
-            }
-            throw IcebergReadException.configuration(secrets.hide(detail));
+            IcebergReadException explained = explain(failure);
+            throw explained.kind() == ErrorKind.TRANSIENT
+                    ? new RemoteFailure(Reaction.RETRY, String.valueOf(explained.getMessage()))
+                    : explained;
         }
         return new RestSigners.Bearer(token == null ? null : token.getAccessToken(), Optional.empty(), ISSUER, secrets);
     }
@@ -38,14 +38,21 @@ record ProvidedTokens(OAuth2AccessTokenProvider provider, Secrets secrets) imple
     @Override
     public boolean renew(RestSigners.Signer refused) {
         ForeignObject newer = new ForeignObject(provider);
-        try {
-            if (newer.method(REFRESH).isPresent()) {
+        if (newer.method(REFRESH).isPresent()) {
+            try {
                 newer.call(REFRESH);
+            } catch (RuntimeException failure) {
+                throw explain(failure);
             }
-            return true;
-        } catch (RuntimeException failure) {
-            // A provider without a refresh token may fail here, and still sign in afresh when it is next asked.
-            return true;
         }
+        return true;
+    }
+
+    private IcebergReadException explain(RuntimeException failure) {
+        String message =
+                secrets.hide(ISSUER + " failed: " + Failures.explain(failure).getMessage());
+        boolean passing =
+                failure instanceof UncheckedIOException || BUSY.matcher(message).find();
+        return new IcebergReadException(passing ? ErrorKind.TRANSIENT : ErrorKind.CONFIGURATION, message, null);
     }
 }

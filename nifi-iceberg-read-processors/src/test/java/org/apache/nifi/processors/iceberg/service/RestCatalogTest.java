@@ -36,6 +36,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.controller.AbstractControllerService;
+import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.oauth2.AccessToken;
 import org.apache.nifi.oauth2.OAuth2AccessTokenProvider;
 import org.apache.nifi.processor.exception.ProcessException;
@@ -332,6 +333,17 @@ class RestCatalogTest {
         }
         assertThat(proxy.requests().getLast().line())
                 .startsWith("GET " + server.uri() + "/v1/namespaces/db/tables/numbers");
+    }
+
+    @Test
+    void refusesASocksProxyRatherThanGoAroundIt() {
+        String socks = services.enable(new Proxies(Proxy.Type.SOCKS, proxy.port()), Map.of())
+                .getIdentifier();
+        ControllerService service = services.add(
+                new IcebergRestCatalogService(),
+                Map.of("catalog-uri", server.uri(), "proxy-configuration-service", socks));
+        assertThat(services.verify(service).getFirst().getExplanation()).contains("SOCKS");
+        assertThat(server.requests()).isEmpty();
     }
 
     static final class Proxies extends AbstractControllerService implements ProxyConfigurationService {
