@@ -28,7 +28,7 @@ final class TableProperties {
             .required(true)
             .build();
 
-    static final PropertyDescriptor TIME_ZONE = Typed.property("sql-time-zone", "SQL Time Zone", Typed::zone)
+    private static final PropertyDescriptor TIME_ZONE = Typed.property("sql-time-zone", "SQL Time Zone", Typed::zone)
             .description(
                     "The zone of any time that names none, in SQL and in the time properties. The JVM's zone plays no part.")
             .required(true)

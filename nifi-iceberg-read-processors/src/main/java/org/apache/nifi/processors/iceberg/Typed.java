@@ -36,7 +36,7 @@ final class Typed {
     }
 
     /** Accepts blank text, which stands for none, and whatever the parser does not refuse. */
-    static Validator parsedBy(Consumer<String> parser) {
+    private static Validator parsedBy(Consumer<String> parser) {
         return (subject, input, context) -> {
             ValidationResult.Builder result =
                     new ValidationResult.Builder().subject(subject).input(input).valid(true);

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.components.state.Scope;
@@ -343,7 +344,7 @@ class FollowTest {
     void aReplacedTableIsAGap() {
         people.append(1);
         get.set("read-mode", "changes").run();
-        org.apache.iceberg.Transaction replace =
+        Transaction replace =
                 warehouse.catalog().newReplaceTableTransaction(TableIdentifier.of("db", "t"), People.SCHEMA, false);
         replace.newAppend().appendFile(people.write("n", 2)).commit();
         replace.commitTransaction();

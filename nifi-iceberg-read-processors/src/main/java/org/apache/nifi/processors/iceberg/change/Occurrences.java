@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.change;
 
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -56,7 +57,7 @@ final class Occurrences {
         return few[index];
     }
 
-    void forEach(java.util.function.IntConsumer action) {
+    void forEach(IntConsumer action) {
         for (int index = 0; index < fewCount; index++) {
             action.accept(few[index]);
         }

@@ -5,6 +5,7 @@ import java.util.Locale;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.And;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.expressions.Not;
 import org.apache.iceberg.expressions.Or;
 import org.apache.iceberg.expressions.UnboundPredicate;
@@ -62,8 +63,8 @@ final class ExpressionText {
                 };
     }
 
-    private static String value(org.apache.iceberg.expressions.Literal<?> literal, Types.@Nullable NestedField field) {
-        org.apache.iceberg.expressions.Literal<Object> typed = field == null ? null : literal.to(field.type());
+    private static String value(Literal<?> literal, Types.@Nullable NestedField field) {
+        Literal<Object> typed = field == null ? null : literal.to(field.type());
         if (field == null || typed == null) {
             return literal.toString();
         }

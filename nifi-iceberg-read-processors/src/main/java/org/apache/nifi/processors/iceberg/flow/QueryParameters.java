@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.flow;
 
+import java.sql.JDBCType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -41,7 +42,7 @@ final class QueryParameters {
         try {
             return type.matches("-?\\d+")
                     ? Integer.parseInt(type)
-                    : java.sql.JDBCType.valueOf(type.toUpperCase(Locale.ROOT)).getVendorTypeNumber();
+                    : JDBCType.valueOf(type.toUpperCase(Locale.ROOT)).getVendorTypeNumber();
         } catch (IllegalArgumentException unknown) {
             throw IcebergReadException.configuration(
                     "%stype is '%s', which is no JDBC type's number or name".formatted(prefix, type));

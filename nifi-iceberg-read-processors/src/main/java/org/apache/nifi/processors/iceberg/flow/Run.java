@@ -50,7 +50,7 @@ public final class Run {
     }
 
     /** Ends the run unless this is the primary node or the only one, now and at every later check. */
-    public void requirePrimaryRole() {
+    void requirePrimaryRole() {
         needsPrimaryRole = true;
         if (!mayEmitAlone.getAsBoolean()) {
             context.yield();

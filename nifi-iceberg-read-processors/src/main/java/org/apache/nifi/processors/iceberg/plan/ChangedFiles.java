@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.io.FileIO;
 import org.apache.nifi.processors.iceberg.split.FileChange;
@@ -18,7 +19,7 @@ final class ChangedFiles {
     private static final int KEPT_FILES = 20_000;
     private static final int REFERENCES_PER_FILE = 100;
 
-    private final java.util.function.Function<Pruning, Source<FileChange>> source;
+    private final Function<Pruning, Source<FileChange>> source;
     private final Pruning pruning;
     private @Nullable List<FileChange> kept = new ArrayList<>();
     private boolean counted;
@@ -28,7 +29,7 @@ final class ChangedFiles {
     private long rows;
     private boolean rowsExact = true;
 
-    ChangedFiles(java.util.function.Function<Pruning, Source<FileChange>> source, Pruning pruning) {
+    ChangedFiles(Function<Pruning, Source<FileChange>> source, Pruning pruning) {
         this.source = source;
         this.pruning = pruning;
     }

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -21,7 +22,7 @@ final class Sources {
         }
     }
 
-    static <T> Source<T> filter(Source<T> source, java.util.function.Predicate<? super T> wanted) {
+    static <T> Source<T> filter(Source<T> source, Predicate<? super T> wanted) {
         return source.map(item -> wanted.test(item) ? item : null);
     }
 

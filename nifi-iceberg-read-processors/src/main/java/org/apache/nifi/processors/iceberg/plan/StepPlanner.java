@@ -66,7 +66,7 @@ public final class StepPlanner {
     }
 
     /** Whether planning failed because snapshots or their files have expired, so that no retry will help. */
-    public static boolean isHistoryGap(Throwable failure) {
+    static boolean isHistoryGap(Throwable failure) {
         return failure instanceof IcebergReadException && failure.getCause() instanceof HistoryGap;
     }
 

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.split;
 
 import java.util.Objects;
+import org.apache.iceberg.util.DeleteFileSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,6 @@ public record FileChange(
             return side != null;
         }
         // Unlike the files' own equals, this set compares their locations and offsets.
-        return !org.apache.iceberg.util.DeleteFileSet.of(side.deletes()).containsAll(other.deletes());
+        return !DeleteFileSet.of(side.deletes()).containsAll(other.deletes());
     }
 }

@@ -5,6 +5,7 @@ import java.time.DateTimeException;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -39,7 +40,7 @@ record JsonFields(JsonNode object, String path) {
                 .toList();
     }
 
-    private Stream<JsonNode> elements(String name, java.util.function.Predicate<JsonNode> valid, String expected) {
+    private Stream<JsonNode> elements(String name, Predicate<JsonNode> valid, String expected) {
         JsonNode list = object.path(name);
         if (!list.isArray() || !StreamSupport.stream(list.spliterator(), false).allMatch(valid)) {
             throw invalid(name, expected);

@@ -26,7 +26,7 @@ public final class Channel<T> implements Source<T> {
     }
 
     /** Sends all of a stream, then its end or its failure. Returns false if the receiver did not get all of it. */
-    public boolean fillFrom(Supplier<Source<T>> open) {
+    boolean fillFrom(Supplier<Source<T>> open) {
         try (Source<T> source = open.get()) {
             for (T item = source.next(); item != null; item = source.next()) {
                 if (!send(item)) {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -84,7 +85,7 @@ final class ChangeRows {
     static RowFilter idBelow(Table table, long limit) {
         return new RowFilter() {
             @Override
-            public org.apache.iceberg.expressions.Expression pruning() {
+            public Expression pruning() {
                 return Expressions.lessThan("id", limit);
             }
 

@@ -6,10 +6,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
@@ -69,10 +74,9 @@ class RandomChangesTest {
 
     /** The table after its parent has expired, before any file is cleaned up. */
     private static Table withoutParent(Table table, Snapshot commit) {
-        org.apache.iceberg.TableMetadata metadata =
-                ((org.apache.iceberg.HasTableOperations) table).operations().current();
-        return new org.apache.iceberg.BaseTable(
-                new org.apache.iceberg.StaticTableOperations(
+        TableMetadata metadata = ((HasTableOperations) table).operations().current();
+        return new BaseTable(
+                new StaticTableOperations(
                         metadata.removeSnapshotsIf(
                                 snapshot -> Objects.equals(snapshot.snapshotId(), commit.parentId())),
                         table.io(),
@@ -111,7 +115,7 @@ class RandomChangesTest {
                 ChangeRows.minus(history.rows(step.fromSnapshotId(), type), history.rows(step.toSnapshotId(), type));
         List<List<Object>> inserts =
                 ChangeRows.minus(history.rows(step.toSnapshotId(), type), history.rows(step.fromSnapshotId(), type));
-        java.util.function.Predicate<List<Object>> updated = row -> Stream.of(deletes, inserts)
+        Predicate<List<Object>> updated = row -> Stream.of(deletes, inserts)
                 .allMatch(side -> side.stream()
                                 .filter(other -> other.getFirst().equals(row.getFirst()))
                                 .count()

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -244,7 +245,7 @@ class SnapshotPlannerTest {
         String location = list
                 ? table.currentSnapshot().manifestListLocation()
                 : table.currentSnapshot().allManifests(table.io()).getFirst().path();
-        Path path = Path.of(java.net.URI.create(location));
+        Path path = Path.of(URI.create(location));
         byte[] bytes = Files.readAllBytes(path);
         switch (damage) {
             case "missing" -> Files.delete(path);

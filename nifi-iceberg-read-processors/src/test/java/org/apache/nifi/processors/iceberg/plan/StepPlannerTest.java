@@ -10,12 +10,15 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -126,7 +129,7 @@ class StepPlannerTest {
         DataFile hit = write(1, "a");
         DataFile missed = write(2, "a");
         Stream<DataFile> others = IntStream.range(0, 1500)
-                .mapToObj(number -> org.apache.iceberg.DataFiles.builder(table.spec())
+                .mapToObj(number -> DataFiles.builder(table.spec())
                         .copy(missed)
                         .withPath("/" + number + ".parquet")
                         .build());
@@ -202,9 +205,7 @@ class StepPlannerTest {
 
         assertThat(planLatest(RowKind.CHANGES)).hasSize(1);
         assertGap(
-                new org.apache.iceberg.BaseTable(
-                        new org.apache.iceberg.StaticTableOperations(altered, table.io(), table.locationProvider()),
-                        "t"),
+                new BaseTable(new StaticTableOperations(altered, table.io(), table.locationProvider()), "t"),
                 Steps.latest(table),
                 reason);
     }

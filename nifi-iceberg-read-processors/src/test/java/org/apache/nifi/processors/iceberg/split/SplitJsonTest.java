@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -67,7 +68,7 @@ class SplitJsonTest {
 
     @Test
     void keysOfVersionOneStayTheSame() {
-        DataFile file = org.apache.iceberg.DataFiles.builder(PartitionSpec.unpartitioned())
+        DataFile file = DataFiles.builder(PartitionSpec.unpartitioned())
                 .withPath("s3://lake/a.parquet")
                 .withFileSizeInBytes(100)
                 .withRecordCount(1)

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.testing;
 
 import java.io.File;
 import java.util.Map;
+import org.apache.iceberg.Files;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
@@ -14,7 +15,7 @@ record CorpusFileIO(String originalPrefix, String currentPrefix) implements File
         String path = location.startsWith(originalPrefix)
                 ? currentPrefix + location.substring(originalPrefix.length())
                 : location;
-        return new Relocated(location, org.apache.iceberg.Files.localInput(new File(path)));
+        return new Relocated(location, Files.localInput(new File(path)));
     }
 
     @Override

@@ -13,6 +13,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
@@ -86,7 +87,7 @@ public final class People {
     }
 
     public long deleteAll() {
-        return commit(table.newDelete().deleteFromRowFilter(org.apache.iceberg.expressions.Expressions.alwaysTrue()));
+        return commit(table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()));
     }
 
     public void expire(long... snapshotIds) {

@@ -17,7 +17,9 @@ import java.util.stream.StreamSupport;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
@@ -31,6 +33,7 @@ import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
@@ -159,8 +162,8 @@ public final class RandomHistory {
                         .expireSnapshotId(oldest())
                         .cleanupLevel(
                                 random.nextBoolean()
-                                        ? org.apache.iceberg.ExpireSnapshots.CleanupLevel.ALL
-                                        : org.apache.iceberg.ExpireSnapshots.CleanupLevel.NONE)
+                                        ? ExpireSnapshots.CleanupLevel.ALL
+                                        : ExpireSnapshots.CleanupLevel.NONE)
                         .commit();
         }
         return action;
@@ -320,8 +323,7 @@ public final class RandomHistory {
         if (spec.isPartitioned() || spec.fields().isEmpty()) {
             return data.file();
         }
-        try (org.apache.iceberg.io.CloseableIterable<org.apache.iceberg.FileScanTask> tasks =
-                table.newScan().planFiles()) {
+        try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
             return StreamSupport.stream(tasks.spliterator(), false)
                     .map(task -> task.file())
                     .filter(file -> file.location().equals(data.file().location()))

@@ -2,13 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.expression;
 
 import java.util.Arrays;
 import java.util.List;
-import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexDynamicParam;
-import org.apache.calcite.rex.RexFieldAccess;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexOver;
-import org.apache.calcite.rex.RexSubQuery;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.sql.QueryParameter;
@@ -44,19 +38,6 @@ public final class ExpressionCompiler {
         return batch -> {
             Selection found = node.select(Frame.of(batch), Selection.all(batch.size()), true);
             return Arrays.copyOf(found.rows(), found.count());
-        };
-    }
-
-    /** Whether the expression has one value for the whole run. */
-    public static boolean isConstant(RexNode expression) {
-        return switch (expression) {
-            case RexOver ignored -> false;
-            case RexSubQuery ignored -> false;
-            case RexCall call ->
-                call.getOperator().isDeterministic()
-                        && call.getOperands().stream().allMatch(ExpressionCompiler::isConstant);
-            case RexFieldAccess access -> isConstant(access.getReferenceExpr());
-            default -> expression instanceof RexLiteral || expression instanceof RexDynamicParam;
         };
     }
 

@@ -11,7 +11,7 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 
 /** The values of one date, time or timestamp type as points in time. Only an instant is seen in the SQL time zone. */
 final class Timeline {
-    static final long SECONDS_PER_DAY = 86_400;
+    private static final long SECONDS_PER_DAY = 86_400;
     static final long NANOS_PER_SECOND = 1_000_000_000;
     static final long NANOS_PER_DAY = SECONDS_PER_DAY * NANOS_PER_SECOND;
 
