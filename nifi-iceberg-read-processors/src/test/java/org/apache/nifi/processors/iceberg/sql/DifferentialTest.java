@@ -29,6 +29,8 @@ class DifferentialTest {
     void allThreeAgree() throws Exception {
         long first = Long.getLong("sql.seed", 0);
         try (DuckDb duck = new DuckDb()) {
+            // Its rewrite of DATE_TRUNC comparisons gives TRUE or FALSE for NULL.
+            duck.execute("SET disabled_optimizers = 'expression_rewriter'");
             for (long seed = first;
                     seed < first + Long.getLong("sql.tables", 4) && mismatches.size() < MOST_REPORTED;
                     seed++) {

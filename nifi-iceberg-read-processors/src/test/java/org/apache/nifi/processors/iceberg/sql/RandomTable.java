@@ -33,6 +33,7 @@ final class RandomTable {
 
     private final Random random;
     private final Map<Integer, String> liveRows = new LinkedHashMap<>();
+    private final FileFormat format;
     private int nextId;
     final Table table;
     /** The column that the table is partitioned by, which predicates should favour. */
@@ -64,8 +65,7 @@ final class RandomTable {
                                         List.of("full", "full", "truncate(16)", "truncate(1)", "counts", "none"))));
         boolean deletes = random.nextInt(3) == 0;
         // The others take many times as long to open.
-        FileFormat format =
-                random.nextInt(10) == 0 ? pick(random, List.of(FileFormat.ORC, FileFormat.AVRO)) : FileFormat.PARQUET;
+        format = random.nextInt(10) == 0 ? pick(random, List.of(FileFormat.ORC, FileFormat.AVRO)) : FileFormat.PARQUET;
         AppendFiles append = table.newFastAppend();
         RowDelta delta = table.newRowDelta();
         for (int write = 0; write < WRITES; write++) {
@@ -135,12 +135,19 @@ final class RandomTable {
         }
     }
 
+    /** ORC's encoding cannot tell the last second before 1970 from the first second after. */
+    private String storable(String value) {
+        return format == FileFormat.ORC && value != null
+                ? value.replace("1969-12-31 23:59:59", "1969-12-31 23:59:58")
+                : value;
+    }
+
     private Record row(Map<RandomColumn, List<String>> pools) {
         int id = ++nextId;
         List<Object> values = new ArrayList<>(List.of(id));
         StringJoiner text = new StringJoiner(", ", "(", ")").add(String.valueOf(id));
         pools.forEach((column, pool) -> {
-            String value = pick(random, pool);
+            String value = storable(pick(random, pool));
             values.add(value == null ? null : column.generic(value));
             text.add(value == null ? "NULL" : column.stored(value));
         });

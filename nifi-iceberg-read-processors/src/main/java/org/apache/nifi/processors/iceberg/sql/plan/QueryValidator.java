@@ -4,12 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.JoinConditionType;
+import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -27,6 +28,7 @@ import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlNameMatchers;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.nifi.processors.iceberg.sql.expression.SqlOperators;
@@ -64,23 +66,20 @@ final class QueryValidator extends SqlValidatorImpl {
                         select.getQualify(),
                         select.getOrderList())
                 .forEach(clause -> forEachName(clause, name -> qualifyStruct(name, scope)));
-        // Calcite would prefer an alias of the SELECT list, where the standard knows only the column.
-        Set<String> grouped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        forEachName(select.getGroup(), name -> {
-            if (name.isSimple()) {
-                qualify(name, scope);
-            }
-        });
-        Stream.ofNullable(select.getGroup()).flatMap(List::stream).forEach(key -> {
-            if (key instanceof SqlIdentifier name && name.names.size() == 2) {
-                grouped.add(name.names.getLast());
-            }
-        });
-        forEachName(select.getHaving(), name -> {
-            if (name.isSimple() && grouped.contains(name.getSimple())) {
-                qualify(name, scope);
-            }
-        });
+        if (select.getFrom() instanceof SqlJoin join) {
+            Stream.of(select.getSelectList(), select.getWhere(), select.getGroup(), select.getWindowList())
+                    .forEach(clause -> forEachName(clause, name -> qualifyShared(name, join)));
+            List<String> aliases = select.getSelectList().stream()
+                    .filter(item -> item.getKind() == SqlKind.AS)
+                    .map(item -> SqlValidatorUtil.alias(item, 0))
+                    .toList();
+            Stream.of(select.getHaving(), select.getQualify(), select.getOrderList())
+                    .forEach(clause -> forEachName(clause, name -> {
+                        if (getCatalogReader().nameMatcher().indexOf(aliases, name.names.getFirst()) < 0) {
+                            qualifyShared(name, join);
+                        }
+                    }));
+        }
         super.validateSelect(select, targetRowType);
     }
 
@@ -126,17 +125,54 @@ final class QueryValidator extends SqlValidatorImpl {
                 return;
             }
         }
-        qualify(name, scope);
+        prepend(
+                List.copyOf(scope.findQualifyingTableNames(
+                                name.names.getFirst(), name, getCatalogReader().nameMatcher())
+                        .keySet()),
+                name);
     }
 
-    private void qualify(SqlIdentifier name, SqlValidatorScope scope) {
-        Set<String> tables = scope.findQualifyingTableNames(
-                        name.names.getFirst(), name, getCatalogReader().nameMatcher())
-                .keySet();
+    /** Calcite finds a column of USING or NATURAL ambiguous in most clauses. */
+    private void qualifyShared(SqlIdentifier name, SqlJoin join) {
+        if (name.isSimple() && !name.isStar() && sharesColumns(join)) {
+            prepend(sources(name.getSimple(), join), name);
+        }
+    }
+
+    private static boolean sharesColumns(SqlNode from) {
+        return from instanceof SqlJoin join
+                && (join.isNatural()
+                        || join.getConditionType() == JoinConditionType.USING
+                        || sharesColumns(join.getLeft())
+                        || sharesColumns(join.getRight()));
+    }
+
+    /** The tables that a column's value can come from. */
+    private List<String> sources(String column, SqlNode from) {
+        SqlNameMatcher matcher = getCatalogReader().nameMatcher();
+        if (!(from instanceof SqlJoin join)) {
+            SqlValidatorNamespace table = getNamespace(from);
+            return table == null || matcher.field(table.getRowType(), column) == null
+                    ? List.of()
+                    : List.of(SqlValidatorUtil.alias(from, 0));
+        }
+        List<String> left = sources(column, join.getLeft());
+        List<String> right = sources(column, join.getRight());
+        boolean shared = join.isNatural()
+                || (join.getCondition() instanceof SqlNodeList using
+                        && matcher.indexOf(SqlIdentifier.simpleNames(using), column) >= 0);
+        if (!shared || left.isEmpty() || right.isEmpty() || join.getJoinType() == JoinType.FULL) {
+            return Nodes.concat(left, right);
+        }
+        return join.getJoinType() == JoinType.RIGHT ? right : left;
+    }
+
+    /** Leaves a name that fits no table, or several, for Calcite to report. */
+    private static void prepend(List<String> tables, SqlIdentifier name) {
         if (tables.size() == 1) {
             List<SqlParserPos> positions = new ArrayList<>(List.of(name.getParserPosition()));
             IntStream.range(0, name.names.size()).forEach(part -> positions.add(name.getComponentParserPosition(part)));
-            name.setNames(Nodes.concat(List.copyOf(tables), name.names), positions);
+            name.setNames(Nodes.concat(tables, name.names), positions);
         }
     }
 
