@@ -17,4 +17,7 @@ public interface KeyFilter {
 
     /** The rows, ascending, whose value may be a key. */
     int[] matches(Vector values);
+
+    /** Like {@link #matches}, but sure to leave out every value that a scan may have left out elsewhere. */
+    int[] matchesStrictly(Vector values);
 }

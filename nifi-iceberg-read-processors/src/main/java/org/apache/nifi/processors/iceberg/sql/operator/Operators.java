@@ -8,6 +8,7 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
@@ -19,6 +20,7 @@ import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -73,16 +75,12 @@ final class Operators {
             case Filter filter -> columnsOf(filter, allColumns(filter));
             case Join join -> columnsOf(join, allColumns(join));
             case Correlate correlate -> columnsOf(correlate, allColumns(correlate));
-            case Aggregate aggregate -> new AggregateOperator(aggregate, of(aggregate.getInput()), expressions, run);
+            case Aggregate aggregate ->
+                KeyFilters.enforcedOn(new AggregateOperator(aggregate, of(aggregate.getInput()), expressions, run));
             case Sort sort -> SortOperator.of(sort, of(sort.getInput()), expressions, run);
-            case Window window -> WindowOperator.of(window, of(window.getInput()), expressions, run);
-            case SetOp set ->
-                new SetOperator(
-                        set,
-                        set.getInputs().stream()
-                                .map(input -> as(set.getRowType(), input))
-                                .toList(),
-                        run);
+            case Window window ->
+                KeyFilters.enforcedOn(WindowOperator.of(window, of(window.getInput()), expressions, run));
+            case SetOp set -> setOperation(set);
             case Uncollect uncollect -> UnnestOperator.of(uncollect, of(uncollect.getInput()), expressions, run);
             case Values values -> values(values);
             default -> scan(node);
@@ -98,15 +96,7 @@ final class Operators {
         boolean fused = !repeated || !RelOptUtil.getVariablesUsed(node).isEmpty();
         return switch (node) {
             case Filter filter when fused -> filter(filter, columns);
-            case Join join
-            when fused ->
-                new JoinOperator(
-                        join,
-                        join.getHints().contains(PlanExecutor.BUILD_LEFT),
-                        List.of(of(join.getLeft()), of(join.getRight())),
-                        columns,
-                        expressions,
-                        run);
+            case Join join when fused -> join(join, columns);
             case Correlate correlate when fused -> correlate(correlate, columns);
             default -> select(of(node), columns);
         };
@@ -146,6 +136,21 @@ final class Operators {
             int[] rows = condition.apply(batch);
             return Vectors.keep(select(batch, columns), rows, rows.length);
         });
+    }
+
+    private Operator join(Join node, List<Integer> columns) {
+        boolean buildLeft = node.getHints().contains(PlanExecutor.BUILD_LEFT);
+        Operator join = new JoinOperator(
+                node, buildLeft, List.of(of(node.getLeft()), of(node.getRight())), columns, expressions, run);
+        return node.getJoinType() == JoinRelType.INNER || node.isSemiJoin() ? join : KeyFilters.enforcedOn(join);
+    }
+
+    private Operator setOperation(SetOp node) {
+        List<Operator> inputs = node.getInputs().stream()
+                .map(input -> as(node.getRowType(), input))
+                .toList();
+        Operator operation = new SetOperator(node, inputs, run);
+        return node.kind == SqlKind.UNION ? operation : KeyFilters.enforcedOn(operation);
     }
 
     private Operator correlate(Correlate node, List<Integer> columns) {

@@ -5,11 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
+import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.testing.Queries;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +45,7 @@ class OperatorTest {
                 "SELECT id FROM a WHERE NOT EXISTS (SELECT 1 FROM big WHERE big.k = a.m AND big.id < 9 * a.id)",
                 "SELECT id FROM a WHERE m IN (SELECT k * 2 FROM big)",
                 "SELECT COUNT(*), SUM(big.id) FROM big JOIN b ON big.k = b.m AND big.s = 'customer ' || CAST(b.id AS VARCHAR)",
+                "SELECT COUNT(*), SUM(g.c) FROM (SELECT s, n, COUNT(*) c FROM big GROUP BY s, n) g JOIN (SELECT s, n FROM big WHERE k < 700) r ON g.s = r.s AND g.n = r.n",
                 "SELECT COUNT(*) FROM (SELECT s FROM big EXCEPT ALL SELECT s FROM big WHERE k < 500) r",
                 "SELECT COUNT(*) FROM (SELECT k / 900 FROM big INTERSECT ALL SELECT k / 800 FROM big) r",
                 "SELECT SUM(r * id), MAX(t) FROM (SELECT id, RANK() OVER (PARTITION BY k ORDER BY s) r, SUM(n) OVER (ORDER BY id) t FROM big) w",
@@ -120,6 +130,26 @@ class OperatorTest {
                         .run("SELECT * FROM big LIMIT 10")
                         .filesOpened())
                 .isEqualTo(1);
+    }
+
+    /** The scan drops the key 9 from one file and not from the other, so its group is incomplete. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT k, 15 / (COUNT(*) - 1) AS v FROM t GROUP BY k",
+                "SELECT DISTINCT k, 15 / (COUNT(*) OVER (PARTITION BY k) - 1) AS v FROM t",
+            })
+    void nothingIsComputedFromGroupsThatAJoinHasThinned(String groups, @TempDir Path folder) {
+        Table table = new Warehouse(folder)
+                .create("t", new Schema(Types.NestedField.optional(1, "k", Types.IntegerType.get())));
+        TableWriter writer = new TableWriter(table);
+        for (int file = 0; file < 2; file++) {
+            writer.append(Stream.of(1, 1, 1, 1, 1, 1, 1, 1, 9)
+                    .map(key -> writer.row(key))
+                    .toList());
+        }
+        String sql = "SELECT v FROM (" + groups + ") g JOIN (SELECT MIN(k) AS k FROM t) w ON g.k = w.k";
+        assertThat(Queries.on(table).onThreads(1).column(sql)).containsExactly(1L);
     }
 
     @Test

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.operator.join;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One key column of a build side, as a filter for the probe's scan. */
 final class BuildKeyFilter implements KeyFilter {
+    private static final SortKey ORDER = SortKey.ascending(0);
     private static final int MOST_KEYS = 200;
     private static final int BATCHES_TO_REST = 31;
 
@@ -33,13 +35,12 @@ final class BuildKeyFilter implements KeyFilter {
     }
 
     private static Vector boundsOf(Vector values) {
-        SortKey order = SortKey.ascending(0);
         int least = -1;
         int greatest = -1;
         for (int row = 0; row < values.size(); row++) {
             if (!values.isNull(row)) {
-                least = least < 0 || order.compare(values, row, values, least) < 0 ? row : least;
-                greatest = greatest < 0 || order.compare(values, row, values, greatest) > 0 ? row : greatest;
+                least = least < 0 || ORDER.compare(values, row, values, least) < 0 ? row : least;
+                greatest = greatest < 0 || ORDER.compare(values, row, values, greatest) > 0 ? row : greatest;
             }
         }
         return values.take(new int[] {least, greatest}, 2);
@@ -80,15 +81,27 @@ final class BuildKeyFilter implements KeyFilter {
         if (index == null || resting.getAndUpdate(batches -> Math.max(0, batches - 1)) > 0) {
             return Vectors.range(0, values.size());
         }
+        int[] rows = matchesStrictly(values);
+        if (4L * rows.length > 3L * values.size()) {
+            resting.set(BATCHES_TO_REST);
+        }
+        return rows;
+    }
+
+    @Override
+    public int[] matchesStrictly(Vector values) {
+        if (index == null) {
+            return IntStream.range(0, values.size())
+                    .filter(row ->
+                            ORDER.compare(values, row, bounds, 0) >= 0 && ORDER.compare(values, row, bounds, 1) <= 0)
+                    .toArray();
+        }
         int[] rows = index.find(List.of(values));
         int count = 0;
         for (int row = 0; row < rows.length; row++) {
             int found = ~rows[row] >>> 31;
             rows[count] = row;
             count += found;
-        }
-        if (4L * count > 3L * rows.length) {
-            resting.set(BATCHES_TO_REST);
         }
         return Arrays.copyOf(rows, count);
     }

@@ -10,7 +10,9 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.operator.ScanNode;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** Hands what a join has learnt down to the operators below it. */
@@ -27,6 +29,23 @@ public final class KeyFilters {
             }
         }
         return moved;
+    }
+
+    /**
+     * For an operator that combines rows. A scan may drop only some of the rows that a filter rejects, and what comes of
+     * the others, such as half a sum, could make an expression fail before the join gets to drop it.
+     */
+    public static Operator enforcedOn(Operator operator) {
+        return filters -> {
+            Source<ScanNode.Part> parts = operator.parts(filters);
+            for (KeyFilter filter : filters) {
+                parts = Operator.eachBatch(parts, batch -> {
+                    int[] rows = filter.matchesStrictly(batch.column(filter.column()));
+                    return Vectors.keep(batch, rows, rows.length);
+                });
+            }
+            return parts;
+        };
     }
 
     /** The column that the expression passes on unchanged, or -1. */
@@ -54,6 +73,11 @@ public final class KeyFilters {
         @Override
         public int[] matches(Vector values) {
             return filter.matches(values);
+        }
+
+        @Override
+        public int[] matchesStrictly(Vector values) {
+            return filter.matchesStrictly(values);
         }
     }
 }
