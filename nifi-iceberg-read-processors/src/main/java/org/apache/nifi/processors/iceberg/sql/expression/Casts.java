@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** CAST and TRY_CAST, and the conversions that other operations make of their operands. */
 final class Casts {
-    private static final String NAME = "CAST";
+    static final String NAME = "CAST";
 
     private Casts() {}
 

@@ -20,11 +20,6 @@ public final class ExpressionCompiler {
         this.parameters = new Parameters(parameters, environment);
     }
 
-    public VectorExpression compile(RexNode expression) {
-        VectorProjection projection = compileProjection(List.of(expression));
-        return batch -> projection.evaluate(batch).getFirst();
-    }
-
     public VectorProjection compileProjection(List<? extends RexNode> expressions) {
         Translator translator = new Translator(environment, parameters);
         List<Node> nodes = expressions.stream()
@@ -43,8 +38,9 @@ public final class ExpressionCompiler {
 
     /** The value of a constant expression, as {@link Vector#get} gives it for the expression's type. */
     public @Nullable Object constant(RexNode expression) {
-        return compile(expression)
+        return compileProjection(List.of(expression))
                 .evaluate(new Batch(Types.StructType.of(), List.of(), 1))
+                .getFirst()
                 .get(0);
     }
 }

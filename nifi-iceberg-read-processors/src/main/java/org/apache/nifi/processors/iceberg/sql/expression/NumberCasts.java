@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Conversions among numbers and booleans. */
 final class NumberCasts {
-    private static final String NAME = "CAST";
 
     /** A double holds every integer up to this, so that one division by a power of ten rounds correctly. */
     private static final long EXACT_IN_DOUBLE = 1L << 53;
@@ -22,9 +21,9 @@ final class NumberCasts {
     static @Nullable Kernel find(RelDataType from, RelDataType to) {
         Type type = SqlTypes.toIceberg(to);
         if (SqlTypeUtil.isBoolean(from) && SqlTypeUtil.isNumeric(to)) {
-            return Kernel.ofRows(NAME, type, row -> {
+            return Kernel.ofRows(Casts.NAME, type, row -> {
                 BigDecimal value = row.bool(0) ? BigDecimal.ONE : BigDecimal.ZERO;
-                return SqlTypeUtil.isExactNumeric(to) ? ExactNumbers.fit(value, to, NAME) : value;
+                return SqlTypeUtil.isExactNumeric(to) ? ExactNumbers.fit(value, to, Casts.NAME) : value;
             });
         }
         if (!SqlTypeUtil.isNumeric(from)) {
@@ -32,10 +31,10 @@ final class NumberCasts {
         }
         boolean exact = SqlTypeUtil.isExactNumeric(from);
         if (SqlTypeUtil.isBoolean(to)) {
-            return Kernel.ofRows(NAME, type, row -> exact ? row.decimal(0).signum() != 0 : row.real(0) != 0);
+            return Kernel.ofRows(Casts.NAME, type, row -> exact ? row.decimal(0).signum() != 0 : row.real(0) != 0);
         }
         if (SqlTypeUtil.isExactNumeric(to)) {
-            return exact ? rescaling(from, to) : Kernel.ofRows(NAME, type, row -> toExact(row, to));
+            return exact ? rescaling(from, to) : Kernel.ofRows(Casts.NAME, type, row -> toExact(row, to));
         }
         if (!SqlTypeUtil.isApproximateNumeric(to)) {
             return null;
@@ -52,7 +51,7 @@ final class NumberCasts {
     private static Kernel rescaling(RelDataType from, RelDataType to) {
         Type type = SqlTypes.toIceberg(to);
         int shift = to.getScale() - from.getScale();
-        Kernel exact = Kernel.ofRows(NAME, type, row -> ExactNumbers.fit(row.decimal(0), to, NAME));
+        Kernel exact = Kernel.ofRows(Casts.NAME, type, row -> ExactNumbers.fit(row.decimal(0), to, Casts.NAME));
         return shift >= 0
                 ? ExactNumbers.onLongsFirst(
                         to, (operands, nulls) -> ExactNumbers.shifted((LongVector) operands.getFirst(), shift), exact)
@@ -82,7 +81,7 @@ final class NumberCasts {
 
     private static float toFloat(double value, RelDataType to) {
         if (Double.isFinite(value) && Float.isInfinite((float) value)) {
-            throw ValueErrors.overflow(NAME, value, to);
+            throw ValueErrors.overflow(Casts.NAME, value, to);
         }
         return (float) value;
     }
@@ -90,10 +89,10 @@ final class NumberCasts {
     private static BigDecimal toExact(Arguments row, RelDataType to) {
         double value = row.real(0);
         if (!Double.isFinite(value)) {
-            throw ValueErrors.overflow(NAME, value, to);
+            throw ValueErrors.overflow(Casts.NAME, value, to);
         }
         return ExactNumbers.fit(
-                SqlTypeUtil.isDecimal(to) ? asWritten(row) : new BigDecimal(Math.rint(value)), to, NAME);
+                SqlTypeUtil.isDecimal(to) ? asWritten(row) : new BigDecimal(Math.rint(value)), to, Casts.NAME);
     }
 
     /** The shortest decimal that reads back as the first argument, a finite float or double. */

@@ -30,7 +30,7 @@ final class TextCasts {
             case VARCHAR -> text -> text;
             case BOOLEAN -> TextCasts::toBoolean;
             case TINYINT, SMALLINT, INTEGER, BIGINT -> text -> toInteger(text, to);
-            case DECIMAL -> text -> ExactNumbers.fit(toNumber(text, to), to, "CAST");
+            case DECIMAL -> text -> ExactNumbers.fit(toNumber(text, to), to, Casts.NAME);
             case REAL, DOUBLE -> text -> toApproximate(text, to);
             case DATE, TIME, TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> {
                 Timeline timeline = new Timeline(to, environment);
@@ -99,7 +99,7 @@ final class TextCasts {
         if (number.scale() > 0 && number.stripTrailingZeros().scale() > 0) {
             throw ValueErrors.notA(text, type);
         }
-        return ExactNumbers.fit(number, type, "CAST");
+        return ExactNumbers.fit(number, type, Casts.NAME);
     }
 
     private static double toApproximate(String text, RelDataType type) {
@@ -116,7 +116,7 @@ final class TextCasts {
                         ? Float.parseFloat(number)
                         : Double.parseDouble(number);
                 if (Double.isInfinite(value)) {
-                    throw ValueErrors.overflow("CAST", ValueErrors.quote(text), type);
+                    throw ValueErrors.overflow(Casts.NAME, ValueErrors.quote(text), type);
                 }
                 yield value;
             }

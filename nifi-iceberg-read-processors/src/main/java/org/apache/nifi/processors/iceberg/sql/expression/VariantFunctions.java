@@ -51,7 +51,7 @@ final class VariantFunctions {
         Function<String, Object> parser = TextCasts.parser(to, environment);
         return parser == null
                 ? null
-                : Kernel.ofRows("CAST", SqlTypes.toIceberg(to), row -> {
+                : Kernel.ofRows(Casts.NAME, SqlTypes.toIceberg(to), row -> {
                     VariantValue value = VariantValues.read((BytesVector) row.vector(0), row.row())
                             .value();
                     return switch (value.type()) {

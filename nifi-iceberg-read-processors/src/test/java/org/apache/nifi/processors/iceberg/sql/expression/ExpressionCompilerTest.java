@@ -66,11 +66,12 @@ class ExpressionCompilerTest {
     @Test
     void aFunctionOfADictionaryGivesOneDictionaryForAllBatches() {
         BytesVector first = encoded(List.of("a", "b"), new boolean[] {false, true, false}, 1, 0, 0);
-        VectorExpression concat =
-                compiler.compile(REX.makeCall(Functions.named("CONCAT"), column(STRING), REX.makeLiteral("!")));
+        VectorProjection concat = compiler.compileProjection(
+                List.of(REX.makeCall(Functions.named("CONCAT"), column(STRING), REX.makeLiteral("!"))));
 
-        BytesVector one = (BytesVector) concat.evaluate(batch(first));
-        BytesVector other = (BytesVector) concat.evaluate(batch(first.take(new int[] {2}, 1)));
+        BytesVector one = (BytesVector) concat.evaluate(batch(first)).getFirst();
+        BytesVector other = (BytesVector)
+                concat.evaluate(batch(first.take(new int[] {2}, 1))).getFirst();
 
         assertThat(values(one)).containsExactly("b!", "!", "a!");
         assertThat(values(other)).containsExactly("a!");
@@ -186,7 +187,9 @@ class ExpressionCompilerTest {
     }
 
     private List<Object> evaluate(RexNode expression, Vector vector) {
-        return values(compiler.compile(expression).evaluate(batch(vector)));
+        return values(compiler.compileProjection(List.of(expression))
+                .evaluate(batch(vector))
+                .getFirst());
     }
 
     private static List<Object> values(Vector vector) {
