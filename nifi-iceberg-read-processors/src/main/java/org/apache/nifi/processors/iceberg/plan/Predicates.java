@@ -70,11 +70,22 @@ final class Predicates {
                         .anyMatch(Character::isSupplementaryCodePoint)) {
             return Expressions.alwaysTrue();
         }
+        Type.TypeID source = predicate.ref().type().typeId();
+        // Iceberg projects a set as bare longs, which it then takes for microseconds.
+        if (source == Type.TypeID.TIMESTAMP_NANO
+                && predicate.isSetPredicate()
+                && field.transform().isIdentity()) {
+            return Expressions.predicate(
+                    predicate.op(),
+                    field.name(),
+                    predicate.asSetPredicate().literalSet().stream()
+                            .map(value -> Expressions.nanos((Long) value))
+                            .toList());
+        }
         Expression projected = ((Transform<T, ?>) field.transform()).project(field.name(), predicate);
         if (projected == null) {
             return Expressions.alwaysTrue();
         }
-        Type.TypeID source = predicate.ref().type().typeId();
         boolean integer = source == Type.TypeID.INTEGER || source == Type.TypeID.LONG;
         return integer && field.transform().toString().startsWith("truncate")
                 ? withWrapping(projected, field, predicate)

@@ -1,6 +1,9 @@
 package org.apache.nifi.processors.iceberg.plan;
 
+import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
@@ -8,6 +11,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Binder;
 import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
@@ -19,6 +23,7 @@ final class Pruning {
     private final Schema schema;
     private final TableLayout layout;
     private final InclusiveMetricsEvaluator statistics;
+    private final Set<Integer> testedIds;
     private final Map<Integer, PartitionTests> testsBySpec = new ConcurrentHashMap<>();
     private final LongAdder skippedManifests = new LongAdder();
     private final LongAdder skippedFiles = new LongAdder();
@@ -29,7 +34,9 @@ final class Pruning {
         this.condition = condition;
         this.schema = schema;
         this.layout = layout;
-        this.statistics = new InclusiveMetricsEvaluator(schema, Predicates.forStatistics(condition, schema.asStruct()));
+        Expression tested = Predicates.forStatistics(condition, schema.asStruct());
+        this.statistics = new InclusiveMetricsEvaluator(schema, tested);
+        this.testedIds = Binder.boundReferences(schema.asStruct(), List.of(tested), true);
     }
 
     Pruning withOwnCounts() {
@@ -56,11 +63,17 @@ final class Pruning {
     boolean keeps(DataFile file) {
         boolean kept = !needsStatistics()
                 || (unlessUnreadable(() -> tests(file.specId()).values().eval(file.partition()))
-                        && unlessUnreadable(() -> statistics.eval(file)));
+                        && unlessUnreadable(() -> hasFormerDates(file) || statistics.eval(file)));
         if (!kept) {
             skippedFiles.increment();
         }
         return kept;
+    }
+
+    private boolean hasFormerDates(DataFile file) {
+        Map<Integer, ByteBuffer> bounds = file.upperBounds();
+        return bounds != null
+                && testedIds.stream().anyMatch(id -> ValueRange.isFormerDate(schema.findType(id), bounds.get(id)));
     }
 
     long skippedManifests() {

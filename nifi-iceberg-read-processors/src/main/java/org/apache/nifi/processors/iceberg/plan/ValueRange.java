@@ -32,7 +32,7 @@ record ValueRange(Comparator<Object> order, Object lower, Object upper) {
 
     /** Null if the bounds are missing, unreadable or not to be trusted. */
     static @Nullable ValueRange of(Type type, @Nullable ByteBuffer lower, @Nullable ByteBuffer upper) {
-        if (lower == null || upper == null || !TRUSTED.contains(type.typeId())) {
+        if (lower == null || upper == null || !TRUSTED.contains(type.typeId()) || isFormerDate(type, lower)) {
             return null;
         }
         try {
@@ -51,6 +51,13 @@ record ValueRange(Comparator<Object> order, Object lower, Object upper) {
         return lower == null || upper == null
                 ? null
                 : of(field.type(), lower.get(field.fieldId()), upper.get(field.fieldId()));
+    }
+
+    /** Whether a timestamp's bound is from when its column was a date. Iceberg would take its days for the new unit. */
+    static boolean isFormerDate(Type type, @Nullable ByteBuffer bound) {
+        return (type.typeId() == Type.TypeID.TIMESTAMP || type.typeId() == Type.TypeID.TIMESTAMP_NANO)
+                && bound != null
+                && bound.remaining() == Integer.BYTES;
     }
 
     boolean holds(Object value) {

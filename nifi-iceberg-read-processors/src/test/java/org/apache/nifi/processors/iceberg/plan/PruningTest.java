@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -148,6 +149,40 @@ class PruningTest {
         }));
 
         assertThat(kept(table, Expressions.equal("x", "東"))).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"timestamp", "timestamp_ns"})
+    void boundsFromWhenATimestampWasADateLoseNoRow(String typeName) {
+        Type type = Types.fromPrimitiveString(typeName);
+        Table table = create(type, spec -> spec, "3");
+        ByteBuffer day = Conversions.toByteBuffer(Types.DateType.get(), 20_000);
+        appendWithBounds(table, day, day);
+
+        assertThat(kept(table, Expressions.equal("x", "2024-10-04T00:00:00"))).hasSize(1);
+        assertThat(kept(table, Expressions.greaterThan("x", "2024-01-01T00:00:00")))
+                .hasSize(1);
+        assertThat(ValueRange.of(type, day, day)).isNull();
+    }
+
+    @Test
+    void aListOfNanosecondTimestampsFindsItsIdentityPartitions() {
+        Table table = create(Types.TimestampNanoType.withoutZone(), spec -> spec.identity("x"), "3");
+        long recent = 1_700_000_000_000_000_001L;
+        for (long nanos : List.of(1L, 2L, 1000L, recent)) {
+            PartitionData partition = new PartitionData(table.spec().partitionType());
+            partition.set(0, nanos);
+            ListedFiles.append(
+                    table,
+                    List.of(ListedFiles.file(table, "f" + nanos)
+                            .withPartition(partition)
+                            .build()));
+        }
+
+        assertThat(kept(table, Expressions.in("x", List.of(Expressions.nanos(1), Expressions.nanos(2)))))
+                .containsExactlyInAnyOrder("/data/f1.parquet", "/data/f2.parquet");
+        assertThat(kept(table, Expressions.in("x", List.of(Expressions.nanos(1), Expressions.nanos(recent)))))
+                .containsExactlyInAnyOrder("/data/f1.parquet", "/data/f" + recent + ".parquet");
     }
 
     @Test
