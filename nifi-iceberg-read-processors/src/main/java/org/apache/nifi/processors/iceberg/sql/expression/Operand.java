@@ -38,7 +38,7 @@ enum Operand {
     RelDataType convert(RelDataType given) {
         Type type = SqlTypes.toIceberg(given);
         boolean text = SqlTypeUtil.isCharacter(given);
-        boolean hasDate = text || SqlTypeUtil.isDate(given) || SqlTypes.isTimestamp(given);
+        boolean hasDate = text || SqlTypes.hasDate(given);
         return switch (this) {
             case TEXT, UNIT ->
                 !SqlTypeUtil.isBinary(given) && Casts.exists(given, standard(given)) ? standard(given) : null;

@@ -75,13 +75,9 @@ public final class CommonTypes {
         if (left.getSqlTypeName() == SqlTypeName.TIME && right.getSqlTypeName() == SqlTypeName.TIME) {
             return factory.createSqlType(SqlTypeName.TIME, digits);
         }
-        return hasDate(left) && hasDate(right)
+        return SqlTypes.hasDate(left) && SqlTypes.hasDate(right)
                 ? SqlTypes.timestamp(SqlTypes.isZoned(left) || SqlTypes.isZoned(right), digits)
                 : null;
-    }
-
-    private static boolean hasDate(RelDataType type) {
-        return SqlTypeUtil.isDate(type) || SqlTypes.isTimestamp(type);
     }
 
     private static RelDataType ofNumbers(RelDataType left, RelDataType right) {

@@ -94,6 +94,10 @@ public final class SqlTypes {
         return type.getSqlTypeName() == SqlTypeName.TIMESTAMP || isZoned(type);
     }
 
+    public static boolean hasDate(RelDataType type) {
+        return SqlTypeUtil.isDate(type) || isTimestamp(type);
+    }
+
     /** Equal types give equal types. Field ids count from 1, and are unique within the result. */
     public static Type toIceberg(RelDataType type) {
         return toIceberg(type, new AtomicInteger());
