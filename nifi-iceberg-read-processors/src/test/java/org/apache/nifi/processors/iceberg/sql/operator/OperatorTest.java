@@ -41,7 +41,7 @@ class OperatorTest {
                 "SELECT id / 3, COUNT(*) FROM big GROUP BY id / 3 HAVING SUM(k) > 2500",
                 "SELECT COUNT(*), SUM(l.id - r.id) FROM big l JOIN big r ON l.s = r.s",
                 "SELECT COUNT(*), COUNT(l.id), COUNT(r.id) FROM big l FULL JOIN big r ON l.n = r.n AND l.k < r.k",
-                "SELECT COUNT(*), SUM(r.k) FROM big l LEFT JOIN big r ON l.id = r.id + 7 AND l.k > 100",
+                "SELECT COUNT(*), SUM(r.k) FROM big l LEFT JOIN big r ON l.id = r.id + 7 AND r.k > 100",
                 "SELECT id FROM a WHERE NOT EXISTS (SELECT 1 FROM big WHERE big.k = a.m AND big.id < 9 * a.id)",
                 "SELECT id FROM a WHERE m IN (SELECT k * 2 FROM big)",
                 "SELECT COUNT(*), SUM(big.id) FROM big JOIN b ON big.k = b.m AND big.s = 'customer ' || CAST(b.id AS VARCHAR)",
