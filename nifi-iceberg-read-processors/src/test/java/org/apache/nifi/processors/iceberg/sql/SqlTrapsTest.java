@@ -122,6 +122,29 @@ class SqlTrapsTest {
     }
 
     @Test
+    void functionsOfARequiredColumnCanBeNull() {
+        tables.of("t", "int", 1, 1, 2);
+        assertThat(queries.column("SELECT x FROM t GROUP BY x HAVING VAR_SAMP(id) IS NOT NULL"))
+                .containsExactly(1);
+        String others = "(id) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW EXCLUDE CURRENT ROW)";
+        for (String value : List.of(
+                "NTH_VALUE(id, 2) OVER (ORDER BY id)",
+                "SUM" + others,
+                "MIN" + others + " + 1",
+                "FIRST_VALUE" + others)) {
+            assertThat(queries.column("SELECT id FROM (SELECT id, " + value + " AS n FROM t) WHERE n IS NOT NULL"))
+                    .as(value)
+                    .containsExactlyInAnyOrder(2, 3);
+            assertThat(queries.column("SELECT " + value + " IS NULL FROM t ORDER BY id"))
+                    .as(value)
+                    .containsExactly(true, false, false);
+            assertThat(queries.column("SELECT id FROM t WHERE id NOT IN (SELECT " + value + " FROM t)"))
+                    .as(value)
+                    .isEmpty();
+        }
+    }
+
+    @Test
     void groupByMeansTheColumnBeforeTheAlias() {
         tables.of("t", "int", 10, 11, 20);
         assertThat(queries.column("SELECT x / 10 AS x FROM t GROUP BY x")).containsExactlyInAnyOrder(1, 1, 2);

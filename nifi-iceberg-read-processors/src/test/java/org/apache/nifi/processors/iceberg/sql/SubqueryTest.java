@@ -152,6 +152,15 @@ class SubqueryTest {
     }
 
     @Test
+    void aKeyThatNoRemainingRowAsksForMayHaveTwoRows() {
+        String lookup = "(SELECT b.id FROM b WHERE b.x = a.x)";
+        assertThat(queries.column("SELECT n FROM (SELECT x, " + lookup + " AS n FROM a) WHERE x = 2 AND n = 5"))
+                .containsExactly(5, 5);
+        assertThat(queries.column("SELECT id FROM a WHERE x IN (SELECT 2) AND id = " + lookup))
+                .containsExactly(5);
+    }
+
+    @Test
     void aScalarSubqueryWithTwoRowsFails() {
         assertThatThrownBy(() -> queries.run("SELECT (SELECT b.id FROM b WHERE b.x = a.x) FROM a"))
                 .isInstanceOf(IcebergReadException.class)

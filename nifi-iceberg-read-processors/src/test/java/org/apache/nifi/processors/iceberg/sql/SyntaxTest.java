@@ -173,6 +173,15 @@ class SyntaxTest {
     }
 
     @Test
+    void subqueriesThatDoubleAtEachLevelAreRefusedOrStaySmall() {
+        String sums = "SELECT a + a AS a FROM (".repeat(40) + "SELECT MAX(id) AS a FROM t" + ")".repeat(40);
+        assertThatThrownBy(() -> queries.run("SELECT (" + sums + ") FROM t")).hasMessageContaining("written out");
+        String joins = "SELECT 1 FROM (VALUES 1) a (i) LEFT JOIN (VALUES 2) b (j) ON EXISTS (".repeat(30) + "SELECT 1"
+                + ")".repeat(30);
+        assertThat(queries.run(joins).rows()).containsExactly(List.of(1));
+    }
+
+    @Test
     void resultColumnsGetUsableNames() {
         assertThat(queries.run("SELECT id, id, id + 1, x AS id_2, 1 AS column_3 FROM t")
                         .names())

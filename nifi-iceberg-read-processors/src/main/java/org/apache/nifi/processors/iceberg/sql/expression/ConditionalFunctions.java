@@ -7,13 +7,30 @@ import java.util.function.IntBinaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.type.CommonTypes;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 
 /** Functions that choose among their operands. */
 final class ConditionalFunctions {
+    /** For the planner alone: a subquery's value, given its number of rows and the value of any of them. */
+    static final ScalarFunction ONLY_VALUE = function("ONLY_VALUE")
+            .takes(Operand.ANY, Operand.ANY)
+            .returns(operands -> operands.get(1))
+            .as(call -> call.compute((operands, size) -> {
+                LongVector counts = (LongVector) operands.getFirst();
+                for (int row = 0; row < size; row++) {
+                    if (!counts.isNull(row) && counts.values()[row] > 1) {
+                        throw IcebergReadException.data(
+                                "A subquery that is used as a value returned more than one row");
+                    }
+                }
+                return operands.getLast();
+            }));
+
     private ConditionalFunctions() {}
 
     static List<ScalarFunction> all() {

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.expression;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rex.RexExecutor;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -61,6 +62,12 @@ public final class SqlOperators {
     /** The operators and aggregates. Scalar functions are not looked up: {@link #prepare} has put them in. */
     public static SqlOperatorTable table() {
         return TABLE;
+    }
+
+    /** The value of a scalar subquery, which fails for a row in which the subquery's row count is above one. */
+    public static RexNode onlyValue(RexNode rowCount, RexNode anyValue) {
+        return SqlTypes.REX_BUILDER.makeCall(
+                anyValue.getType(), ConditionalFunctions.ONLY_VALUE, List.of(rowCount, anyValue));
     }
 
     public static SqlRexConvertletTable convertlets() {

@@ -14,6 +14,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /**
  * Orders inner joins greedily: always next the pair that gives the fewest rows, with its smaller side on the right, which
@@ -69,8 +70,8 @@ final class JoinOrder {
     }
 
     /** @param inputs the graph's inputs, each with its own conditions applied */
-    static RelNode apply(JoinGraph graph, List<RelNode> inputs, Estimates estimates) {
-        return new JoinOrder(graph, inputs, estimates).order();
+    static RelNode apply(JoinGraph graph, List<RelNode> inputs, Estimates estimates, Cancellation cancellation) {
+        return new JoinOrder(graph, inputs, estimates).order(cancellation);
     }
 
     private double distinctValues(Collection<RexNode> equalValues) {
@@ -84,7 +85,7 @@ final class JoinOrder {
                 .orElseThrow();
     }
 
-    private RelNode order() {
+    private RelNode order(Cancellation cancellation) {
         List<Tree> trees = new ArrayList<>();
         for (int input = 0; input < inputs.size(); input++) {
             RelNode plan = inputs.get(input);
@@ -94,6 +95,7 @@ final class JoinOrder {
             trees.add(new Tree(plan, ImmutableBitSet.of(input), columns, estimates.rows(plan)));
         }
         while (trees.size() > 1) {
+            cancellation.check();
             List<Choice> choices = new ArrayList<>();
             for (int first = 0; first < trees.size(); first++) {
                 for (int second = first + 1; second < trees.size(); second++) {

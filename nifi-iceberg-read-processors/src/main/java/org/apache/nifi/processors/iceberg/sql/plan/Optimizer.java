@@ -9,6 +9,7 @@ import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /** The passes that lead from Calcite's logical plan to one that the executor runs. Each visits the plan once. */
 final class Optimizer {
@@ -18,9 +19,9 @@ final class Optimizer {
      * @param width how many of the plan's columns are wanted
      * @param intoScans false to leave each scan reading all rows and columns
      */
-    static RelNode optimize(RelNode converted, int width, boolean intoScans) {
-        RelNode plan = Nodes.keepFirst(withCommonTypes(SubqueryRemoval.apply(converted)), width);
-        plan = PredicatePushdown.apply(plan, intoScans);
+    static RelNode optimize(RelNode converted, int width, boolean intoScans, Cancellation cancellation) {
+        RelNode plan = Nodes.keepFirst(withCommonTypes(SubqueryRemoval.apply(converted, cancellation)), width);
+        plan = PredicatePushdown.apply(plan, intoScans, cancellation);
         plan = ColumnPruning.apply(plan, intoScans);
         return WindowFunctions.apply(plan);
     }

@@ -16,7 +16,6 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -99,12 +98,8 @@ final class OuterRows {
             return width;
         }
         Decorrelated inner = Decorrelated.of(subquery, variables);
-        // A group that no outer row asks for must not fail the query by having two rows.
-        boolean failsOnRows =
-                calls.stream().anyMatch(call -> call.getAggregation().getKind() == SqlKind.SINGLE_VALUE);
-        Decorrelated grouped = inner == null || failsOnRows
-                ? null
-                : inner.aggregate(ImmutableBitSet.of(), calls, Nodes.width(subquery));
+        Decorrelated grouped =
+                inner == null ? null : inner.aggregate(ImmutableBitSet.of(), calls, Nodes.width(subquery));
         if (grouped != null) {
             plan = Nodes.join(
                     plan, grouped.plan(), JoinRelType.LEFT, grouped.joinConditions(IntUnaryOperator.identity(), width));

@@ -21,27 +21,29 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.nifi.processors.iceberg.sql.operator.PlanExecutor;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /** Moves each condition as far down as it keeps its meaning, and orders the joins that it passes on the way back up. */
 final class PredicatePushdown {
-    /** Writing out the expressions of stacked projections can double a condition at every level. */
-    private static final int LARGEST_EXPANSION = 10_000;
 
     private final RexBuilder builder;
     private final boolean intoScans;
+    private final Cancellation cancellation;
     private final Estimates estimates = new Estimates();
 
-    private PredicatePushdown(RexBuilder builder, boolean intoScans) {
+    private PredicatePushdown(RexBuilder builder, boolean intoScans, Cancellation cancellation) {
+        this.cancellation = cancellation;
         this.builder = builder;
         this.intoScans = intoScans;
     }
 
-    static RelNode apply(RelNode plan, boolean intoScans) {
-        return new PredicatePushdown(Nodes.builder(plan), intoScans).push(plan, List.of());
+    static RelNode apply(RelNode plan, boolean intoScans, Cancellation cancellation) {
+        return new PredicatePushdown(Nodes.builder(plan), intoScans, cancellation).push(plan, List.of());
     }
 
     /** The rows of the node for which all conditions are TRUE. Conditions from further in stay first, as they may be guards. */
     private RelNode push(RelNode node, List<RexNode> conditions) {
+        cancellation.check();
         return switch (node) {
             case Filter filter -> filter(filter, conditions);
             case Project project
@@ -92,7 +94,8 @@ final class PredicatePushdown {
         for (RexNode condition : conditions) {
             RexNode expanded = RowExpressions.substitute(builder, condition, project.getProjects()::get);
             if (above.isEmpty()
-                    && RowExpressions.size(expanded) <= Math.max(LARGEST_EXPANSION, RowExpressions.size(condition))) {
+                    && RowExpressions.size(expanded)
+                            <= Math.max(QueryLimits.EXPANSION, RowExpressions.size(condition))) {
                 below.addAll(Conditions.conjuncts(builder, expanded));
             } else {
                 above.add(condition);
@@ -114,7 +117,7 @@ final class PredicatePushdown {
         return switch (type) {
             case INNER -> {
                 JoinGraph graph = new JoinGraph(Nodes.join(join.getLeft(), join.getRight(), type, on), conditions);
-                yield JoinOrder.apply(graph, filteredInputs(graph), estimates);
+                yield JoinOrder.apply(graph, filteredInputs(graph), estimates, cancellation);
             }
             case RIGHT -> push(mirror(join, on), conditions);
             case FULL ->
@@ -203,10 +206,10 @@ final class PredicatePushdown {
                                 on.stream()
                                         .map(part -> RowExpressions.renumber(builder, part, positions))
                                         .toList()));
-                return JoinOrder.apply(left, inputs, estimates);
+                return JoinOrder.apply(left, inputs, estimates, cancellation);
             }
         }
-        return buildOnSmaller(JoinOrder.apply(left, inputs, estimates), right, JoinRelType.SEMI, on);
+        return buildOnSmaller(JoinOrder.apply(left, inputs, estimates, cancellation), right, JoinRelType.SEMI, on);
     }
 
     private RelNode buildOnSmaller(RelNode left, RelNode right, JoinRelType type, List<RexNode> on) {

@@ -65,7 +65,11 @@ public final class PreparedQuery {
         SqlNode query = new SqlText(text).query();
         TableNames.in(query);
         Conversion converted = Conversion.of(query, shapes, context.read().cancellation());
-        RelNode root = Optimizer.optimize(converted.plan(), converted.names().size(), context.pushdown());
+        RelNode root = Optimizer.optimize(
+                converted.plan(),
+                converted.names().size(),
+                context.pushdown(),
+                context.read().cancellation());
         return new Plan(shapes, context.pushdown(), root, ResultColumns.type(root.getRowType(), converted.names()));
     }
 }

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
@@ -17,6 +18,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
@@ -90,14 +92,16 @@ final class QueryConverter extends SqlToRelConverter {
         return new Blackboard(scope, names, top) {
             @Override
             public RexNode convertExpression(SqlNode expression) {
-                if (active.contains(this)) {
-                    return super.convertExpression(expression);
-                }
-                active.add(this);
+                boolean enters = !active.contains(this) && active.add(this);
                 try {
-                    return super.convertExpression(expression);
+                    RexNode converted = super.convertExpression(expression);
+                    return expression.getKind() == SqlKind.OVER
+                            ? asNullableAsValidated(expression, converted)
+                            : converted;
                 } finally {
-                    active.removeLast();
+                    if (enters) {
+                        active.removeLast();
+                    }
                 }
             }
         };
@@ -123,6 +127,15 @@ final class QueryConverter extends SqlToRelConverter {
             }
         }
         return null;
+    }
+
+    /** The converter infers the type of a window function again, without the validator's correction. */
+    private RexNode asNullableAsValidated(SqlNode over, RexNode converted) {
+        RelDataType validated = Objects.requireNonNull(validator).getValidatedNodeTypeIfKnown(over);
+        return converted.getType().isNullable() || (validated != null && !validated.isNullable())
+                ? converted
+                : rexBuilder.makeAbstractCast(
+                        typeFactory.createTypeWithNullability(converted.getType(), true), converted, false);
     }
 
     private RexNode fromOutside(RexNode expression, int level) {

@@ -5,6 +5,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
 /** The sizes past which SQL is refused, so that parsing and planning end quickly and within the stack. */
@@ -18,6 +19,9 @@ final class QueryLimits {
     static final int SCANS = 200;
     static final int QUERIES = 1_000;
     static final int OPERATIONS = 1_000_000;
+    /** Writing out the expressions of stacked projections can double one at every level. */
+    static final int EXPANSION = 10_000;
+
     private static final int PLAN_NODES = 10_000;
 
     private QueryLimits() {}
@@ -29,6 +33,13 @@ final class QueryLimits {
 
     static IcebergReadException tooDeep() {
         return IcebergReadException.configuration("The SQL is nested too deeply");
+    }
+
+    static RexNode checkExpansion(RexNode expression) {
+        if (RowExpressions.size(expression) > EXPANSION) {
+            throw exceeded("terms in one value once its subqueries are written out", EXPANSION);
+        }
+        return expression;
     }
 
     /** Removing a subquery can copy part of the plan, and nested ones multiply. */

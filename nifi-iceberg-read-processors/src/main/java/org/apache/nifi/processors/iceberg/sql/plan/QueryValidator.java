@@ -20,6 +20,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlRankFunction;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -81,6 +82,21 @@ final class QueryValidator extends SqlValidatorImpl {
                     }));
         }
         super.validateSelect(select, targetRowType);
+    }
+
+    /** Calcite overlooks that a window's frame can lack the row that a function asks for. */
+    @Override
+    public RelDataType deriveType(SqlValidatorScope scope, SqlNode expression) {
+        RelDataType type = super.deriveType(scope, expression);
+        if (expression instanceof SqlCall over
+                && over.getKind() == SqlKind.OVER
+                && !type.isNullable()
+                && !(over.operand(0) instanceof SqlCall call
+                        && (call.getKind() == SqlKind.COUNT || call.getOperator() instanceof SqlRankFunction))) {
+            type = typeFactory.createTypeWithNullability(type, true);
+            setValidatedNodeType(expression, type);
+        }
+        return type;
     }
 
     /** Numbers a name that a star repeats in the same way as any other. */

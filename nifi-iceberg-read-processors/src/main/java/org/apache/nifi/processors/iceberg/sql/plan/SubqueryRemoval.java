@@ -21,6 +21,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /**
  * Turns subqueries and lateral joins into joins. What cannot become one stays a {@link Correlate}, which runs its right
@@ -30,12 +31,23 @@ final class SubqueryRemoval {
     /** How many subqueries deep the nodes are. */
     private final int level;
 
-    private SubqueryRemoval(int level) {
+    /** A subquery in an outer join is asked for twice, which would double the work at each level. */
+    private final Map<RelNode, RelNode> done = new IdentityHashMap<>();
+
+    private final Cancellation cancellation;
+
+    private SubqueryRemoval(int level, Cancellation cancellation) {
         this.level = level;
+        this.cancellation = cancellation;
     }
 
-    static RelNode apply(RelNode plan) {
-        return new SubqueryRemoval(0).remove(plan);
+    static RelNode apply(RelNode plan, Cancellation cancellation) {
+        return new SubqueryRemoval(0, cancellation).remove(plan);
+    }
+
+    private RelNode inner(RelNode subquery) {
+        cancellation.check();
+        return done.computeIfAbsent(subquery, new SubqueryRemoval(level + 1, cancellation)::remove);
     }
 
     private RelNode remove(RelNode node) {
@@ -92,7 +104,7 @@ final class SubqueryRemoval {
         Map<RexNode, RexNode> onRight = new IdentityHashMap<>();
         RowExpressions.forEach(join.getCondition(), node -> {
             if (node instanceof RexSubQuery subquery) {
-                RelNode rows = new SubqueryRemoval(level + 1).remove(subquery.rel);
+                RelNode rows = inner(subquery.rel);
                 ImmutableBitSet read = RowExpressions.columns(subquery).union(OuterColumn.readBy(rows, level));
                 if (read.length() <= leftWidth) {
                     onLeft.put(subquery, leftValues.replace(subquery));
@@ -141,8 +153,6 @@ final class SubqueryRemoval {
         return new SubqueryValues(
                 input,
                 (subquery, row) -> OuterColumn.bind(
-                        new SubqueryRemoval(level + 1).remove(subquery),
-                        level,
-                        column -> Nodes.builder(input).makeFieldAccess(row, column - offset)));
+                        inner(subquery), level, column -> Nodes.builder(input).makeFieldAccess(row, column - offset)));
     }
 }

@@ -21,6 +21,7 @@ import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.expression.SqlOperators;
 import org.jspecify.annotations.Nullable;
 
 /** Expresses the subqueries of one plan node through joins on that node's input, with SQL's three-valued logic. */
@@ -94,10 +95,16 @@ final class SubqueryValues {
 
     private RexNode scalar(RelNode rows) {
         List<RexNode> row = singleRow(rows);
-        return (row != null
-                        ? row
-                        : outer.aggregate(rows, List.of(Nodes.call(SqlStdOperatorTable.SINGLE_VALUE, rows, 0))))
-                .getFirst();
+        if (row != null) {
+            return row.getFirst();
+        }
+        // The count is tested above the join, so that a key which no outer row asks for may have several rows.
+        List<RexNode> values = outer.aggregate(
+                rows,
+                List.of(
+                        Nodes.call(SqlStdOperatorTable.COUNT, rows),
+                        Nodes.call(SqlStdOperatorTable.ANY_VALUE, rows, 0)));
+        return SqlOperators.onlyValue(values.getFirst(), values.getLast());
     }
 
     /** The columns of an aggregation without GROUP BY, which has a row even for no input. Null for any other plan. */
@@ -114,8 +121,9 @@ final class SubqueryValues {
             return below == null
                     ? null
                     : project.getProjects().stream()
-                            .map(expression ->
-                                    outer.localize(RowExpressions.substitute(builder, expression, below::get)))
+                            .map(expression -> QueryLimits.checkExpansion(
+                                    RowExpressions.substitute(builder, expression, below::get)))
+                            .map(outer::localize)
                             .toList();
         }
         return null;

@@ -69,7 +69,8 @@ final class ExactTypeSystem extends RelDataTypeSystemImpl {
         RelDataType average = SqlTypeUtil.isDecimal(argument)
                 ? SqlTypes.decimal(SqlTypes.DECIMAL_DIGITS, Math.max(argument.getScale(), QUOTIENT_SCALE))
                 : factory.createSqlType(SqlTypeName.DOUBLE);
-        return factory.createTypeWithNullability(average, argument.isNullable());
+        // Also the type of the variance of a sample, which is NULL for one row.
+        return factory.createTypeWithNullability(average, true);
     }
 
     @Override
