@@ -11,6 +11,7 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.processors.iceberg.catalog.remote.CachedCredentials;
+import org.apache.nifi.processors.iceberg.catalog.remote.Credentials;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
 import org.apache.nifi.processors.iceberg.catalog.storage.ReadOnlyFileIO;
@@ -64,10 +65,13 @@ final class BridgedTables implements Tables {
     }
 
     private Optional<ForeignObject> load(TableIdentifier name) {
-        return ask(catalog -> catalog.get(
-                "loadTable",
-                catalog.create(
-                        TableIdentifier.class.getName(), "of", namespace(catalog, name.namespace()), name.name())));
+        return ask(catalog -> {
+            Object identifier = catalog.create(
+                    TableIdentifier.class.getName(), "of", namespace(catalog, name.namespace()), name.name());
+            // A cached table would come with its old credentials.
+            catalog.call("invalidateTable", identifier);
+            return catalog.get("loadTable", identifier);
+        });
     }
 
     @Override
@@ -97,14 +101,27 @@ final class BridgedTables implements Tables {
 
     /** The service is asked for its catalog each time, as it owns it and may replace it. */
     private <T> Optional<T> ask(Function<ForeignObject, T> question) {
-        return retries.call(PEER, () -> service, provider -> {
+        Credentials<ForeignObject> signedIn = new Credentials<>() {
+            @Override
+            public ForeignObject current() {
+                return service;
+            }
+
+            /** The service signs in by itself, so all that can be done is to ask once more. */
+            @Override
+            public boolean renew(ForeignObject refused) {
+                return true;
+            }
+        };
+        return retries.call(PEER, signedIn, provider -> {
             try {
                 return Optional.of(question.apply(provider.get("getCatalog")));
             } catch (RuntimeException failure) {
                 if (ForeignFailures.isMissing(failure)) {
                     return Optional.empty();
                 }
-                throw ForeignFailures.translate(failure, Reaction.GIVE_UP);
+                throw ForeignFailures.translate(
+                        failure, ForeignFailures.isUnauthorized(failure) ? Reaction.SIGN_IN_AGAIN : Reaction.GIVE_UP);
             }
         });
     }

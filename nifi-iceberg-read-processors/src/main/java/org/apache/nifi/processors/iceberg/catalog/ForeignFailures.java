@@ -23,6 +23,10 @@ final class ForeignFailures {
         return named(failure, MISSING) || status(failure).equals(Optional.of(404));
     }
 
+    static boolean isUnauthorized(RuntimeException failure) {
+        return named(failure, Set.of("NotAuthorizedException"));
+    }
+
     /** @param otherwise what to do about a failure that does not look like an outage */
     static RuntimeException translate(RuntimeException failure, Reaction otherwise) {
         if (failure instanceof IcebergReadException) {

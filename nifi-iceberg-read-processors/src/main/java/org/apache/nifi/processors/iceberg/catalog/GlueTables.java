@@ -10,6 +10,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.FileIO;
 import org.apache.nifi.processors.iceberg.catalog.remote.Aws;
+import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure;
 import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,7 @@ final class GlueTables implements Tables {
     private final @Nullable String catalogId;
     private final FileIO io;
     private final Retries retries;
-    private final Aws aws = new Aws();
+    private final Aws aws;
     private final SdkHttpClient connections;
     private final GlueClient client;
 
@@ -36,6 +37,7 @@ final class GlueTables implements Tables {
         this.catalogId = source.catalogId();
         this.io = io;
         this.retries = retries;
+        this.aws = new Aws(retries.secrets());
         source.network().addSecretsTo(retries.secrets());
         Region region =
                 Aws.region(service).orElseThrow(() -> IcebergReadException.configuration("Glue needs an AWS Region"));
@@ -53,10 +55,11 @@ final class GlueTables implements Tables {
         if (name.namespace().length() != 1) {
             throw IcebergReadException.configuration("In Glue the namespace is the name of one database");
         }
-        return call(glue -> glue.getTable(request -> request.catalogId(catalogId)
-                                .databaseName(name.namespace().level(0))
-                                .name(name.name()))
-                        .table()
+        return call(glue -> Optional.ofNullable(glue.getTable(request -> request.catalogId(catalogId)
+                                        .databaseName(name.namespace().level(0))
+                                        .name(name.name()))
+                                .table())
+                        .orElseThrow(() -> new RemoteFailure(RemoteFailure.Reaction.RETRY, "Its answer was empty"))
                         .parameters())
                 .map(parameters -> {
                     String location = parameters.get("metadata_location");

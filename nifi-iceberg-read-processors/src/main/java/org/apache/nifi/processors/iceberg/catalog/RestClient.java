@@ -115,10 +115,10 @@ final class RestClient extends BaseHTTPClient {
             Consumer<ErrorResponse> errorHandler,
             Consumer<Map<String, String>> responseHeaders,
             @Nullable ParserContext context) {
-        RestTransport.Answer answer = transport.retries().call("The catalog at " + base, signers, signer -> {
+        JsonNode answer = transport.retries().call("The catalog at " + base, signers, signer -> {
             RestTransport.Answer received = transport.send(signer.sign(request));
             if (received.isSuccess()) {
-                return received;
+                return type == null ? received.json() : received.wholeJson();
             }
             String problem = received.json().at("/error/type").asText();
             if (received.status() == 404
@@ -131,7 +131,7 @@ final class RestClient extends BaseHTTPClient {
             }
             throw transport.failure(received);
         });
-        return type == null ? null : parse(request, answer.json(), type, context);
+        return type == null ? null : parse(request, answer, type, context);
     }
 
     private <T extends RESTResponse> T parse(

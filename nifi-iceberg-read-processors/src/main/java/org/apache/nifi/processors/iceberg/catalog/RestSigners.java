@@ -122,7 +122,7 @@ final class RestSigners {
             if (!answer.isSuccess()) {
                 throw transport.failure(answer);
             }
-            return answer.json();
+            return answer.wholeJson();
         });
         int seconds = token.path("expires_in").asInt();
         Optional<Instant> expiry = seconds > 0 ? Optional.of(Instant.now().plusSeconds(seconds)) : Optional.empty();

@@ -46,7 +46,7 @@ final class RestTables implements Tables {
 
     private final SessionContext session = SessionContext.createEmpty();
     private final Set<VendedGrants> held = Collections.newSetFromMap(new WeakHashMap<>());
-    private final Aws aws = new Aws();
+    private final Aws aws;
     private final Storage storage;
     private final Secrets secrets;
     private final CloseableHttpClient connections;
@@ -64,6 +64,7 @@ final class RestTables implements Tables {
         this.storage = storage;
         this.warehouse = source.warehouse();
         this.secrets = retries.secrets();
+        this.aws = new Aws(secrets);
         source.network().addSecretsTo(secrets);
         Map<String, String> properties = properties(source, service, overrides);
         this.delegated = properties.containsKey(DELEGATION);
@@ -71,7 +72,7 @@ final class RestTables implements Tables {
         RestTransport transport = new RestTransport(connections, retries);
         Credentials<RestSigners.Signer> signers = RestSigners.of(source, service, transport, aws);
         Function<Map<String, String>, RestClient> clients = settings -> new RestClient(
-                settings.getOrDefault(CatalogProperties.URI, source.uri()),
+                onSameServer(source.uri(), settings.getOrDefault(CatalogProperties.URI, source.uri())),
                 RESTUtil.configHeaders(settings),
                 transport,
                 signers,
@@ -86,6 +87,12 @@ final class RestTables implements Tables {
                     : failure;
         }
         this.client = clients.apply(catalog.properties());
+    }
+
+    /** A catalog may name another path for itself. It may not have the service's token sent to another server. */
+    private static String onSameServer(String configured, String advertised) {
+        String server = configured.replaceFirst("^(\\w+://[^/]*).*", "$1") + "/";
+        return (advertised + "/").startsWith(server) ? advertised : configured;
     }
 
     private static Map<String, String> properties(

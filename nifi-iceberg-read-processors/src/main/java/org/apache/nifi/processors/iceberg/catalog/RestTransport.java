@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.IOException;
+import java.net.SocketException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Map;
@@ -26,6 +27,15 @@ record RestTransport(CloseableHttpClient connections, Retries retries) {
     record Answer(int status, Map<String, String> headers, byte[] body) {
         boolean isSuccess() {
             return status / 100 == 2;
+        }
+
+        /** Like {@link #json}, where JSON is due. A body without a length can be cut short and look complete. */
+        JsonNode wholeJson() throws IOException {
+            JsonNode json = json();
+            if (json.isMissingNode() && new String(body, StandardCharsets.UTF_8).matches("(?s)\\s*(\\{.*)?")) {
+                throw new SocketException("The answer was cut short after " + body.length + " bytes");
+            }
+            return json;
         }
 
         /** The body, or a missing node if it is not JSON. */

@@ -1,10 +1,13 @@
 package org.apache.nifi.processors.iceberg.catalog;
 
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SequencedSet;
 import org.apache.iceberg.io.StorageCredential;
 import org.apache.iceberg.rest.ErrorHandlers;
 import org.apache.iceberg.rest.RESTCatalogProperties;
@@ -20,12 +23,15 @@ import org.apache.nifi.processors.iceberg.error.Failures;
 
 /** The storage credentials of one loaded table. New ones come from the refresh endpoint, or from loading the table again. */
 final class VendedGrants implements Credentials<Grant> {
+    private static final int MOST_PLANS = 16;
+
     private final RestClient client;
     private final String tablePath;
     private final Map<String, String> catalogProperties;
     private final Secrets secrets;
     private final CachedCredentials<Grant> cache;
-    private volatile Map<String, String> planQuery = Map.of();
+    /** Touched only while the cache is being updated. */
+    private final SequencedSet<String> planIds = new LinkedHashSet<>();
 
     VendedGrants(
             RestClient client, String tablePath, Map<String, String> catalogProperties, Grant first, Secrets secrets) {
@@ -51,10 +57,15 @@ final class VendedGrants implements Credentials<Grant> {
     /** Takes the credentials that came with a server-side plan, if the plan is of this table. */
     void offer(RestClient.PlanCredentials plan) {
         if (plan.path().startsWith(tablePath + "/")) {
-            planQuery = plan.planId().isEmpty()
-                    ? Map.of()
-                    : Map.of(RESTCatalogProperties.PLAN_ID_QUERY_PARAMETER, plan.planId());
-            cache.update(grant -> noted(Objects.requireNonNull(grant).with(converted(plan.credentials()))));
+            cache.update(grant -> {
+                if (!plan.planId().isEmpty()) {
+                    planIds.addLast(plan.planId());
+                }
+                if (planIds.size() > MOST_PLANS) {
+                    planIds.removeFirst();
+                }
+                return noted(Objects.requireNonNull(grant).with(converted(plan.credentials())));
+            });
         }
     }
 
@@ -65,9 +76,18 @@ final class VendedGrants implements Credentials<Grant> {
 
     private Grant successor(Grant stale) {
         try {
-            List<StorageCredential> fresh =
-                    refreshEndpoint(stale).map(this::refreshed).orElse(List.of());
-            return fresh.isEmpty() ? reloaded() : new Grant(stale.properties(), fresh);
+            List<StorageCredential> fresh = refreshed(stale);
+            Grant settings = new Grant(stale.properties(), List.of());
+            if (fresh.isEmpty() || (settings.hasSecrets() && fresh.size() > 1)) {
+                return reloaded();
+            }
+            // Keys among the properties serve the files outside every prefix, so they need a successor too.
+            Map<String, String> properties = settings.hasSecrets()
+                    ? RESTUtil.merge(
+                            settings.withoutSecrets().properties(),
+                            fresh.getFirst().config())
+                    : settings.properties();
+            return new Grant(properties, List.of()).with(fresh);
         } catch (RuntimeException failure) {
             throw secrets.hide(Failures.withContext("Cannot renew the storage credentials", failure));
         }
@@ -78,15 +98,27 @@ final class VendedGrants implements Credentials<Grant> {
                 .flatMap(properties -> properties.entrySet().stream())
                 .filter(property -> property.getKey().endsWith(".refresh-credentials-endpoint"))
                 .flatMap(property -> client.pathOf(property.getValue()).stream())
-                .findFirst()
-                .or(() -> planQuery.isEmpty() ? Optional.empty() : Optional.of(tablePath + "/credentials"));
+                .findFirst();
     }
 
-    private List<StorageCredential> refreshed(String path) {
+    private List<StorageCredential> refreshed(Grant stale) {
+        Optional<String> endpoint = refreshEndpoint(stale);
+        List<StorageCredential> fresh =
+                new ArrayList<>(endpoint.map(path -> ask(path, Map.of())).orElse(List.of()));
+        for (String planId : List.copyOf(planIds)) {
+            Map<String, String> query = Map.of(RESTCatalogProperties.PLAN_ID_QUERY_PARAMETER, planId);
+            if (!fresh.addAll(ask(endpoint.orElse(tablePath + "/credentials"), query))) {
+                planIds.remove(planId);
+            }
+        }
+        return fresh;
+    }
+
+    private List<StorageCredential> ask(String path, Map<String, String> query) {
         try {
-            return converted(client.get(
-                            path, planQuery, LoadCredentialsResponse.class, Map.of(), ErrorHandlers.tableErrorHandler())
-                    .credentials());
+            return converted(
+                    client.get(path, query, LoadCredentialsResponse.class, Map.of(), ErrorHandlers.tableErrorHandler())
+                            .credentials());
         } catch (RuntimeException failure) {
             if (Failures.isCancellation(failure)) {
                 throw failure;

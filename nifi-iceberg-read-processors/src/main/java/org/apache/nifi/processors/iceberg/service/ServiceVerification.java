@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +15,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.ConfigVerificationResult.Outcome;
 import org.apache.nifi.processors.iceberg.catalog.CatalogSettings;
@@ -74,8 +74,9 @@ final class ServiceVerification {
     private static Optional<DataFile> firstDataFile(Table table) {
         try (ExecutorService planner = Executors.newSingleThreadExecutor();
                 CloseableIterable<FileScanTask> tasks =
-                        table.newScan().planWith(planner).planFiles()) {
-            Iterator<FileScanTask> files = tasks.iterator();
+                        table.newScan().planWith(planner).planFiles();
+                // Only closing the iterator stops the workers of a server-side plan.
+                CloseableIterator<FileScanTask> files = tasks.iterator()) {
             return files.hasNext() ? Optional.of(files.next().file()) : Optional.empty();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

@@ -273,12 +273,14 @@ class CatalogSettingsTest {
             proxy.injectNext(
                     new Fault.Answer(400, List.of(), "{\"__type\": \"ThrottlingException\"}"),
                     Fault.DROP,
-                    Fault.status(500));
+                    Fault.status(500),
+                    Fault.status(200),
+                    new Fault.Answer(200, List.of(), "{\"Table\": {\"Na"));
             assertFails(
                     ErrorKind.CONFIGURATION,
                     "not an Iceberg table",
                     () -> catalog.load(TableIdentifier.of("db", GlueServer.HIVE_TABLE)));
-            assertThat(proxy.requests()).hasSize(4);
+            assertThat(proxy.requests()).hasSize(6);
             assertFails(ErrorKind.CONFIGURATION, "one database", () -> catalog.load(TableIdentifier.of("a", "b", "c")));
             assertFails(
                     ErrorKind.CONFIGURATION,

@@ -26,12 +26,15 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509TrustManager;
 import org.apache.hc.core5.ssl.SSLContexts;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
@@ -226,6 +229,20 @@ class RestCatalogTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "{\"metadata-location\": \"s3:"})
+    void retriesASuccessWhoseBodyIsCutShort(String body) {
+        server.requireTokens(issuer);
+        Fault cut = new Fault.Answer(200, List.of(), body);
+        proxy.injectNext(cut, Fault.NONE, cut, Fault.NONE, cut);
+        try (OpenCatalog catalog = open(client(SECRET))) {
+            assertThat(catalog.load(NUMBERS).schema().sameSchema(SCHEMA)).isTrue();
+            assertThat(proxy.requests()).hasSize(6);
+            proxy.inject(request -> cut);
+            assertFails(ErrorKind.TRANSIENT, "cut short", () -> catalog.load(NUMBERS));
+        }
+    }
+
     @Test
     void explainsAnAddressThatIsNoCatalog() {
         proxy.injectNext(new Fault.Answer(200, List.of(), "<html>"));
@@ -239,6 +256,36 @@ class RestCatalogTest {
         proxy.injectNext(Fault.status(302, "Location: " + server.uri() + "/v1/config"));
         assertFails(ErrorKind.CONFIGURATION, "Redirects are not followed", () -> open(Map.of()));
         assertThat(server.requests()).isEmpty();
+    }
+
+    @Test
+    void staysWithItsServerWhenTheCatalogNamesAnother() {
+        String config = "{\"defaults\": {}, \"overrides\": {\"uri\": \"" + server.uri() + "\"}}";
+        proxy.injectNext(new Fault.Answer(200, List.of(), config));
+        try (OpenCatalog catalog = open(Map.of())) {
+            catalog.load(NUMBERS);
+        }
+        assertThat(proxy.requests().getLast().line()).contains("/tables/numbers");
+    }
+
+    @Test
+    @Timeout(60)
+    void endsVerifyOnALongServerSidePlan() {
+        Table table = warehouse.catalog().loadTable(NUMBERS);
+        AppendFiles append = table.newFastAppend();
+        IntStream.range(0, 1500)
+                .forEach(index -> append.appendFile(DataFiles.builder(table.spec())
+                        .withPath(folder + "/gone-" + index + ".parquet")
+                        .withFileSizeInBytes(10)
+                        .withRecordCount(1)
+                        .build()));
+        append.commit();
+        Map<String, String> properties =
+                Map.of("catalog-uri", server.uri(), "scan-planning", "server", "verification-table", "db.numbers");
+        assertThat(services.verify(services.add(new IcebergRestCatalogService(), properties))
+                        .getLast()
+                        .getExplanation())
+                .contains("/gone-");
     }
 
     @Test

@@ -180,6 +180,28 @@ class StorageFaultsTest {
     }
 
     @Test
+    void renewsTheKeysOfFilesOutsideTheRefreshedPrefix() {
+        vendS3(Delivery.REFRESH_ENDPOINT);
+        Map<String, String> first = minio.temporaryCredentials();
+        server.configureTables(with(first, "s3.endpoint", proxy.uri(), "s3.path-style-access", "true"));
+        validTokens.add(first.get("s3.session-token"));
+        server.vend(Delivery.REFRESH_ENDPOINT, "s3://warehouse/db/numbers/metadata", this::validCredentials);
+        try (OpenCatalog catalog = open(Map.of(), Map.of())) {
+            assertEveryRowOnce(catalog.load(NUMBERS), this::expireAndCollect);
+        }
+    }
+
+    @Test
+    void sendsAVendedSignatureToNoEndpointOfAProcessor() {
+        serveAdls();
+        server.vend(Delivery.TABLE_CONFIG, "", () -> Map.of("adls.sas-token.tables", "sig=vended"));
+        try (OpenCatalog catalog = open(Map.of(), Map.of("adls.connection-string.tables", proxy.uri()))) {
+            assertFails(ErrorKind.CONFIGURATION, "are not sent there", () -> assertEveryRowOnce(catalog.load(NUMBERS)));
+        }
+        assertThat(proxy.requests()).isEmpty();
+    }
+
+    @Test
     void renewsASignatureThatAzuriteFindsExpired() {
         serveAdls();
         AzuriteServer azurite = stores.adls().server();
@@ -260,6 +282,11 @@ class StorageFaultsTest {
                     .singleElement()
                     .matches(request -> request.header("Authorization").isEmpty());
             assertEveryRowOnce(ambient.load(NUMBERS));
+            proxy.inject(request -> Fault.s3Error(403, "SignatureDoesNotMatch", minio.secretKey()));
+            assertFails(
+                    ErrorKind.CONFIGURATION,
+                    "SignatureDoesNotMatch ****",
+                    () -> assertEveryRowOnce(ambient.load(NUMBERS)));
         } finally {
             System.clearProperty("aws.accessKeyId");
             System.clearProperty("aws.secretAccessKey");
@@ -349,12 +376,14 @@ class StorageFaultsTest {
     private void vendS3(Delivery delivery) {
         serveS3();
         server.configureTables(with(minio.address(), "s3.endpoint", proxy.uri()));
-        server.vend(delivery, "s3", () -> {
-            Map<String, String> credentials = minio.temporaryCredentials();
-            validTokens.add(credentials.get("s3.session-token"));
-            return credentials;
-        });
+        server.vend(delivery, "s3", this::validCredentials);
         proxy.inject(this::expiry);
+    }
+
+    private Map<String, String> validCredentials() {
+        Map<String, String> credentials = minio.temporaryCredentials();
+        validTokens.add(credentials.get("s3.session-token"));
+        return credentials;
     }
 
     private Fault expiry(FaultProxy.Request request) {

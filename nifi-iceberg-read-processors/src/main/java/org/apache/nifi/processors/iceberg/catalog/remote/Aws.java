@@ -14,6 +14,7 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
@@ -43,7 +44,12 @@ public final class Aws implements AutoCloseable {
 
     private static final Set<String> EXPIRED = Set.of("ExpiredToken", "InvalidToken", "TokenRefreshRequired");
 
+    private final Secrets secrets;
     private @Nullable DefaultCredentialsProvider defaultChain;
+
+    public Aws(Secrets secrets) {
+        this.secrets = secrets;
+    }
 
     /** @param purpose what the credentials are for, to name it if there are none */
     public AwsCredentialsProvider credentials(Map<String, String> properties, String purpose) {
@@ -57,13 +63,23 @@ public final class Aws implements AutoCloseable {
                             : AwsSessionCredentials.create(keyId, secret, token));
         }
         return switch (properties.getOrDefault(CREDENTIALS, "")) {
-            case DEFAULT_CHAIN -> defaultChain();
+            case DEFAULT_CHAIN -> this::ambientCredentials;
             case ANONYMOUS -> AnonymousCredentialsProvider.create();
             default ->
                 throw IcebergReadException.configuration("There are no AWS credentials for " + purpose
                         + ". Set AWS Credentials on the catalog service, or the catalog properties s3.access-key-id and"
                         + " s3.secret-access-key, or client.credentials = default-chain");
         };
+    }
+
+    /** AWS quotes the session token when a signature does not match. */
+    private AwsCredentials ambientCredentials() {
+        AwsCredentials credentials = defaultChain().resolveCredentials();
+        secrets.addIssued(credentials.secretAccessKey());
+        if (credentials instanceof AwsSessionCredentials session) {
+            secrets.addIssued(session.sessionToken());
+        }
+        return credentials;
     }
 
     private synchronized AwsCredentialsProvider defaultChain() {

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.catalog.remote;
 
 import java.net.Proxy;
+import java.net.ProxySelector;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -16,7 +17,7 @@ import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.impl.routing.DefaultProxyRoutePlanner;
-import org.apache.hc.client5.http.impl.routing.DefaultRoutePlanner;
+import org.apache.hc.client5.http.impl.routing.SystemDefaultRoutePlanner;
 import org.apache.hc.client5.http.routing.HttpRoutePlanner;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
@@ -98,7 +99,7 @@ public record Network(@Nullable SSLContext sslContext, ProxyConfiguration proxy)
     private HttpRoutePlanner routes() {
         return proxy.getProxyType() == Proxy.Type.HTTP
                 ? new DefaultProxyRoutePlanner(proxyHost())
-                : new DefaultRoutePlanner(null);
+                : new SystemDefaultRoutePlanner(ProxySelector.getDefault());
     }
 
     private CredentialsProvider proxyCredentials() {

@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
 import org.apache.nifi.processors.iceberg.catalog.remote.Aws;
 import org.apache.nifi.processors.iceberg.catalog.remote.ContextLoader;
+import org.apache.nifi.processors.iceberg.catalog.remote.Secrets;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.core.ResponseInputStream;
@@ -43,13 +44,14 @@ final class S3Stores implements AutoCloseable {
             S3FileIOProperties.USE_ARN_REGION_ENABLED,
             S3FileIOProperties.CROSS_REGION_ACCESS_ENABLED);
 
-    private final Aws aws = new Aws();
+    private final Aws aws;
     private final SdkHttpClient connections;
     private final Map<Address, S3Client> clients = new ConcurrentHashMap<>();
 
     private record Address(Map<String, String> properties, Optional<Region> region) {}
 
-    S3Stores(SdkHttpClient connections) {
+    S3Stores(SdkHttpClient connections, Secrets secrets) {
+        this.aws = new Aws(secrets);
         this.connections = connections;
     }
 

@@ -121,7 +121,7 @@ public final class Storage implements AutoCloseable {
     private synchronized S3Stores s3() {
         checkOpen();
         if (s3 == null) {
-            s3 = new S3Stores(network.newAwsClient(properties));
+            s3 = new S3Stores(network.newAwsClient(properties), retries.secrets());
         }
         return s3;
     }

@@ -44,12 +44,15 @@ public final class StorageProperties {
             lay(merged, own);
         }
         // Only the user may choose the ambient credentials of NiFi's host.
-        Predicate<String> vendable = name -> !name.equals(Aws.CREDENTIALS);
+        // And unlike an AWS key, an ADLS token travels whole, so a vended one does not go to a processor's endpoint.
+        Predicate<String> vendable = name -> !name.equals(Aws.CREDENTIALS) && !(redirected && isAdlsCredential(name));
         lay(merged, only(grant.properties(), vendable));
         lay(merged, only(grant.credentialFor(location), vendable));
         lay(merged, only(service, name -> !isCredential(name)));
         lay(merged, overrides);
-        if (redirected && hasCredential(own, family) && !hasCredential(merged, family)) {
+        boolean withheld =
+                hasCredential(own, family) || grant.allProperties().anyMatch(vended -> hasCredential(vended, family));
+        if (redirected && withheld && !hasCredential(merged, family)) {
             throw IcebergReadException.configuration(
                     "This processor sets a storage endpoint of its own, and the catalog"
                             + " service's credentials are not sent there. Set the endpoint on the service, or credentials on"
