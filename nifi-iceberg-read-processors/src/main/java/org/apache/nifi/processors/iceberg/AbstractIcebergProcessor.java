@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.nifi.annotation.lifecycle.OnRemoved;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
-import org.apache.nifi.annotation.lifecycle.OnShutdown;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
 import org.apache.nifi.components.ConfigVerificationResult;
@@ -115,7 +114,6 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
     }
 
     @OnUnscheduled
-    @OnShutdown
     public final void interrupt() {
         Schedule current = schedule;
         if (current != null) {

@@ -13,6 +13,7 @@ import org.apache.nifi.annotation.behavior.PrimaryNodeOnly;
 import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.SupportsSensitiveDynamicProperties;
 import org.apache.nifi.annotation.behavior.TriggerSerially;
+import org.apache.nifi.annotation.behavior.TriggerWhenAnyDestinationAvailable;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.configuration.DefaultSchedule;
@@ -54,6 +55,8 @@ import org.apache.nifi.processors.iceberg.flow.Verification;
 @InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
 @PrimaryNodeOnly
 @TriggerSerially
+// Started at a full queue, it would otherwise miss its trigger, and a paused read would wait for the next one.
+@TriggerWhenAnyDestinationAvailable
 @DefaultSchedule(period = "1 min")
 @Stateful(scopes = Scope.CLUSTER, description = Manual.STATE)
 @SupportsSensitiveDynamicProperties

@@ -177,6 +177,7 @@ class GetIcebergTest {
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             columns     | id, nope   | no column 'nope'. Its columns are: id, name
             filter      | nope = 1   | nope
+                    filter      | RAND() < 1 | cannot use RAND
             snapshot-id | 7          | no snapshot 7
             as-of-time  | 2001-01-01 | no snapshot as of 2001-01-01T00:00:00Z. Its history starts at
             ref         | nope       | no branch or tag 'nope'. It has: main

@@ -126,6 +126,13 @@ class LargeReadTest {
     }
 
     @Test
+    void aFullFailureQueueHoldsTheReadBack() {
+        get.runner().setRelationshipUnavailable("failure");
+
+        assertThat(get.set("columns", "nope").run().output()).isEmpty();
+    }
+
+    @Test
     void aStopEndsAPausedRead() {
         get.runner().setRelationshipUnavailable("success");
         assertThat(get.run().output()).isEmpty();

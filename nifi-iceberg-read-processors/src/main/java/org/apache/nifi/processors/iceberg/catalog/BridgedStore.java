@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.catalog;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.ref.Reference;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.nifi.processors.iceberg.catalog.remote.ContextLoader;
@@ -59,7 +60,7 @@ record BridgedStore(ForeignObject table) implements Store {
                 try {
                     bytes.close();
                 } finally {
-                    java.lang.ref.Reference.reachabilityFence(table);
+                    Reference.reachabilityFence(table);
                 }
             }
         };

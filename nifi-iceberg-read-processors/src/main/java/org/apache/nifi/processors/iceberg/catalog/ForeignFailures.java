@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.error.Failures;
@@ -55,6 +56,6 @@ final class ForeignFailures {
     }
 
     private static Stream<Throwable> chain(RuntimeException failure) {
-        return org.apache.commons.lang3.exception.ExceptionUtils.getThrowableList(failure).stream();
+        return ExceptionUtils.getThrowableList(failure).stream();
     }
 }

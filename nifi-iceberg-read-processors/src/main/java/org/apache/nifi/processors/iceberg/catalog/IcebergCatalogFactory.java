@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.catalog;
 
+import java.lang.invoke.MethodHandles;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.InternalData;
@@ -59,8 +60,8 @@ public final class IcebergCatalogFactory {
     /** These find their readers once, through the context loader of whichever thread touches them first. */
     private static void fillRegistries() {
         try {
-            java.lang.invoke.MethodHandles.lookup().ensureInitialized(InternalData.class);
-            java.lang.invoke.MethodHandles.lookup().ensureInitialized(FormatModelRegistry.class);
+            MethodHandles.lookup().ensureInitialized(InternalData.class);
+            MethodHandles.lookup().ensureInitialized(FormatModelRegistry.class);
         } catch (IllegalAccessException failure) {
             throw new IllegalStateException(failure);
         }

@@ -11,6 +11,7 @@ import java.util.Optional;
 import org.apache.iceberg.rest.HTTPHeaders;
 import org.apache.iceberg.rest.HTTPRequest;
 import org.apache.iceberg.rest.ImmutableHTTPRequest;
+import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.ResourcePaths;
 import org.apache.nifi.processors.iceberg.catalog.remote.Aws;
 import org.apache.nifi.processors.iceberg.catalog.remote.CachedCredentials;
@@ -106,8 +107,8 @@ final class RestSigners {
         Optional.ofNullable(client.scopes()).ifPresent(scopes -> form.put("scope", scopes));
         Optional.ofNullable(client.audience()).ifPresent(audience -> form.put("audience", audience));
         // The service's headers, such as a realm, are for the catalog alone.
-        Map<String, String> headers = new HashMap<>(
-                client.endpoint() == null ? org.apache.iceberg.rest.RESTUtil.configHeaders(service) : Map.of());
+        Map<String, String> headers =
+                new HashMap<>(client.endpoint() == null ? RESTUtil.configHeaders(service) : Map.of());
         headers.putAll(Map.of("Content-Type", "application/x-www-form-urlencoded", "Accept", "application/json"));
         HTTPRequest request = ImmutableHTTPRequest.builder()
                 .method(HTTPRequest.HTTPMethod.POST)

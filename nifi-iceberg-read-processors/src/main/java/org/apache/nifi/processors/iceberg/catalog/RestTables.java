@@ -22,10 +22,12 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
+import org.apache.iceberg.rest.ErrorHandlers;
 import org.apache.iceberg.rest.RESTCatalogProperties;
 import org.apache.iceberg.rest.RESTSessionCatalog;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.ResourcePaths;
+import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.apache.nifi.processors.iceberg.catalog.remote.Aws;
 import org.apache.nifi.processors.iceberg.catalog.remote.Credentials;
 import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
@@ -179,9 +181,9 @@ final class RestTables implements Tables {
         client.get(
                 ResourcePaths.config(),
                 warehouse == null ? Map.of() : Map.of(CatalogProperties.WAREHOUSE_LOCATION, warehouse),
-                org.apache.iceberg.rest.responses.ConfigResponse.class,
+                ConfigResponse.class,
                 Map.of(),
-                org.apache.iceberg.rest.ErrorHandlers.configErrorHandler());
+                ErrorHandlers.configErrorHandler());
     }
 
     @Override

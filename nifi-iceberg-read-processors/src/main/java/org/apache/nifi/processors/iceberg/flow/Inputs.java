@@ -39,7 +39,7 @@ final class Inputs {
                 transaction.commit();
             }
             // A failure queue may be a loop that only this processor can drain, so NiFi decides when to go on.
-            if (source || !run.context().getAvailableRelationships().contains(Relationships.FAILURE)) {
+            if (source || !run.hasRoom(Relationships.FAILURE)) {
                 return;
             }
             run.awaitRoom(Relationships.ORIGINAL);

@@ -89,11 +89,15 @@ public final class Run {
         return new Transaction(sessions.createSession(), this, counters);
     }
 
+    boolean hasRoom(Relationship relationship) {
+        return context.getAvailableRelationships().contains(relationship);
+    }
+
     /** Waits while a queue of the relationship is full. */
     void awaitRoom(Relationship relationship) {
         try {
             check();
-            while (!context.getAvailableRelationships().contains(relationship)) {
+            while (!hasRoom(relationship)) {
                 paused = true;
                 long started = System.nanoTime();
                 stopped.await(ROOM_POLL_MILLIS, TimeUnit.MILLISECONDS);

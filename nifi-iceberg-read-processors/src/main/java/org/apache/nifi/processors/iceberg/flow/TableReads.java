@@ -34,6 +34,12 @@ public final class TableReads {
 
     public void emitRows(Request request, OutputSettings output) {
         run.requirePrimaryRole();
+        if (!run.hasRoom(Relationships.FAILURE)) {
+            run.context().yield();
+            return;
+        }
+        // Before the table is loaded, so that a long wait does not end in a stale snapshot.
+        run.awaitRoom(Relationships.SUCCESS);
         try (Transaction transaction = run.begin()) {
             read(transaction, null, request, new RowDelivery(run, output));
             transaction.commit();

@@ -13,6 +13,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.nifi.processors.iceberg.split.FileChange;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /** Streams the data files of a step, each with its deletes on both sides. */
 final class ChangeFinder {

@@ -17,6 +17,7 @@ import org.apache.nifi.processors.iceberg.split.FileChange;
 import org.apache.nifi.processors.iceberg.split.Phase;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -12,6 +12,7 @@ import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.Phase;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 
 /** The files of a plan, and their totals. A few are kept; many are read from the manifests again for each pass. */
@@ -25,7 +26,6 @@ final class ChangedFiles {
     private boolean counted;
     private long weight;
     private long files;
-    private long bytes;
     private long rows;
     private boolean rowsExact = true;
 
@@ -55,7 +55,6 @@ final class ChangedFiles {
 
     private FileChange count(FileChange change) {
         files++;
-        bytes += change.slice().bytes();
         OptionalLong exact = change.before() == null ? change.slice().exactRows() : OptionalLong.empty();
         rowsExact &= exact.isPresent();
         rows += exact.orElse(0);
@@ -76,7 +75,6 @@ final class ChangedFiles {
                 files,
                 pruning.skippedFiles(),
                 pruning.skippedManifests(),
-                bytes,
                 count.sum(),
                 rowsExact ? OptionalLong.of(rows) : OptionalLong.empty());
         return new ListedPlan(metrics, io, splits, release);

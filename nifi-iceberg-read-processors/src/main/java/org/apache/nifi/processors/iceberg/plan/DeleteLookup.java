@@ -8,12 +8,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /**
  * Loads the delete files that concern a bounded number of data files, so that a table with very many of them is never
@@ -77,7 +79,7 @@ final class DeleteLookup {
     }
 
     Source<DeleteFile> files(List<Listing> listings, Manifests manifests) {
-        java.util.function.Function<Listing, Source<DeleteFile>> open = listing -> files(listing, manifests);
+        Function<Listing, Source<DeleteFile>> open = listing -> files(listing, manifests);
         return kept.keySet().containsAll(listings)
                 ? Source.<Listing>of(listings).flatMap(open)
                 : manifests.readAhead(listings, open);

@@ -8,9 +8,4 @@ import java.util.OptionalLong;
  * @param exactRows the number of rows that the splits give before any filter, if metadata proves it
  */
 public record ScanMetrics(
-        long resultDataFiles,
-        long skippedDataFiles,
-        long skippedDataManifests,
-        long resultBytes,
-        long splits,
-        OptionalLong exactRows) {}
+        long resultDataFiles, long skippedDataFiles, long skippedDataManifests, long splits, OptionalLong exactRows) {}

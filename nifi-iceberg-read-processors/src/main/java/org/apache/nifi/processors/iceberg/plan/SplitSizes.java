@@ -11,6 +11,7 @@ import org.apache.nifi.processors.iceberg.split.Phase;
 import org.apache.nifi.processors.iceberg.split.RowSplit;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /** Cuts large files and packs small ones. Files keep their order. */
 final class SplitSizes {

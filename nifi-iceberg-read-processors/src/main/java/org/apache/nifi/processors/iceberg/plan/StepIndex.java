@@ -11,6 +11,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.nifi.processors.iceberg.split.FileChange;
 import org.apache.nifi.processors.iceberg.split.FileReference;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /**
  * Finds the files of one step by their places in its manifests. It reads a manifest's entries a page at a time, and

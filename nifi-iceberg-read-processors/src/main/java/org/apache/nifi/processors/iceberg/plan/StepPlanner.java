@@ -22,6 +22,7 @@ import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the rows or the changes of one {@link Step}. All splits that give deletes come before any that gives inserts. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
@@ -65,10 +66,10 @@ final class TableLayout {
     }
 
     /** Whether a manifest's partition summaries leave room for any of the partitions. */
-    boolean mayHoldAny(org.apache.iceberg.ManifestFile manifest, Set<Partition> partitions) {
+    boolean mayHoldAny(ManifestFile manifest, Set<Partition> partitions) {
         List<Types.NestedField> columns =
                 spec(manifest.partitionSpecId()).partitionType().fields();
-        List<org.apache.iceberg.ManifestFile.PartitionFieldSummary> summaries = manifest.partitions();
+        List<ManifestFile.PartitionFieldSummary> summaries = manifest.partitions();
         List<@Nullable ValueRange> ranges = new ArrayList<>();
         if (summaries != null && summaries.size() == columns.size()) {
             for (int position = 0; position < columns.size(); position++) {

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
@@ -45,7 +46,7 @@ record ValueRange(Comparator<Object> order, Object lower, Object upper) {
         }
     }
 
-    static @Nullable ValueRange of(org.apache.iceberg.ContentFile<?> file, Types.NestedField field) {
+    static @Nullable ValueRange of(ContentFile<?> file, Types.NestedField field) {
         Map<Integer, ByteBuffer> lower = file.lowerBounds();
         Map<Integer, ByteBuffer> upper = file.upperBounds();
         return lower == null || upper == null

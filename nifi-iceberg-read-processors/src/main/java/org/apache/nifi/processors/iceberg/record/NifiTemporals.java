@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.record;
 
+import java.sql.Date;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -47,8 +48,8 @@ final class NifiTemporals {
         // The writer moves the value to a midnight of its own calendar. Find one that still lies in the right day.
         ZoneId zone = ZoneId.systemDefault();
         for (int shift : new int[] {0, 1, -1}) {
-            Object candidate = new java.sql.Date(
-                    date.plusDays(shift).atStartOfDay(zone).toInstant().toEpochMilli());
+            Object candidate =
+                    new Date(date.plusDays(shift).atStartOfDay(zone).toInstant().toEpochMilli());
             long written = DataTypeUtils.toLong(
                     DataTypeUtils.convertType(candidate, RecordFieldType.DATE.getDataType(), column), column);
             if (LocalDate.ofInstant(Instant.ofEpochMilli(written), zone).equals(date)) {

@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.Date;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -147,7 +148,7 @@ class OtherReadersTest {
                         new BigDecimal(LARGE),
                         Double.NaN,
                         1L,
-                        java.sql.Date.valueOf("1970-01-02"),
+                        Date.valueOf("1970-01-02"),
                         new Object[] {1, null});
     }
 

@@ -24,6 +24,7 @@ import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.testing.Steps;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /**
  * Times planning on 100,000 files with statistics for 16 columns, in 20 manifests. Its one argument is a folder. The

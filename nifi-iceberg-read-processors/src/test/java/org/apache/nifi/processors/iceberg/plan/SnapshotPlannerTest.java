@@ -83,19 +83,15 @@ class SnapshotPlannerTest {
                         Expressions.not(Expressions.greaterThan("id", 2)),
                         Steps.SPLIT_BYTES,
                         Cancellation.NEVER)) {
-            assertThat(byMonth.metrics())
-                    .isEqualTo(new ScanMetrics(
-                            1, 0, 11, Batches.drain(byMonth.splits()).getFirst().bytes(), 1, OptionalLong.of(1)));
-            assertThat(byId.metrics())
-                    .isEqualTo(new ScanMetrics(
-                            2, 10, 0, Batches.drain(byId.splits()).getFirst().bytes(), 1, OptionalLong.of(2)));
+            assertThat(byMonth.metrics()).isEqualTo(new ScanMetrics(1, 0, 11, 1, OptionalLong.of(1)));
+            assertThat(byId.metrics()).isEqualTo(new ScanMetrics(2, 10, 0, 1, OptionalLong.of(2)));
         }
     }
 
     @Test
     void aTableWithoutSnapshotHasNoSplit() {
         try (ScanPlan plan = plan(create(PartitionSpec.unpartitioned(), Map.of()), 1)) {
-            assertThat(plan.metrics()).isEqualTo(new ScanMetrics(0, 0, 0, 0, 0, OptionalLong.of(0)));
+            assertThat(plan.metrics()).isEqualTo(new ScanMetrics(0, 0, 0, 0, OptionalLong.of(0)));
             assertThat(plan.splits().next()).isNull();
         }
     }
@@ -205,8 +201,7 @@ class SnapshotPlannerTest {
 
         try (ScanPlan plan = plan(table, Steps.SPLIT_BYTES)) {
             List<Split> splits = Batches.drain(plan.splits());
-            assertThat(plan.metrics())
-                    .isEqualTo(new ScanMetrics(files, 0, 0, files * 1000L, 83, OptionalLong.of(files * 7L)));
+            assertThat(plan.metrics()).isEqualTo(new ScanMetrics(files, 0, 0, 83, OptionalLong.of(files * 7L)));
 
             List<String> opened = new CopyOnWriteArrayList<>();
             Table watched = ListedFiles.watched(table, opened);

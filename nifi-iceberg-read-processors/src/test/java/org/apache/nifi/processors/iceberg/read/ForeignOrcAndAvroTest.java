@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Timestamp;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -79,7 +80,7 @@ class ForeignOrcAndAvroTest {
                         .setSchema(type)
                         .setProlepticGregorian(proleptic))) {
             VectorizedRowBatch batch = type.createRowBatch();
-            ((TimestampColumnVector) batch.cols[0]).set(0, java.sql.Timestamp.valueOf(skippedInNewYork));
+            ((TimestampColumnVector) batch.cols[0]).set(0, Timestamp.valueOf(skippedInNewYork));
             ((DateColumnVector) batch.cols[1]).setUsingProlepticCalendar(proleptic).vector[0] = day;
             ((BytesColumnVector) batch.cols[2]).setVal(0, "abc".getBytes(StandardCharsets.UTF_8));
             ((LongColumnVector) batch.cols[3]).vector[0] = -5;

@@ -39,6 +39,7 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.api.Binary;
@@ -130,7 +131,7 @@ class PageDecodingTest {
         long size = file.size() - 4;
         ColumnChunk chunk = new ColumnChunk(4)
                 .setMeta_data(new ColumnMetaData(
-                        org.apache.parquet.format.Type.INT32,
+                        Type.INT32,
                         List.of(Encoding.PLAIN),
                         List.of("c1"),
                         CompressionCodec.UNCOMPRESSED,
@@ -140,9 +141,7 @@ class PageDecodingTest {
                         4));
         List<SchemaElement> schema = List.of(
                 new SchemaElement("file").setNum_children(1),
-                new SchemaElement("c1")
-                        .setType(org.apache.parquet.format.Type.INT32)
-                        .setRepetition_type(FieldRepetitionType.REPEATED));
+                new SchemaElement("c1").setType(Type.INT32).setRepetition_type(FieldRepetitionType.REPEATED));
         Util.writeFileMetaData(
                 new FileMetaData(
                         1, schema, 4, List.of(new org.apache.parquet.format.RowGroup(List.of(chunk), size, 4))),

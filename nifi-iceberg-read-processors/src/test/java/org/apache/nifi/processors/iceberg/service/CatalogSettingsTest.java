@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -252,7 +253,7 @@ class CatalogSettingsTest {
                 "lake",
                 () -> {
                     connects.incrementAndGet();
-                    throw new ProcessException(new java.sql.SQLException("No entry with hunter2", state));
+                    throw new ProcessException(new SQLException("No entry with hunter2", state));
                 },
                 List.of("hunter2"));
         try (OpenCatalog catalog =

@@ -17,6 +17,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.nifi.controller.AbstractControllerService;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
@@ -58,14 +60,13 @@ class IcebergCatalogBridgeServiceTest {
     private final class NiFiCatalog extends AbstractControllerService implements IcebergCatalog {
         @Override
         public Catalog getCatalog() {
-            org.apache.iceberg.jdbc.JdbcCatalog catalog =
-                    new org.apache.iceberg.jdbc.JdbcCatalog(properties -> failingFileIO(), null, false) {
-                        @Override
-                        public Table loadTable(TableIdentifier name) {
-                            loads.incrementAndGet();
-                            return super.loadTable(name);
-                        }
-                    };
+            JdbcCatalog catalog = new JdbcCatalog(properties -> failingFileIO(), null, false) {
+                @Override
+                public Table loadTable(TableIdentifier name) {
+                    loads.incrementAndGet();
+                    return super.loadTable(name);
+                }
+            };
             catalog.initialize(
                     StoredWarehouse.CATALOG_NAME,
                     Map.of("uri", warehouse.databaseUrl(), "warehouse", warehouse.location()));
@@ -78,7 +79,7 @@ class IcebergCatalogBridgeServiceTest {
                 if (failure != null) {
                     throw failure;
                 }
-                return new org.apache.iceberg.inmemory.InMemoryInputFile(location, warehouse.content(location));
+                return new InMemoryInputFile(location, warehouse.content(location));
             };
         }
     }

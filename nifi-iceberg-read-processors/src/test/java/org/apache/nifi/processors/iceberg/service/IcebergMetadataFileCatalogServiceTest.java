@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -44,7 +45,7 @@ class IcebergMetadataFileCatalogServiceTest {
         DataFile file = writer.append(writer.row(1L), writer.row(2L)).getFirst();
         table.newRowDelta().addDeletes(writer.positionDeletes(file, 0)).commit();
         // The new name starts with the old one.
-        Path moved = java.nio.file.Files.move(folder.resolve("db/t"), folder.resolve("db/t copy%20"));
+        Path moved = Files.move(folder.resolve("db/t"), folder.resolve("db/t copy%20"));
 
         try (OpenCatalog catalog =
                 open(moved + "/metadata/v3.metadata.json", table.location() + "/", moved.toString())) {
@@ -73,8 +74,8 @@ class IcebergMetadataFileCatalogServiceTest {
 
     @Test
     void namesAFileThatIsMissingOrIsNotMetadataAndQuotesNoneOfIt() throws IOException {
-        Path text = java.nio.file.Files.writeString(folder.resolve("text"), "private words");
-        Path json = java.nio.file.Files.writeString(folder.resolve("json"), "{\"private\": 1}");
+        Path text = Files.writeString(folder.resolve("text"), "private words");
+        Path json = Files.writeString(folder.resolve("json"), "{\"private\": 1}");
         for (Path file : List.of(text, json, folder.resolve("missing"))) {
             try (OpenCatalog catalog = open(file.toString(), "a", "b")) {
                 assertThatThrownBy(() -> catalog.load(ANY))

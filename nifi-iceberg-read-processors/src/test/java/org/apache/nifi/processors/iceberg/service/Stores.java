@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -13,6 +14,8 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -28,6 +31,8 @@ import org.apache.nifi.processors.iceberg.fixtures.storage.MinioServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Programs;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StorageServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
+import org.assertj.core.api.Assertions;
+import org.assertj.core.api.ThrowableAssert;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -57,7 +62,7 @@ final class Stores implements AutoCloseable {
     }
 
     Stores() throws IOException {
-        folder = java.nio.file.Files.createTempDirectory("stores");
+        folder = Files.createTempDirectory("stores");
     }
 
     Lake<MinioServer> s3() {
@@ -122,14 +127,13 @@ final class Stores implements AutoCloseable {
     }
 
     /** Fails unless the work fails with the kind and the words. Returns the stack trace. */
-    static String assertFails(
-            ErrorKind kind, String words, org.assertj.core.api.ThrowableAssert.ThrowingCallable work) {
-        Throwable thrown = org.assertj.core.api.Assertions.catchThrowable(work);
+    static String assertFails(ErrorKind kind, String words, ThrowableAssert.ThrowingCallable work) {
+        Throwable thrown = Assertions.catchThrowable(work);
         assertThat(thrown).as("a failure with '%s'", words).isNotNull();
         IcebergReadException explained = Failures.explain(thrown);
         assertThat(explained).hasMessageContaining(words);
         assertThat(explained.kind()).as(explained.getMessage()).isEqualTo(kind);
-        return org.apache.commons.lang3.exception.ExceptionUtils.getStackTrace(thrown);
+        return ExceptionUtils.getStackTrace(thrown);
     }
 
     @Override
@@ -138,6 +142,6 @@ final class Stores implements AutoCloseable {
             lake.warehouse().close();
             lake.server().close();
         }
-        org.apache.commons.io.FileUtils.deleteDirectory(folder.toFile());
+        FileUtils.deleteDirectory(folder.toFile());
     }
 }

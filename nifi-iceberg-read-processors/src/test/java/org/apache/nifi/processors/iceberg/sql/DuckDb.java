@@ -8,6 +8,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -77,7 +78,7 @@ final class DuckDb implements AutoCloseable {
             case null -> null;
             case LocalDate date -> date.toEpochDay();
             case LocalTime time -> time.toNanoOfDay() / 1000;
-            case java.sql.Timestamp ignored ->
+            case Timestamp ignored ->
                 micros(result.getObject(column, LocalDateTime.class).toInstant(ZoneOffset.UTC));
             case OffsetDateTime time -> micros(time.toInstant());
             case Blob blob -> ByteBuffer.wrap(result.getBytes(column));

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.sql.Types;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -130,7 +131,7 @@ class PushdownTest {
         tables.spread("t", "date", spec -> spec.month("x"), LocalDate.of(2026, 1, 5), LocalDate.of(2026, 2, 5));
         queries.with(new QueryParameter(null, "2026-02-05", null));
         assertReadsOnly("t", "x = ?", 2);
-        queries.with(new QueryParameter(java.sql.Types.DATE, null, null), new QueryParameter(null, "2026-01-31", null));
+        queries.with(new QueryParameter(Types.DATE, null, null), new QueryParameter(null, "2026-01-31", null));
         assertReadsOnly("t", "x = ? OR x <= ?", 1);
     }
 

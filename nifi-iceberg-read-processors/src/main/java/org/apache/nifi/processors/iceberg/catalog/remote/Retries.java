@@ -6,6 +6,7 @@ import java.security.cert.CertificateException;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
@@ -95,7 +96,7 @@ public final class Retries implements AutoCloseable {
     private static RemoteFailure brokenConnection(Exception thrown) {
         String detail = String.valueOf(Failures.explain(thrown).getMessage());
         for (Throwable link = thrown; link != null; link = link.getCause()) {
-            if (link instanceof CertificateException || link instanceof javax.net.ssl.SSLPeerUnverifiedException) {
+            if (link instanceof CertificateException || link instanceof SSLPeerUnverifiedException) {
                 return new RemoteFailure(
                         Reaction.GIVE_UP, "its certificate is not trusted; check the SSL Context Service: " + detail);
             }

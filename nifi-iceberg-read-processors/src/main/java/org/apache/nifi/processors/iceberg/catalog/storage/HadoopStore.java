@@ -18,6 +18,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.nifi.processors.iceberg.catalog.remote.ContextLoader;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure.Reaction;
@@ -45,8 +46,7 @@ final class HadoopStore implements Store, AutoCloseable {
             }
             configuration.addResource(new Path(new File(file).toURI()));
         }
-        org.apache.iceberg.util.PropertyUtil.propertiesWithPrefix(properties, "hadoop.")
-                .forEach(configuration::set);
+        PropertyUtil.propertiesWithPrefix(properties, "hadoop.").forEach(configuration::set);
     }
 
     /** The scheme of the locations that have none. */

@@ -5,6 +5,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
+import org.apache.hc.core5.io.Closer;
 import org.apache.iceberg.io.RangeReadable;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
@@ -95,6 +96,6 @@ final class ResumingStream extends SeekableInputStream implements RangeReadable 
         InputStream open = body;
         body = null;
         // A connection that fails to close has lost no byte.
-        org.apache.hc.core5.io.Closer.closeQuietly(open);
+        Closer.closeQuietly(open);
     }
 }

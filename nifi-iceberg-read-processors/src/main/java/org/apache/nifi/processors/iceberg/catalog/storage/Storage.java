@@ -11,6 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.core5.io.CloseMode;
+import org.apache.iceberg.Files;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.Pair;
@@ -66,7 +67,7 @@ public final class Storage implements AutoCloseable {
             @Override
             public InputFile newInputFile(String location, long length) {
                 return isLocal(location)
-                        ? new RenamedFile(location, org.apache.iceberg.Files.localInput(localFile(location)))
+                        ? new RenamedFile(location, Files.localInput(localFile(location)))
                         : new RemoteFile(location, length, new GrantedStore(location, grants), retries);
             }
         };

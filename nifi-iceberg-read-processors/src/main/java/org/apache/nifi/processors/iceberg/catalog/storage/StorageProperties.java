@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.nifi.processors.iceberg.catalog.remote.Aws;
 import org.apache.nifi.processors.iceberg.catalog.remote.Secrets;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -93,7 +94,7 @@ public final class StorageProperties {
     }
 
     private static Map<String, String> only(Map<String, String> properties, Predicate<String> names) {
-        return org.apache.iceberg.util.PropertyUtil.filterProperties(properties, names);
+        return PropertyUtil.filterProperties(properties, names);
     }
 
     static URI endpoint(String property, String text) {

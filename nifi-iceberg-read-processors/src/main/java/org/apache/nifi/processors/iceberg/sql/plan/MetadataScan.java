@@ -28,7 +28,7 @@ record MetadataScan(
     @Override
     public ScanReport report() {
         return new ScanReport(
-                pinned, Expressions.alwaysTrue(), columns.read(), new ScanMetrics(0, 0, 0, 0, 0, OptionalLong.empty()));
+                pinned, Expressions.alwaysTrue(), columns.read(), new ScanMetrics(0, 0, 0, 0, OptionalLong.empty()));
     }
 
     @Override

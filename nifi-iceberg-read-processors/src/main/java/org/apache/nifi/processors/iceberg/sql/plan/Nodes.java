@@ -87,10 +87,6 @@ final class Nodes {
                 && Set.copyOf(expressions).size() == expressions.size();
     }
 
-    static RelNode append(RelNode input, List<RexNode> expressions) {
-        return project(input, concat(columns(input, 0, width(input)), expressions));
-    }
-
     static RelNode keepFirst(RelNode input, int count) {
         return project(input, columns(input, 0, count));
     }

@@ -63,6 +63,11 @@ public final class PreparedCondition {
         if (RowExpressions.hasSubquery(condition)) {
             throw IcebergReadException.configuration("A filter cannot have subqueries");
         }
+        if (!RowExpressions.isMovable(condition)) {
+            // A resumed read skips by count, and changes are compared, so each row must always match alike.
+            throw IcebergReadException.configuration(
+                    "A filter must give the same rows each time, so it cannot use RAND");
+        }
         return condition;
     }
 }

@@ -69,7 +69,7 @@ record PrunedTerm(PrunedColumn column, BiFunction<Operation, Object, Expression>
             return inner.cast(operand.getType(), call.getType(), zone);
         }
         if (call.operandCount() != 2
-                || !hasDate(operand.getType())
+                || !SqlTypes.hasDate(operand.getType())
                 || !(call.getOperands().getFirst() instanceof RexLiteral literal
                         && literal.getValue() instanceof NlsString unit)) {
             return null;
@@ -96,12 +96,8 @@ record PrunedTerm(PrunedColumn column, BiFunction<Operation, Object, Expression>
                         .toList());
     }
 
-    private static boolean hasDate(RelDataType type) {
-        return SqlTypeUtil.isDate(type) || SqlTypes.isTimestamp(type);
-    }
-
     private @Nullable PrunedTerm cast(RelDataType from, RelDataType to, ZoneId zone) {
-        if (hasDate(from) && hasDate(to)) {
+        if (SqlTypes.hasDate(from) && SqlTypes.hasDate(to)) {
             PrunedTerm term = SqlTypes.isZoned(from) == SqlTypes.isZoned(to)
                     ? this
                     : shifted(zone, SqlTypes.isZoned(to) ? 1 : -1);

@@ -12,6 +12,10 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
+import org.apache.avro.Schema;
+import org.apache.hc.client5.http.HttpRoute;
+import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http2.H2Error;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
@@ -70,11 +74,7 @@ class BridgeIT {
         Path classes = NarFiles.pack(
                 folder, api, new NarId("nifi-standard-shared-nar", Artifacts.nifiVersion()), IcebergCatalog.class);
         try (Stream<Path> iceberg = Files.list(Path.of("target", "older-iceberg"))) {
-            Stream<Path> needed = Stream.of(
-                            org.apache.avro.Schema.class,
-                            org.apache.hc.client5.http.HttpRoute.class,
-                            org.apache.hc.core5.http.HttpHost.class,
-                            org.apache.hc.core5.http2.H2Error.class)
+            Stream<Path> needed = Stream.of(Schema.class, HttpRoute.class, HttpHost.class, H2Error.class)
                     .map(NumbersFlow::jarOf);
             nifi.drop(withLibraries(classes, Stream.concat(iceberg, needed).toList()));
         }

@@ -72,10 +72,22 @@ class LongReadIT {
     @Test
     void goesOnInItsSnapshotAfterNiFiRestarts(NiFiServer nifi) {
         pauseAtFullQueue();
+        // A save that is still pending at shutdown would record the processor as stopped.
+        Await.until("NiFi to save the flow", () -> {
+            String log = nifi.log();
+            return log.lastIndexOf("Another save pending = false") > log.lastIndexOf("Starting GetIceberg");
+        });
         nifi.stop();
         table.append(1, 100);
 
         nifi.restart();
+        Await.until(
+                "a trigger at the full queue",
+                () -> get.processor()
+                                .describe()
+                                .at("/status/aggregateSnapshot/taskCount")
+                                .asInt()
+                        > 0);
         get.output().saver().start();
 
         assertOneWholeRead(get.stopAfter(ROWS));

@@ -38,6 +38,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.sqlite.JDBC;
 
 /** The packaged NAR against real stores, which shows that it holds every library that they need. */
 @ExtendWith(SharedNiFi.class)
@@ -72,7 +73,7 @@ class ObjectStorageIT {
                         "database-url",
                         inS3().databaseUrl(),
                         "driver-locations",
-                        NumbersFlow.jarOf(org.sqlite.JDBC.class).toString())));
+                        NumbersFlow.jarOf(JDBC.class).toString())));
         verifyAndRead(group, catalog);
     }
 
@@ -123,9 +124,10 @@ class ObjectStorageIT {
         }
     }
 
-    /** Each request takes half a second, so that thirty files on one thread take fifteen seconds at the least. */
+    /** Each request takes three seconds and at most 48 files are prefetched, so 250 take fifteen seconds at the least. */
     @Test
     void outlastsCredentialsThatLastFiveSeconds(Group group) {
+        inS3().createNumbers(TableIdentifier.of("db", "many"), 250, ROWS / 250);
         Map<String, Instant> expiries = new ConcurrentHashMap<>();
         try (RestCatalogServer refreshing = new RestCatalogServer(inS3().catalog());
                 RestCatalogServer reloading = new RestCatalogServer(inS3.catalog());
@@ -134,7 +136,7 @@ class ObjectStorageIT {
                 boolean valid = Instant.now()
                         .isBefore(expiries.get(
                                 request.header("X-Amz-Security-Token").orElseThrow()));
-                Await.pause(Duration.ofMillis(500));
+                Await.pause(Duration.ofSeconds(3));
                 return valid ? Fault.NONE : Fault.s3Error(400, "ExpiredToken", "The provided token has expired");
             });
             Map<Queue, Queue> outcomes = new HashMap<>();
@@ -158,7 +160,7 @@ class ObjectStorageIT {
                 Service catalog = group.service("IcebergRestCatalogService", Map.of("catalog-uri", server.uri()))
                         .enable();
                 Processor get = NumbersFlow.reader(group, "GetIceberg", catalog)
-                        .set("read-threads", "1")
+                        .set(Map.of("table-name", "many", "read-threads", "1"))
                         .runEvery("1 day");
                 outcomes.put(get.queue("success"), get.queue("failure"));
                 get.start();
@@ -172,7 +174,7 @@ class ObjectStorageIT {
                     .filteredOn(request -> request.path().endsWith("/credentials"))
                     .hasSizeGreaterThan(1);
             assertThat(reloading.requests())
-                    .filteredOn(request -> request.path().endsWith("/numbers"))
+                    .filteredOn(request -> request.path().endsWith("/many"))
                     .hasSizeGreaterThan(2);
         }
     }

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.Files;
 import org.apache.iceberg.IcebergBuild;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SessionCatalog;
@@ -63,7 +64,7 @@ public final class OlderCatalog extends AbstractControllerService implements Ice
     private record Vault(String folder) implements FileIO {
         @Override
         public InputFile newInputFile(String location) {
-            return org.apache.iceberg.Files.localInput(
+            return Files.localInput(
                     new File(folder, location.substring(ROOT.length()).replace('/', '_')));
         }
 

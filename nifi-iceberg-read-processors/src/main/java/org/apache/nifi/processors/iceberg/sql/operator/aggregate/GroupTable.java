@@ -9,10 +9,10 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Sources;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 
 /** Some groups: their keys, and an accumulator for each function. Without keys it has one group from the start. */

@@ -18,10 +18,10 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Sources;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /**
  * UNION, INTERSECT and EXCEPT. All but UNION ALL group the rows of every input, count how often each input has a row, and

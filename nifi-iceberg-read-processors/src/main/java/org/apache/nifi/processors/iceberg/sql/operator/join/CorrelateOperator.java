@@ -18,9 +18,9 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Sources;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a subquery once for each row of the left input. This is for what the planner could not turn into a join. */

@@ -14,6 +14,7 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /** Tells how many bytes each row takes, so that operators which repeat or reorder rows keep their batches small. */
 public final class RowSizes {

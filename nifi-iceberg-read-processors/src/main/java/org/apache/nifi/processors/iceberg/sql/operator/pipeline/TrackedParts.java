@@ -7,6 +7,7 @@ import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 

@@ -6,8 +6,8 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Sources;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 
 /** Passes on a range of its input's rows, and stops reading after the last. */

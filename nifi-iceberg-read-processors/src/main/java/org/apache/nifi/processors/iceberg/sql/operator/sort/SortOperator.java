@@ -14,10 +14,10 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Sources;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /** Sorts rows, leaving those that tie in the order of the input. With a limit it keeps only the rows that can be in it. */
 public final class SortOperator implements Operator {

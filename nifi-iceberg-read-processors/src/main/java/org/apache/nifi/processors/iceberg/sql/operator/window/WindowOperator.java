@@ -14,10 +14,10 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilters;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Sources;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /** Sorts its input for one OVER clause, and adds a column for each function. Partitions are computed side by side. */
 public final class WindowOperator implements Operator {

@@ -50,14 +50,6 @@ public abstract sealed class Component<T extends Component<T>> permits Processor
         return set(Map.of(property, value));
     }
 
-    public T unset(String property) {
-        return configure(Map.of(
-                "properties",
-                RestClient.JSON.createObjectNode().putNull(property),
-                "sensitiveDynamicPropertyNames",
-                sensitiveDynamicProperties));
-    }
-
     /** Adds a dynamic property that is marked sensitive. */
     public T setSensitive(String property, String value) {
         sensitiveDynamicProperties.add(property);

@@ -97,10 +97,6 @@ public final class Processor extends Component<Processor> {
         return state;
     }
 
-    public void clearState() {
-        entity.rest().post(entity.path() + "/state/clear-requests", Map.of());
-    }
-
     public Map<String, Long> counters() {
         return entity.rest()
                 .get("/counters")
