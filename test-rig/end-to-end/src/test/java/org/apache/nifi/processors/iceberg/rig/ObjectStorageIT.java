@@ -124,10 +124,10 @@ class ObjectStorageIT {
         }
     }
 
-    /** Each request takes three seconds and at most 48 files are prefetched, so 250 take fifteen seconds at the least. */
+    /** Each request takes three seconds and 16 files are fetched ahead, so 100 take fifteen seconds at the least. */
     @Test
     void outlastsCredentialsThatLastFiveSeconds(Group group) {
-        inS3().createNumbers(TableIdentifier.of("db", "many"), 250, ROWS / 250);
+        inS3().createNumbers(TableIdentifier.of("db", "many"), 100, ROWS / 100);
         Map<String, Instant> expiries = new ConcurrentHashMap<>();
         try (RestCatalogServer refreshing = new RestCatalogServer(inS3().catalog());
                 RestCatalogServer reloading = new RestCatalogServer(inS3.catalog());
