@@ -22,7 +22,8 @@ abstract class BlockWriter implements RowWriter {
     private final String mimeType;
     private final Workers workers;
     private final Cancellation cancellation;
-    private final Queue<OutputBuffer> spareBuffers = new ConcurrentLinkedQueue<>();
+    /** Only arrays are kept. Old buffers would lie side by side, and their threads would fight over one cache line. */
+    private final Queue<byte[]> spareArrays = new ConcurrentLinkedQueue<>();
 
     BlockWriter(String mimeType, Workers workers, Cancellation cancellation) {
         this.mimeType = mimeType;
@@ -50,7 +51,7 @@ abstract class BlockWriter implements RowWriter {
             for (Block block = blocks.next(); block != null; block = blocks.next()) {
                 cancellation.check();
                 writeBlock(block.rows(), block.encoded(), out);
-                spareBuffers.add(block.encoded());
+                spareArrays.add(block.encoded().array());
             }
         }
         return Map.of(MIME_TYPE, mimeType);
@@ -67,8 +68,7 @@ abstract class BlockWriter implements RowWriter {
     }
 
     private Block encode(Run run) {
-        OutputBuffer out = Objects.requireNonNullElseGet(spareBuffers.poll(), () -> new OutputBuffer(1 << 12));
-        out.truncate(0);
+        OutputBuffer out = new OutputBuffer(Objects.requireNonNullElseGet(spareArrays.poll(), () -> new byte[1 << 12]));
         ValueEncoder encoder = rowEncoder(run.batch());
         for (int row = run.from(); row < run.to(); row++) {
             encoder.write(row, out);
