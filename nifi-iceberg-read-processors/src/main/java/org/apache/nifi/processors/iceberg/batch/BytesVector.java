@@ -18,6 +18,7 @@ public final class BytesVector extends Vector {
     private final int[] ends;
     private final @Nullable BytesVector dictionary;
     private final int @Nullable [] codes;
+    private volatile long knownBytes;
 
     public BytesVector(Type type, int size, boolean @Nullable [] nulls, byte[] data, int[] starts, int[] ends) {
         super(type, size, nulls);
@@ -54,11 +55,12 @@ public final class BytesVector extends Vector {
         return end(row) - start(row);
     }
 
-    /** The same object for all batches of a column chunk, so that work on its entries can be kept by identity. */
+    @Override
     public @Nullable BytesVector dictionary() {
         return dictionary;
     }
 
+    @Override
     public int @Nullable [] codes() {
         return codes;
     }
@@ -94,20 +96,16 @@ public final class BytesVector extends Vector {
                 type(), count, takeNulls(rows, count), data, pick(starts, rows, count), pick(ends, rows, count));
     }
 
-    private static int[] pick(int[] values, int[] rows, int count) {
-        int[] taken = new int[count];
-        for (int i = 0; i < count; i++) {
-            taken[i] = values[rows[i]];
-        }
-        return taken;
-    }
-
     /** Counts each row's own bytes, as if it were copied: the array under them is shared with other batches. */
     @Override
     public long bytes() {
-        long bytes = 8L * size() + nullBytes();
-        for (int row = 0; row < size(); row++) {
-            bytes += length(row);
+        long bytes = knownBytes;
+        if (bytes == 0) {
+            bytes = 8L * size() + nullBytes();
+            for (int row = 0; row < size(); row++) {
+                bytes += length(row);
+            }
+            knownBytes = bytes;
         }
         return bytes;
     }

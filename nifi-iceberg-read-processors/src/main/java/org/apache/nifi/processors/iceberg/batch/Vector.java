@@ -54,13 +54,40 @@ public abstract sealed class Vector
 
     abstract Object value(int row);
 
+    /**
+     * The entries that the rows point into, if they do. It has no codes or NULLs itself, and may repeat a value or be
+     * labelled with another type. It is the same object for all batches of a column chunk, so that work on its entries
+     * can be kept by identity.
+     */
+    public @Nullable Vector dictionary() {
+        return null;
+    }
+
+    /** For each row, NULL or not, an entry of the {@link #dictionary()}. */
+    public int @Nullable [] codes() {
+        return null;
+    }
+
+    /** Rows that point into a dictionary of numbers or bytes. Wide decimals are copied out of it. */
+    public static Vector coded(Type type, int size, boolean @Nullable [] nulls, Vector dictionary, int[] codes) {
+        return switch (dictionary) {
+            case LongVector longs -> new LongVector(type, size, nulls, longs, codes);
+            case DoubleVector doubles -> new DoubleVector(type, size, nulls, doubles, codes);
+            case BytesVector bytes -> new BytesVector(type, size, nulls, bytes, codes);
+            case WideDecimalVector wide ->
+                new WideDecimalVector(type, size, nulls, wide.take(codes, size).values());
+            default -> throw new IllegalArgumentException("There is no dictionary of " + type);
+        };
+    }
+
     /** The first {@code count} of the given rows, in their order. A row may repeat. */
     public abstract Vector take(int[] rows, int count);
 
     /** About how much heap the vector keeps alive. */
     public abstract long bytes();
 
-    final boolean @Nullable [] takeNulls(int[] rows, int count) {
+    /** The {@link #nulls()} of what {@link #take} would give. */
+    public final boolean @Nullable [] takeNulls(int[] rows, int count) {
         if (nulls == null) {
             return null;
         }
@@ -71,6 +98,14 @@ public abstract sealed class Vector
             any |= taken[i];
         }
         return any ? taken : null;
+    }
+
+    static int[] pick(int[] values, int[] rows, int count) {
+        int[] taken = new int[count];
+        for (int i = 0; i < count; i++) {
+            taken[i] = values[rows[i]];
+        }
+        return taken;
     }
 
     final long nullBytes() {

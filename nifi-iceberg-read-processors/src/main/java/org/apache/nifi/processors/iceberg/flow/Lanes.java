@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.nifi.flowfile.FlowFile;
@@ -76,23 +75,13 @@ final class Lanes implements AutoCloseable {
     @Override
     public void close() {
         lanes.forEach(lane -> lane.channel().close());
-        writing.forEach(Lanes::awaitQuietly);
+        writing.forEach(Workers::awaitEnd);
         try {
             for (Lane lane : lanes) {
                 lane.out().close();
             }
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
-        }
-    }
-
-    private static void awaitQuietly(Future<?> writer) {
-        try {
-            writer.get();
-        } catch (ExecutionException reportedByFill) {
-            // Either fill() has thrown this, or it has thrown the failure that came first.
-        } catch (InterruptedException interruption) {
-            throw Workers.interrupted();
         }
     }
 }

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.format;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
@@ -27,7 +28,7 @@ final class AvroValues {
         out.putVarint(value << 1 ^ value >> 63);
     }
 
-    static ValueEncoder record(List<Types.NestedField> fields, List<Vector> vectors) {
+    private static ValueEncoder record(List<Types.NestedField> fields, List<Vector> vectors) {
         ValueEncoder[] values = new ValueEncoder[fields.size()];
         Arrays.setAll(values, position -> field(fields.get(position), vectors.get(position)));
         return (row, out) -> {
@@ -37,7 +38,7 @@ final class AvroValues {
         };
     }
 
-    private static ValueEncoder field(Types.NestedField field, Vector vector) {
+    static ValueEncoder field(Types.NestedField field, Vector vector) {
         ValueEncoder present = present(field, vector);
         if (field.isOptional()) {
             return (row, out) -> {

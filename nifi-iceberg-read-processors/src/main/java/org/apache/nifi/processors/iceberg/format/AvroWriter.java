@@ -6,21 +6,27 @@ import java.security.SecureRandom;
 import java.util.List;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Workers;
 
 /** An Avro container file without compression, which every Avro reader can open. */
 final class AvroWriter extends BlockWriter {
-    private final Types.StructType type;
     private final String schema;
     private final byte[] syncMarker = new byte[DataFileConstants.SYNC_SIZE];
 
     AvroWriter(Types.StructType type, Workers workers, Cancellation cancellation) {
-        super("application/avro-binary", workers, cancellation);
-        this.type = type;
+        super("application/avro-binary", columns(type), "", workers, cancellation);
         this.schema = AvroSchemas.of(type, AvroSchemas::exact).toString();
         new SecureRandom().nextBytes(syncMarker);
+    }
+
+    private static List<ColumnEncoding> columns(Types.StructType type) {
+        return type.fields().stream()
+                .map(field -> new ColumnEncoding(
+                        new byte[0],
+                        vector -> AvroValues.field(field, vector),
+                        type.fields().size()))
+                .toList();
     }
 
     @Override
@@ -40,11 +46,6 @@ final class AvroWriter extends BlockWriter {
         AvroValues.zigzag(0, header);
         header.put(syncMarker);
         header.writeTo(out);
-    }
-
-    @Override
-    ValueEncoder rowEncoder(Batch batch) {
-        return AvroValues.record(type.fields(), batch.columns());
     }
 
     @Override

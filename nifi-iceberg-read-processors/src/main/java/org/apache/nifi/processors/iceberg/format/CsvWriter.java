@@ -3,8 +3,8 @@ package org.apache.nifi.processors.iceberg.format;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -13,39 +13,30 @@ import org.apache.nifi.processors.iceberg.work.Workers;
 /** RFC 4180 with a header. NULL is an empty field, and the empty string a pair of quotes. */
 final class CsvWriter extends BlockWriter {
     private static final byte[] NOTHING = {};
-    private static final long LINE_END = '\r' | '\n' << 8;
+    private static final byte[] COMMA = {','};
+    private static final String LINE_END = "\r\n";
 
     private final List<String> names;
     private final BytesEncoder strings;
 
     CsvWriter(Types.StructType type, boolean neutraliseFormulas, Workers workers, Cancellation cancellation) {
-        super("text/csv", workers, cancellation);
+        this(type, neutraliseFormulas ? QuotedText::csvWithoutFormula : QuotedText::csv, workers, cancellation);
+    }
+
+    private CsvWriter(Types.StructType type, BytesEncoder strings, Workers workers, Cancellation cancellation) {
+        super("text/csv", columns(type.fields().size(), strings), LINE_END, workers, cancellation);
         this.names = FieldNames.unique(type);
-        this.strings = neutraliseFormulas ? QuotedText::csvWithoutFormula : QuotedText::csv;
+        this.strings = strings;
     }
 
-    @Override
-    public String fileExtension() {
-        return ".csv";
+    private static List<ColumnEncoding> columns(int count, BytesEncoder strings) {
+        return IntStream.range(0, count)
+                .mapToObj(column ->
+                        new ColumnEncoding(column == 0 ? NOTHING : COMMA, vector -> field(vector, strings), count))
+                .toList();
     }
 
-    @Override
-    void writeHeader(OutputStream out) throws IOException {
-        OutputBuffer header = new OutputBuffer(256);
-        line(names.stream().map(this::heading).toArray(ValueEncoder[]::new)).write(0, header);
-        header.writeTo(out);
-    }
-
-    @Override
-    ValueEncoder rowEncoder(Batch batch) {
-        return line(batch.columns().stream().map(this::field).toArray(ValueEncoder[]::new));
-    }
-
-    private ValueEncoder heading(String name) {
-        return (row, out) -> strings.write(name, out);
-    }
-
-    private ValueEncoder field(Vector vector) {
+    private static ValueEncoder field(Vector vector, BytesEncoder strings) {
         ValueEncoder present =
                 switch (vector.type().typeId()) {
                     case STRING -> strings.over((BytesVector) vector);
@@ -56,15 +47,19 @@ final class CsvWriter extends BlockWriter {
         return present.orIfNull(vector, NOTHING);
     }
 
-    private static ValueEncoder line(ValueEncoder[] fields) {
-        return (row, out) -> {
-            for (int field = 0; field < fields.length; field++) {
-                if (field > 0) {
-                    out.put(',');
-                }
-                fields[field].write(row, out);
-            }
-            out.putWord(LINE_END, 2);
-        };
+    @Override
+    public String fileExtension() {
+        return ".csv";
+    }
+
+    @Override
+    void writeHeader(OutputStream out) throws IOException {
+        OutputBuffer header = new OutputBuffer(256);
+        for (int column = 0; column < names.size(); column++) {
+            header.put(column == 0 ? NOTHING : COMMA);
+            strings.write(names.get(column), header);
+        }
+        header.putAscii(LINE_END);
+        header.writeTo(out);
     }
 }

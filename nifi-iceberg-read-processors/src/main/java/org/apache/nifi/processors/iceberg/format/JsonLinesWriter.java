@@ -2,18 +2,22 @@ package org.apache.nifi.processors.iceberg.format;
 
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Workers;
 
 /** One JSON object on each line. */
 final class JsonLinesWriter extends BlockWriter {
-    private final byte[][] keys;
-
     JsonLinesWriter(Types.StructType type, Workers workers, Cancellation cancellation) {
-        super("application/x-ndjson", workers, cancellation);
-        this.keys = JsonValues.keys(type);
+        super("application/x-ndjson", columns(type), type.fields().isEmpty() ? "{}\n" : "}\n", workers, cancellation);
+    }
+
+    private static List<ColumnEncoding> columns(Types.StructType type) {
+        return Arrays.stream(JsonValues.keys(type))
+                .map(key -> new ColumnEncoding(
+                        key, JsonValues::encoder, type.fields().size()))
+                .toList();
     }
 
     @Override
@@ -23,18 +27,4 @@ final class JsonLinesWriter extends BlockWriter {
 
     @Override
     void writeHeader(OutputStream out) {}
-
-    @Override
-    int rowOverhead() {
-        return Arrays.stream(keys).mapToInt(key -> key.length).sum();
-    }
-
-    @Override
-    ValueEncoder rowEncoder(Batch batch) {
-        ValueEncoder object = JsonValues.object(keys, batch.columns());
-        return (row, out) -> {
-            object.write(row, out);
-            out.put('\n');
-        };
-    }
 }

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.format;
 
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.UUID;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
@@ -38,15 +39,13 @@ final class JsonValues {
         return present.orIfNull(vector, NULL);
     }
 
-    /** What stands before each field's value: a comma after the first, the name and a colon. */
+    /** What stands before each field's value: the opening brace or a comma, the name and a colon. */
     static byte[][] keys(Types.StructType type) {
         List<String> names = FieldNames.unique(type);
         byte[][] keys = new byte[names.size()][];
         for (int field = 0; field < keys.length; field++) {
             OutputBuffer key = new OutputBuffer(32);
-            if (field > 0) {
-                key.put(',');
-            }
+            key.put(field == 0 ? '{' : ',');
             STRING.write(names.get(field), key);
             key.put(':');
             keys[field] = key.toArray();
@@ -54,10 +53,12 @@ final class JsonValues {
         return keys;
     }
 
-    static ValueEncoder object(byte[][] keys, List<Vector> fields) {
+    private static ValueEncoder object(byte[][] keys, List<Vector> fields) {
         ValueEncoder[] values = fields.stream().map(JsonValues::encoder).toArray(ValueEncoder[]::new);
         return (row, out) -> {
-            out.put('{');
+            if (values.length == 0) {
+                out.put('{');
+            }
             for (int field = 0; field < values.length; field++) {
                 out.put(keys[field]);
                 values[field].write(row, out);

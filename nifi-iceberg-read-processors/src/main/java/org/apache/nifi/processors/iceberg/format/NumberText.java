@@ -84,7 +84,7 @@ final class NumberText {
             while (text[end - 1] == '0' && text[end - 2] != '.') {
                 end--;
             }
-            out.truncate(end);
+            out.setSize(end);
         } else {
             out.putAscii(Double.toString(value));
         }

@@ -29,6 +29,10 @@ final class OutputBuffer {
         return (long) WORDS.get(source, offset);
     }
 
+    static void setWord(byte[] target, int offset, long word) {
+        WORDS.set(target, offset, word);
+    }
+
     byte[] array() {
         return bytes;
     }
@@ -37,7 +41,8 @@ final class OutputBuffer {
         return size;
     }
 
-    void truncate(int newSize) {
+    /** Drops the bytes past this size, or takes in those that were put straight into the array. */
+    void setSize(int newSize) {
         size = newSize;
     }
 
@@ -92,7 +97,7 @@ final class OutputBuffer {
         out.write(bytes, 0, size);
     }
 
-    private void reserve(int count) {
+    void reserve(int count) {
         if (bytes.length - size < count) {
             grow(count);
         }

@@ -26,10 +26,6 @@ final class ParquetByteArrays extends ParquetValues {
     /** One more than the code, so that zero marks a free place. */
     private int[] places = new int[64];
 
-    private @Nullable BytesVector sourceDictionary;
-    /** For each entry of the source's dictionary, one more than its code here. */
-    private int[] translation = {};
-
     private byte @Nullable [] smallest;
     private byte @Nullable [] largest;
 
@@ -40,30 +36,14 @@ final class ParquetByteArrays extends ParquetValues {
     }
 
     @Override
-    boolean findCodes(List<Vector> vectors, int[] codes) {
-        int next = 0;
-        for (Vector vector : vectors) {
-            BytesVector values = bytesOf(vector);
-            int[] sourceCodes = values.codes();
-            BytesVector source = values.dictionary();
-            if (source != null && !source.equals(sourceDictionary)) {
-                sourceDictionary = source;
-                translation = new int[source.size()];
+    boolean findCodes(Vector vector, int[] codes, int offset) {
+        BytesVector values = bytesOf(vector);
+        for (int row = 0; row < values.size(); row++) {
+            int code = codeOf(values.data(), values.start(row), values.end(row));
+            if (code < 0) {
+                return false;
             }
-            for (int row = 0; row < values.size(); row++) {
-                int code = sourceCodes == null ? -1 : translation[sourceCodes[row]] - 1;
-                if (code < 0) {
-                    code = codeOf(values.data(), values.start(row), values.end(row));
-                    if (code < 0) {
-                        sourceDictionary = null;
-                        return false;
-                    }
-                    if (sourceCodes != null) {
-                        translation[sourceCodes[row]] = code + 1;
-                    }
-                }
-                codes[next++] = code;
-            }
+            codes[offset + row] = code;
         }
         return true;
     }

@@ -35,25 +35,20 @@ final class ParquetChunk {
         }
     }
 
-    void endPage() {
+    void endPage(PageCompressor compressor) {
         int slots = pageSlots.stream().mapToInt(ParquetSlots::count).sum();
         int present = pageValues.stream().mapToInt(Vector::size).sum();
-        OutputBuffer content = new OutputBuffer(pages.isEmpty() ? 64 : expectedBytes(pages.getLast()));
+        OutputBuffer content = compressor.newPage();
         writeLevels(column.getMaxRepetitionLevel(), false, slots, ParquetSlots::copyRepetitions, content);
         writeLevels(column.getMaxDefinitionLevel(), present == slots, slots, ParquetSlots::copyDefinitions, content);
         Encoding encoding = values.writePage(pageValues, present, content);
-        ParquetPage page = ParquetPage.data(slots, encoding, content);
+        ParquetPage page = ParquetPage.data(slots, encoding, content, compressor);
         pages.add(page);
         encodings.add(encoding);
         nulls += slots - present;
         pageBytes += page.compressedBytes();
         pageSlots.clear();
         pageValues.clear();
-    }
-
-    private static int expectedBytes(ParquetPage previous) {
-        int bytes = previous.compressedBytes() + previous.savedBytes();
-        return bytes + bytes / 16 + 64;
     }
 
     private void writeLevels(int highest, boolean allHighest, int count, Levels source, OutputBuffer out) {
@@ -81,10 +76,10 @@ final class ParquetChunk {
         return pageBytes + values.bytes() + 200L * pages.size();
     }
 
-    void writeTo(ParquetFile file) throws IOException {
+    void writeTo(ParquetFile file, PageCompressor compressor) throws IOException {
         Statistics statistics = new Statistics().setNull_count(nulls);
         values.setBounds(statistics);
-        values.dictionaryPage().ifPresent(pages::addFirst);
+        values.dictionaryPage(compressor).ifPresent(pages::addFirst);
         file.writeChunk(
                 new ColumnMetaData()
                         .setCodec(ParquetPage.CODEC)

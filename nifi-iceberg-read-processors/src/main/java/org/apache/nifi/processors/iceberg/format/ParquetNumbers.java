@@ -34,20 +34,17 @@ final class ParquetNumbers extends ParquetValues {
     }
 
     @Override
-    boolean findCodes(List<Vector> vectors, int[] codes) {
-        int next = 0;
-        for (Vector vector : vectors) {
-            long[] values = bitsOf(vector);
-            for (int row = 0; row < vector.size(); row++) {
-                int code = places[placeOf(values[row])] - 1;
-                if (code < 0) {
-                    if (!hasRoomFor(width)) {
-                        return false;
-                    }
-                    code = add(values[row]);
+    boolean findCodes(Vector vector, int[] codes, int offset) {
+        long[] values = bitsOf(vector);
+        for (int row = 0; row < vector.size(); row++) {
+            int code = places[placeOf(values[row])] - 1;
+            if (code < 0) {
+                if (!hasRoomFor(width)) {
+                    return false;
                 }
-                codes[next++] = code;
+                code = add(values[row]);
             }
+            codes[offset + row] = code;
         }
         return true;
     }

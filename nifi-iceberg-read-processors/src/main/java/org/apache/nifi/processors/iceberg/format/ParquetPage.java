@@ -1,14 +1,12 @@
 package org.apache.nifi.processors.iceberg.format;
 
 import com.github.luben.zstd.RecyclingBufferPool;
-import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
 import java.util.zip.CRC32;
@@ -30,8 +28,6 @@ final class ParquetPage {
     static final Set<CompressionCodec> COPYABLE_CODECS = Set.of(
             CompressionCodec.UNCOMPRESSED, CompressionCodec.SNAPPY, CompressionCodec.GZIP, CompressionCodec.ZSTD);
 
-    private static final int FASTEST_LEVEL = 1;
-
     private final PageHeader header;
     private final byte[] body;
 
@@ -40,24 +36,21 @@ final class ParquetPage {
         this.body = body;
     }
 
-    static ParquetPage data(int slots, Encoding encoding, OutputBuffer content) {
-        ParquetPage page = compress(PageType.DATA_PAGE, content);
+    static ParquetPage data(int slots, Encoding encoding, OutputBuffer content, PageCompressor compressor) {
+        ParquetPage page = compress(PageType.DATA_PAGE, content, compressor);
         page.header.setData_page_header(new DataPageHeader(slots, encoding, Encoding.RLE, Encoding.RLE));
         return page;
     }
 
-    static ParquetPage dictionary(int entries, OutputBuffer content) {
-        ParquetPage page = compress(PageType.DICTIONARY_PAGE, content);
+    static ParquetPage dictionary(int entries, OutputBuffer content, PageCompressor compressor) {
+        ParquetPage page = compress(PageType.DICTIONARY_PAGE, content, compressor);
         page.header.setDictionary_page_header(new DictionaryPageHeader(entries, Encoding.PLAIN));
         return page;
     }
 
-    private static ParquetPage compress(PageType type, OutputBuffer content) {
-        byte[] room = new byte[Math.toIntExact(Zstd.compressBound(content.size()))];
-        int size =
-                (int) Zstd.compressByteArray(room, 0, room.length, content.array(), 0, content.size(), FASTEST_LEVEL);
-        byte[] body = Arrays.copyOf(room, size);
-        return new ParquetPage(new PageHeader(type, content.size(), size).setCrc(checksum(body)), body);
+    private static ParquetPage compress(PageType type, OutputBuffer content, PageCompressor compressor) {
+        byte[] body = compressor.compress(content);
+        return new ParquetPage(new PageHeader(type, content.size(), body.length).setCrc(checksum(body)), body);
     }
 
     static ParquetPage read(InputStream in) throws IOException {

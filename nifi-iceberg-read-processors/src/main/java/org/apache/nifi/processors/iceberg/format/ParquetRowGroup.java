@@ -28,7 +28,7 @@ import org.apache.nifi.processors.iceberg.work.Workers;
 import org.apache.parquet.schema.MessageType;
 
 /** A row group that is being built from batches, a page at a time and its columns on several threads. */
-final class ParquetRowGroup {
+final class ParquetRowGroup implements AutoCloseable {
     private static final int PAGE_ROWS = 16_000;
     private static final long PAGE_INPUT_BYTES = 4 << 20;
     private static final int MOST_ROWS = 1 << 19;
@@ -41,6 +41,7 @@ final class ParquetRowGroup {
     private final List<List<ParquetChunk>> columns = new ArrayList<>();
 
     private final List<Batch> page = new ArrayList<>();
+    private final List<PageCompressor> compressors = new ArrayList<>();
     private int pageRows;
     private long pageBytes;
     private int rows;
@@ -84,7 +85,7 @@ final class ParquetRowGroup {
         }
         for (List<ParquetChunk> leaves : columns) {
             for (ParquetChunk leaf : leaves) {
-                leaf.writeTo(file);
+                leaf.writeTo(file, compressor(0));
             }
         }
         file.endRowGroup(rows);
@@ -97,14 +98,17 @@ final class ParquetRowGroup {
                 .sorted(Comparator.comparingLong(column -> -bytes(columns.get(column))))
                 .collect(Collectors.toCollection(ConcurrentLinkedQueue::new));
         List<Future<Void>> helpers = new ArrayList<>();
-        for (int helper = 1; helper < Math.min(workers.parallelism(), columns.size()); helper++) {
-            helpers.add(workers.submit(Executors.callable(() -> encodeAll(waiting), null)));
-        }
         try {
-            encodeAll(waiting);
+            for (int helper = 1; helper < Math.min(workers.parallelism(), columns.size()); helper++) {
+                PageCompressor own = compressor(helper);
+                helpers.add(workers.submit(Executors.callable(() -> encodeAll(waiting, own), null)));
+            }
+            encodeAll(waiting, compressor(0));
             helpers.forEach(helper -> Workers.await(helper, cancellation));
         } finally {
             waiting.clear();
+            // A compressor cannot be closed while it is in use.
+            helpers.forEach(Workers::awaitEnd);
         }
         encodedBytes = columns.stream().mapToLong(ParquetRowGroup::bytes).sum();
         page.clear();
@@ -112,11 +116,18 @@ final class ParquetRowGroup {
         pageBytes = 0;
     }
 
+    private PageCompressor compressor(int thread) {
+        while (compressors.size() <= thread) {
+            compressors.add(new PageCompressor());
+        }
+        return compressors.get(thread);
+    }
+
     private static long bytes(List<ParquetChunk> leaves) {
         return leaves.stream().mapToLong(ParquetChunk::bytes).sum();
     }
 
-    private void encodeAll(Queue<Integer> waiting) {
+    private void encodeAll(Queue<Integer> waiting, PageCompressor compressor) {
         for (Integer column = waiting.poll(); column != null; column = waiting.poll()) {
             for (Batch batch : page) {
                 shred(
@@ -125,7 +136,7 @@ final class ParquetRowGroup {
                         ParquetSlots.of(batch),
                         columns.get(column).iterator());
             }
-            columns.get(column).forEach(ParquetChunk::endPage);
+            columns.get(column).forEach(leaf -> leaf.endPage(compressor));
         }
     }
 
@@ -161,5 +172,10 @@ final class ParquetRowGroup {
             builder.append(part.apply(variants, row));
         }
         return builder.build();
+    }
+
+    @Override
+    public void close() {
+        compressors.forEach(PageCompressor::close);
     }
 }

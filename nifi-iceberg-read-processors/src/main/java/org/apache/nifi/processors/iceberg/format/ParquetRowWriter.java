@@ -103,13 +103,14 @@ public final class ParquetRowWriter implements RowWriter {
                 copied.writeTo(file, cancellation);
                 rows = source.next();
             } else {
-                ParquetRowGroup group = new ParquetRowGroup(type, chosen, workers, cancellation);
-                do {
-                    cancellation.check();
-                    group.add((Batch) rows);
-                    rows = source.next();
-                } while (rows instanceof Batch && !group.isFull());
-                group.writeTo(file);
+                try (ParquetRowGroup group = new ParquetRowGroup(type, chosen, workers, cancellation)) {
+                    do {
+                        cancellation.check();
+                        group.add((Batch) rows);
+                        rows = source.next();
+                    } while (rows instanceof Batch && !group.isFull());
+                    group.writeTo(file);
+                }
             }
         }
         file.finish();

@@ -28,7 +28,7 @@ final class QuotedText {
         if (copyIfPlain(data, start, end, '"', out)) {
             out.put('"');
         } else {
-            out.truncate(out.size() - 1);
+            out.setSize(out.size() - 1);
             repaired(data, start, end, QuotedText::quoteCsv, out);
         }
     }
@@ -50,21 +50,24 @@ final class QuotedText {
         if (end > data.length - Long.BYTES) {
             return false;
         }
-        int mark = out.size();
+        out.reserve(end - start + Long.BYTES);
+        byte[] target = out.array();
+        int shift = out.size() - start;
         long found = 0;
         int position = start;
-        for (; end - position >= Long.BYTES; position += Long.BYTES) {
-            long word = OutputBuffer.wordAt(data, position);
+        long word = OutputBuffer.wordAt(data, position);
+        while (end - position >= Long.BYTES) {
             found |= marks(word, special);
-            out.putWord(word, Long.BYTES);
+            OutputBuffer.setWord(target, position + shift, word);
+            position += Long.BYTES;
+            word = OutputBuffer.wordAt(data, position);
         }
-        long last = OutputBuffer.wordAt(data, position);
-        found |= marks(last, special) & ((1L << (end - position) * 8) - 1);
-        out.putWord(last, end - position);
+        found |= marks(word, special) & ((1L << (end - position) * 8) - 1);
+        OutputBuffer.setWord(target, position + shift, word);
         if ((found & HIGH_BITS) != 0) {
-            out.truncate(mark);
             return false;
         }
+        out.setSize(end + shift);
         return true;
     }
 

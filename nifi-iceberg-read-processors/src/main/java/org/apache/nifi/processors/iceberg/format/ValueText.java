@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.format;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
+import java.util.UUID;
 import java.util.function.IntFunction;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -29,7 +30,7 @@ public final class ValueText {
         ValueEncoder encoder = encoder(vector);
         OutputBuffer text = new OutputBuffer(64);
         return row -> {
-            text.truncate(0);
+            text.setSize(0);
             encoder.write(row, text);
             return new String(text.array(), 0, text.size(), StandardCharsets.UTF_8);
         };
@@ -89,7 +90,7 @@ public final class ValueText {
         ValueEncoder inner = encoder(vector);
         OutputBuffer text = new OutputBuffer(64);
         return (row, out) -> {
-            text.truncate(0);
+            text.setSize(0);
             inner.write(row, text);
             outer.write(text.array(), 0, text.size(), out);
         };

@@ -34,7 +34,7 @@ final class DecimalConversion implements UnaryOperator<Vector> {
         }
         return unscaled instanceof WideDecimalVector wide
                 ? new WideDecimalVector(wanted, vector.size(), vector.nulls(), wide.values())
-                : new LongVector(wanted, vector.size(), vector.nulls(), ((LongVector) unscaled).values());
+                : ((LongVector) unscaled).as(wanted);
     }
 
     private Vector checked(Vector unscaled) {
@@ -74,10 +74,7 @@ final class DecimalConversion implements UnaryOperator<Vector> {
             dictionary = entries;
             dictionaryNumbers = parse(entries);
         }
-        Vector taken = dictionaryNumbers.take(codes, bytes.size());
-        return taken instanceof WideDecimalVector wide
-                ? new WideDecimalVector(wanted, bytes.size(), bytes.nulls(), wide.values())
-                : new LongVector(wanted, bytes.size(), bytes.nulls(), ((LongVector) taken).values());
+        return Vector.coded(wanted, bytes.size(), bytes.nulls(), dictionaryNumbers, codes);
     }
 
     private Vector parse(BytesVector bytes) {

@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.read;
 
+import org.apache.nifi.processors.iceberg.batch.BooleanVector;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.DoubleVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
@@ -7,34 +8,40 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
 
-/** Codes into a dictionary. Numbers are looked up; byte strings keep their codes. */
+/** Codes into a dictionary, which the vectors keep. */
 final class DictionaryValues implements PageValues {
+    /** Work on the entries of a larger dictionary of numbers seldom repays keeping the codes. */
+    private static final int MOST_CODED_NUMBERS = 1 << 14;
+
     private final HybridDecoder decoder;
     private final Vector dictionary;
+    private final boolean keepsCodes;
     private int[] scratch = new int[0];
 
     /** @param dictionary its arrays are no longer than its entries, so that a wrong code is out of bounds */
     DictionaryValues(PageBytes input, Vector dictionary) {
+        if (dictionary instanceof BooleanVector) {
+            throw IcebergReadException.unsupported("it has a dictionary of " + dictionary.type() + " values");
+        }
         this.decoder = new HybridDecoder(input, input.readByte());
         this.dictionary = dictionary;
+        this.keepsCodes = dictionary instanceof BytesVector || dictionary.size() <= MOST_CODED_NUMBERS;
     }
 
     @Override
     public Vector read(int count, Selection picks, boolean @Nullable [] nulls) {
-        if (dictionary instanceof BytesVector entries) {
-            int[] codes = picks.rows() == null ? new int[count] : scratch(count);
-            decoder.read(codes, count);
-            return new BytesVector(entries.type(), picks.size(), nulls, entries, checked(picks.of(codes)));
+        int[] codes = keepsCodes && picks.rows() == null ? new int[count] : scratch(count);
+        decoder.read(codes, count);
+        if (keepsCodes) {
+            return Vector.coded(dictionary.type(), picks.size(), nulls, dictionary, checked(picks.of(codes)));
         }
-        decoder.read(scratch(count), count);
-        return switch (dictionary) {
-            case LongVector longs ->
-                new LongVector(longs.type(), picks.size(), nulls, lookUp(longs.values(), scratch, picks));
-            case DoubleVector doubles ->
-                new DoubleVector(doubles.type(), picks.size(), nulls, lookUp(doubles.values(), scratch, picks));
-            default ->
-                throw IcebergReadException.unsupported("it has a dictionary of " + dictionary.type() + " values");
-        };
+        return dictionary instanceof LongVector longs
+                ? new LongVector(longs.type(), picks.size(), nulls, lookUp(longs.values(), codes, picks))
+                : new DoubleVector(
+                        dictionary.type(),
+                        picks.size(),
+                        nulls,
+                        lookUp(((DoubleVector) dictionary).values(), codes, picks));
     }
 
     private int[] scratch(int count) {

@@ -81,15 +81,15 @@ final class ValueConversions {
     }
 
     private static Vector toFloating(DoubleVector vector, Type wanted) {
-        double[] values = vector.values();
         if (wanted.typeId() == Type.TypeID.FLOAT && vector.type().typeId() == Type.TypeID.DOUBLE) {
+            double[] values = vector.values();
             for (int row = 0; row < vector.size(); row++) {
                 if (!vector.isNull(row) && Double.compare((float) values[row], values[row]) != 0) {
                     throw new ArithmeticException(values[row] + " would be rounded");
                 }
             }
         }
-        return new DoubleVector(wanted, vector.size(), vector.nulls(), values);
+        return vector.as(wanted);
     }
 
     private static @Nullable UnaryOperator<Vector> toTimestamp(
@@ -166,7 +166,7 @@ final class ValueConversions {
     }
 
     private static UnaryOperator<Vector> relabel(Type wanted) {
-        return vector -> new LongVector(wanted, vector.size(), vector.nulls(), ((LongVector) vector).values());
+        return vector -> ((LongVector) vector).as(wanted);
     }
 
     private static UnaryOperator<Vector> each(Type wanted, LongUnaryOperator function) {

@@ -80,6 +80,17 @@ public final class Workers implements AutoCloseable {
         }
     }
 
+    /** Waits until a task has ended, whatever its outcome. For tasks that report their failures in another way. */
+    public static void awaitEnd(Future<?> task) {
+        try {
+            task.get();
+        } catch (ExecutionException reportedElsewhere) {
+            // The caller has this failure already, or the one that came first.
+        } catch (InterruptedException interruption) {
+            throw interrupted();
+        }
+    }
+
     /** Keeps the thread's interrupt, and returns the exception that ends its work. */
     public static CancellationException interrupted() {
         Thread.currentThread().interrupt();

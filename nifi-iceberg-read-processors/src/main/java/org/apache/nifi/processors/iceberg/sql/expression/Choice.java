@@ -2,11 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.expression;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.DoubleVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -16,30 +12,20 @@ import org.jspecify.annotations.Nullable;
 /** CASE and COALESCE. A branch is evaluated only for the rows that reach it. */
 final class Choice extends Node {
     /** The rows that a branch has won, and their values in that order. */
-    private record Part(int branch, Selection rows, Vector values) {}
+    record Part(int branch, Selection rows, Vector values) {}
 
     /** One fewer than the branches; none for COALESCE, where a branch wins the rows in which it is not NULL. */
     private final List<Node> conditions;
 
     private final List<Node> branches;
 
-    /** The branches, if all are constant strings. Grouping and further tests then work on codes. */
-    private final @Nullable BytesVector dictionary;
+    private final ChoiceOfBytes bytes;
 
     private Choice(RelDataType sqlType, List<Node> conditions, List<Node> branches) {
         super(sqlType);
         this.conditions = conditions;
         this.branches = branches;
-        boolean labels =
-                type.typeId() == Type.TypeID.STRING && branches.stream().allMatch(Constant.class::isInstance);
-        dictionary = labels ? dictionaryOf(branches) : null;
-    }
-
-    private static BytesVector dictionaryOf(List<Node> constants) {
-        VectorBuilder entries = VectorBuilder.of(Types.StringType.get(), constants.size());
-        constants.forEach(label -> entries.append(
-                Objects.requireNonNullElse(((Constant) label).value().get(0), "")));
-        return (BytesVector) entries.build();
+        this.bytes = new ChoiceOfBytes(type, branches.size());
     }
 
     /** The operands are pairs of a condition and a value, and then the value for all other rows. */
@@ -75,7 +61,7 @@ final class Choice extends Node {
                 open = part.rows.count() == open.count() ? Selection.all(0) : open.minus(part.rows);
             }
         }
-        return parts.size() == 1 && dictionary == null ? parts.getFirst().values : merge(parts, frame.size());
+        return parts.size() == 1 ? parts.getFirst().values : merge(parts, frame.size());
     }
 
     private @Nullable Part evaluate(int branch, Frame frame, Selection open) {
@@ -94,15 +80,9 @@ final class Choice extends Node {
     }
 
     private Vector merge(List<Part> parts, int size) {
-        if (dictionary != null) {
-            int[] codes = new int[size];
-            for (Part part : parts) {
-                int[] rows = part.rows.rows();
-                for (int i = 0; i < part.rows.count(); i++) {
-                    codes[rows[i]] = part.branch;
-                }
-            }
-            return new BytesVector(type, size, mergeNulls(parts, size), dictionary, codes);
+        Vector coded = bytes.merge(parts, size);
+        if (coded != null) {
+            return coded;
         }
         if (!parts.isEmpty() && parts.stream().allMatch(part -> part.values instanceof LongVector)) {
             long[] merged = new long[size];
@@ -142,7 +122,7 @@ final class Choice extends Node {
         return joined.build().take(positions, size);
     }
 
-    private static boolean @Nullable [] mergeNulls(List<Part> parts, int size) {
+    static boolean @Nullable [] mergeNulls(List<Part> parts, int size) {
         boolean[] merged = null;
         for (Part part : parts) {
             boolean[] nulls = part.values.nulls();

@@ -41,6 +41,19 @@ final class Selection {
         return new Selection(kept, size);
     }
 
+    /** The rows whose entry has the wanted verdict. */
+    Selection whereEntry(boolean[] verdicts, int[] codes, boolean wanted) {
+        int[] kept = new int[count];
+        int flip = wanted ? 0 : 1;
+        int size = 0;
+        for (int i = 0; i < kept.length; i++) {
+            int row = rows[i];
+            kept[size] = row;
+            size += (verdicts[codes[row]] ? 1 : 0) ^ flip;
+        }
+        return new Selection(kept, size);
+    }
+
     Selection withoutNulls(Vector vector) {
         boolean[] nulls = vector.nulls();
         if (nulls == null) {

@@ -12,15 +12,20 @@ sealed class Tested extends Node permits Within {
         Selection select(List<Vector> operands, Selection among, boolean wanted);
     }
 
+    private static final int MOST_ENTRIES = 1 << 20;
+    private static final int MOST_COMBINATIONS = 1 << 12;
+
     private final List<Node> operands;
     private final Test test;
     private final boolean onColumns;
+    private final OnEntries onEntries;
 
     Tested(List<Node> operands, Test test) {
         super(Logic.CONDITION);
         this.operands = operands;
         this.test = test;
         this.onColumns = operands.stream().allMatch(Column.class::isInstance);
+        this.onEntries = new OnEntries(operands, operands.size() == 1 ? MOST_ENTRIES : MOST_COMBINATIONS, this::onRows);
     }
 
     static Node of(List<Node> operands, Test test) {
@@ -31,11 +36,13 @@ sealed class Tested extends Node permits Within {
     Vector compute(Frame frame) {
         List<Vector> vectors = frame.get(operands);
         int size = frame.size();
-        return new BooleanVector(
-                type,
-                size,
-                Kernel.nullsOf(vectors, size),
-                run(vectors, Selection.all(size), true).marks(size));
+        Vector known = onEntries.apply(vectors, size);
+        return known == null ? onRows(vectors, size) : known;
+    }
+
+    private Vector onRows(List<Vector> vectors, int size) {
+        Selection passed = test.select(vectors, withoutNulls(vectors, Selection.all(size)), true);
+        return new BooleanVector(type, size, Kernel.nullsOf(vectors, size), passed.marks(size));
     }
 
     @Override
@@ -46,11 +53,17 @@ sealed class Tested extends Node permits Within {
     }
 
     private Selection run(List<Vector> vectors, Selection among, boolean wanted) {
-        Selection known = among;
+        Selection present = withoutNulls(vectors, among);
+        Selection known = onEntries.select(vectors, present, wanted);
+        return known == null ? test.select(vectors, present, wanted) : known;
+    }
+
+    private static Selection withoutNulls(List<Vector> vectors, Selection among) {
+        Selection present = among;
         for (Vector vector : vectors) {
-            known = known.withoutNulls(vector);
+            present = present.withoutNulls(vector);
         }
-        return test.select(vectors, known, wanted);
+        return present;
     }
 
     @Override
