@@ -1,7 +1,6 @@
 package org.apache.nifi.processors.iceberg.change;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.function.IntFunction;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
@@ -78,10 +77,16 @@ public final class SplitReader {
         return changeColumns == null ? columns : changeColumns.type();
     }
 
+    /** The same splits, whose first requests to remote storage are made before they are opened. */
+    public Source<Split> prefetching(Source<Split> splits) {
+        return slices.prefetching(
+                splits, split -> split instanceof RowSplit rows ? rows.slices() : List.of(), columns, filter);
+    }
+
     public Source<Batch> open(Split split) {
         return switch (split) {
             case RowSplit rows ->
-                slices.prefetching(Source.<FileSlice>of(rows.slices()), Optional::of)
+                Source.<FileSlice>of(rows.slices())
                         .flatMap(slice -> slices.open(slice, columns, filter))
                         .map(batch -> label(batch, row -> ChangeType.INSERT));
             case ChangeSplit changes -> open(changes);

@@ -51,11 +51,10 @@ final class SplitRows implements AutoCloseable {
     /** @param rowsToSkip of the first split, whose index is {@code firstIndex} */
     RowFeed feed(Source<Split> splits, long firstIndex, long rowsToSkip, Encoder encoder) {
         AtomicLong indexes = new AtomicLong(firstIndex);
-        Source<Numbered> numbered = (mayCopy ? splits : slices.prefetching(splits, SplitRows::firstSlice))
-                .map(split -> {
-                    long index = indexes.getAndIncrement();
-                    return new Numbered(index, split, index == firstIndex ? rowsToSkip : 0);
-                });
+        Source<Numbered> numbered = (mayCopy ? splits : reader.prefetching(splits)).map(split -> {
+            long index = indexes.getAndIncrement();
+            return new Numbered(index, split, index == firstIndex ? rowsToSkip : 0);
+        });
         return new RowFeed(run.workers()
                 .readAhead(
                         numbered,
@@ -63,10 +62,6 @@ final class SplitRows implements AutoCloseable {
                         piece -> piece.rows().bytes(),
                         READ_AHEAD_BYTES,
                         run::check));
-    }
-
-    private static Optional<FileSlice> firstSlice(Split split) {
-        return split instanceof RowSplit rows ? rows.slices().stream().findFirst() : Optional.empty();
     }
 
     private Source<RowFeed.Piece> open(Numbered numbered, Encoder encoder) {

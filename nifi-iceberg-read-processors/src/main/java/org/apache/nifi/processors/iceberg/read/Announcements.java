@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.read;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +13,11 @@ final class Announcements<T> implements Source<T> {
 
     private final Source<T> items;
     private final Consumer<T> announce;
-    private final Consumer<T> withdraw;
+    private final Consumer<List<T>> withdraw;
     private final Deque<T> announced = new ArrayDeque<>();
 
     /** @param withdraw is told of announced items that will not be given after all */
-    Announcements(Source<T> items, Consumer<T> announce, Consumer<T> withdraw) {
+    Announcements(Source<T> items, Consumer<T> announce, Consumer<List<T>> withdraw) {
         this.items = items;
         this.announce = announce;
         this.withdraw = withdraw;
@@ -38,7 +39,7 @@ final class Announcements<T> implements Source<T> {
     @Override
     public void close() {
         try (items) {
-            announced.forEach(withdraw);
+            withdraw.accept(List.copyOf(announced));
             announced.clear();
         }
     }

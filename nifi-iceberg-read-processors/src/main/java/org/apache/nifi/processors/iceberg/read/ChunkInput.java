@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 
 /** The bytes of one column chunk, as a stream that lets go of each part once it has been read. */
 final class ChunkInput extends InputStream {
@@ -35,11 +36,13 @@ final class ChunkInput extends InputStream {
         parts.add(new Part(range, from, to));
     }
 
+    Optional<FileBytes.Range> nextRange() {
+        return Optional.ofNullable(parts.peek()).map(Part::range);
+    }
+
     /** Starts to fetch the next part. */
     void prefetch() {
-        if (!parts.isEmpty()) {
-            parts.getFirst().range().prefetch();
-        }
+        nextRange().ifPresent(FileBytes.Range::prefetch);
     }
 
     @Override

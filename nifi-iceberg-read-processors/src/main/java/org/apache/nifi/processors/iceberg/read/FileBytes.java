@@ -127,10 +127,16 @@ final class FileBytes implements Closeable {
     /** Bytes that are read when they are first needed, unless they were prefetched. */
     final class Range {
         private final FutureTask<byte[]> task;
+        private final long size;
         private boolean queued;
 
         Range(long position, long size) {
-            task = new FutureTask<>(() -> read(position, size));
+            this.task = new FutureTask<>(() -> read(position, size));
+            this.size = size;
+        }
+
+        long size() {
+            return size;
         }
 
         void prefetch() {

@@ -5,6 +5,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -18,17 +20,20 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
-/** The batches of a range of one file. Nothing is opened before the first is asked for, and every failure names the file. */
+/** The batches of a range of one file. Unless it is opened early, nothing is read before the first is asked for. Every failure names the file. */
 final class FileScan implements Source<Batch> {
     private final TableAccess table;
     private final Request request;
+    private final FutureTask<FileBytes> tail;
     private final Deque<Batch> ready = new ArrayDeque<>();
     private @Nullable FileBytes bytes;
     private @Nullable StoredRows rows;
     private @Nullable Steps steps;
     private @Nullable RuntimeException failure;
+    private boolean counted;
     private boolean closed;
 
     /** @param choice loads the deletes; its failures name their own files */
@@ -54,6 +59,8 @@ final class FileScan implements Source<Batch> {
     FileScan(TableAccess table, Request request) {
         this.table = table;
         this.request = request;
+        this.tail = new FutureTask<>(
+                () -> table.fetch(request.file(), request.file().fileSizeInBytes()));
     }
 
     @Override
@@ -64,15 +71,14 @@ final class FileScan implements Source<Batch> {
         try {
             while (ready.isEmpty() && !closed) {
                 table.options().cancellation().check();
-                if (steps == null) {
-                    RowChoice choice = request.choice().get();
-                    if (choice.isEmpty()) {
-                        close();
-                        break;
+                Steps current = steps == null ? open(request.choice().get()) : steps;
+                if (current != null) {
+                    if (!counted && request.file().content() == FileContent.DATA) {
+                        counted = true;
+                        table.options().counters().files.increment();
                     }
-                    steps = namingFile(() -> open(choice));
+                    readRun(current);
                 }
-                readRun(steps);
             }
             return ready.poll();
         } catch (RuntimeException thrown) {
@@ -81,13 +87,56 @@ final class FileScan implements Source<Batch> {
         }
     }
 
-    private Steps open(RowChoice choice) throws IOException {
-        OpenFile file = OpenFile.of(table, request.file());
-        bytes = file.bytes();
-        if (request.file().content() == FileContent.DATA) {
-            table.options().counters().files.increment();
+    /** Makes the first request before the first batch is asked for. A failure waits until then. */
+    void fetchTail() {
+        tail.run();
+    }
+
+    /**
+     * Loads the deletes and finds the row groups before the first batch is asked for. A failure waits until then.
+     *
+     * @param footers is held while the footer is parsed, which takes many times its size
+     * @return how many bytes {@link #fetchFirstRows()} would fetch
+     */
+    long openEarly(Semaphore footers) throws InterruptedException {
+        try {
+            RowChoice choice = request.choice().get();
+            footers.acquire();
+            try {
+                Steps opened = open(choice);
+                return opened == null ? 0 : namingFile(opened.rows()::planFirstRows);
+            } finally {
+                footers.release();
+            }
+        } catch (RuntimeException thrown) {
+            failure = thrown;
+            return 0;
         }
-        return plan(file.stored(), choice);
+    }
+
+    void fetchFirstRows() {
+        if (steps != null && failure == null) {
+            steps.rows().fetchFirstRows();
+        }
+    }
+
+    /** Null, and closed, if the deletes leave no row. */
+    private @Nullable Steps open(RowChoice choice) {
+        if (choice.isEmpty()) {
+            close();
+            return null;
+        }
+        steps = namingFile(() -> {
+            OpenFile file = OpenFile.of(table, request.file(), this::takeTail);
+            bytes = file.bytes();
+            return plan(file.stored(), choice);
+        });
+        return steps;
+    }
+
+    private FileBytes takeTail() {
+        tail.run();
+        return Workers.await(tail, table.options().cancellation());
     }
 
     private <S> Steps plan(StoredFile<S> file, RowChoice choice) throws IOException {

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.read;
 
 import java.io.IOException;
+import java.util.function.Supplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -10,11 +11,15 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
 /** A file of any format, with the access to its bytes that has to be closed. */
 record OpenFile(FileBytes bytes, StoredFile<?> stored) {
-    /** Trusts the recorded length, which saves a request, and asks for the real one only if the file makes no sense. */
-    static OpenFile of(TableAccess table, ContentFile<?> file) throws IOException {
+    /**
+     * Trusts the recorded length, which saves a request, and asks for the real one only if the file makes no sense.
+     *
+     * @param tail gives the file at its recorded length
+     */
+    static OpenFile of(TableAccess table, ContentFile<?> file, Supplier<FileBytes> tail) throws IOException {
         refuseEncrypted(file);
         try {
-            return parse(table.prefetcher().take(file), file.format(), table.options());
+            return parse(tail.get(), file.format(), table.options());
         } catch (IOException | RuntimeException failure) {
             if (failure instanceof NotFoundException
                     || Failures.isCancellation(failure)
@@ -26,7 +31,7 @@ record OpenFile(FileBytes bytes, StoredFile<?> stored) {
                 throw failure;
             }
             try {
-                return parse(table.prefetcher().fetch(file, realLength), file.format(), table.options());
+                return parse(table.fetch(file, realLength), file.format(), table.options());
             } catch (IOException | RuntimeException again) {
                 throw Failures.withContext(
                         "it has " + realLength + " bytes where the manifest records " + file.fileSizeInBytes(), again);

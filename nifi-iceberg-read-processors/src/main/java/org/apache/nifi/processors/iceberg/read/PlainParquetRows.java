@@ -94,6 +94,16 @@ final class PlainParquetRows implements StoredRows {
     }
 
     @Override
+    public long planFirstRows() {
+        return groups.planFirst();
+    }
+
+    @Override
+    public void fetchFirstRows() {
+        groups.fetchPlanned();
+    }
+
+    @Override
     public void close() {
         groups.close();
     }

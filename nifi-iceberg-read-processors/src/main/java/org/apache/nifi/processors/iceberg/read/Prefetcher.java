@@ -1,78 +1,161 @@
 package org.apache.nifi.processors.iceberg.read;
 
-import java.io.IOException;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.io.FileIO;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.filter.RowFilter;
+import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fetches the footers of remote files, and the whole of small ones, before their turn comes. What would exceed its
- * limits is simply not prefetched. Safe for several threads.
+ * Starts the scans of remote files before their turn, in the order in which they were announced: first the footer, or
+ * the whole of a small file, and then the first row groups. Each waits for room under its limit. Safe for several threads.
  */
 final class Prefetcher {
-    private static final int MOST_FILES = 48;
+    private static final int MOST_FILES = 32;
 
-    private final FileIO io;
     private final ReadOptions options;
-    private final Map<String, Fetch> fetches = new HashMap<>();
-    private long bytes;
+    private final Semaphore footers;
+    private final Map<Key, FileScan> waiting = new LinkedHashMap<>();
+    private final Map<Key, Started> started = new LinkedHashMap<>();
+    private long tailBytes;
+    private long rowBytes;
 
-    private record Fetch(Future<FileBytes> task, long bytes) {}
-
-    Prefetcher(FileIO io, ReadOptions options) {
-        this.io = io;
-        this.options = options;
-    }
-
-    /** Returns whether a fetch was started. */
-    synchronized boolean start(DataFile file) {
-        long size = FileBytes.tailSize(file.fileSizeInBytes(), true);
-        if (!FileBytes.isRemote(file.location())
-                || fetches.containsKey(file.location())
-                || fetches.size() >= MOST_FILES
-                || bytes + size > ReadLimits.PREFETCH_BYTES) {
-            return false;
+    record Key(
+            FileSlice slice,
+            Types.StructType columns,
+            @Nullable RowFilter filter) {
+        private long tailBytes() {
+            return FileBytes.tailSize(slice.file().fileSizeInBytes(), true);
         }
-        bytes += size;
-        fetches.put(
-                file.location(), new Fetch(options.workers().submit(() -> fetch(file, file.fileSizeInBytes())), size));
-        return true;
     }
 
-    /** The file with its tail in memory, whether or not that was prefetched. */
-    FileBytes take(ContentFile<?> file) throws IOException {
-        Future<FileBytes> started = forget(file);
-        return started == null ? fetch(file, file.fileSizeInBytes()) : Workers.await(started, options.cancellation());
+    private static final class Started {
+        private final FileScan scan;
+        private final CompletableFuture<Long> firstBytes = new CompletableFuture<>();
+        private long grantedBytes = -1;
+
+        Started(FileScan scan) {
+            this.scan = scan;
+        }
     }
 
-    FileBytes fetch(ContentFile<?> file, long length) throws IOException {
-        FileBytes fetched = new FileBytes(io, file.location(), length, options);
+    Prefetcher(ReadOptions options) {
+        this.options = options;
+        this.footers = new Semaphore(options.workers().parallelism());
+    }
+
+    synchronized void announce(Key key, FileScan scan) {
+        if (!started.containsKey(key)) {
+            waiting.put(key, scan);
+            advance();
+        }
+    }
+
+    /** The scan, if it was started. It is the caller's from now on. */
+    @Nullable
+    FileScan take(Key key) {
+        Started taken = remove(key);
+        if (taken == null) {
+            return null;
+        }
+        Workers.await(taken.firstBytes, options.cancellation());
+        return taken.scan;
+    }
+
+    /** A remote scan holds nothing that has to be closed before it gives its first batch. */
+    synchronized void withdraw(List<Key> keys) {
+        keys.forEach(this::forget);
+        advance();
+    }
+
+    private synchronized @Nullable Started remove(Key key) {
+        Started removed = forget(key);
+        advance();
+        return removed;
+    }
+
+    private @Nullable Started forget(Key key) {
+        waiting.remove(key);
+        Started forgotten = started.remove(key);
+        if (forgotten != null) {
+            tailBytes -= key.tailBytes();
+            rowBytes -= Math.max(0, forgotten.grantedBytes);
+        }
+        return forgotten;
+    }
+
+    private synchronized void advance() {
         try {
-            fetched.keepTail();
-            return fetched;
-        } catch (IOException | RuntimeException failure) {
-            try (fetched) {
-                throw failure;
+            grantRows();
+            startScans();
+        } catch (RejectedExecutionException runHasEnded) {
+            clear();
+        }
+    }
+
+    private void grantRows() {
+        for (Started next : started.values()) {
+            if (next.grantedBytes < 0) {
+                if (next.firstBytes.state() != Future.State.SUCCESS
+                        || rowBytes + next.firstBytes.resultNow() > ReadLimits.PREFETCHED_ROW_BYTES) {
+                    return;
+                }
+                next.grantedBytes = next.firstBytes.resultNow();
+                rowBytes += next.grantedBytes;
+                next.scan.fetchFirstRows();
             }
         }
     }
 
-    synchronized @Nullable Future<FileBytes> forget(ContentFile<?> file) {
-        Fetch fetch = fetches.remove(file.location());
-        if (fetch == null) {
-            return null;
+    private void startScans() {
+        while (!waiting.isEmpty() && started.size() < MOST_FILES) {
+            Key key = waiting.keySet().iterator().next();
+            if (tailBytes + key.tailBytes() > ReadLimits.PREFETCHED_TAIL_BYTES) {
+                return;
+            }
+            Started next = new Started(Objects.requireNonNull(waiting.remove(key)));
+            started.put(key, next);
+            tailBytes += key.tailBytes();
+            options.workers().submit(Executors.callable(() -> open(next, key.slice())));
         }
-        bytes -= fetch.bytes();
-        return fetch.task();
+    }
+
+    private void open(Started next, FileSlice slice) {
+        try {
+            next.scan.fetchTail();
+            next.firstBytes.complete(mayHoldRows(slice) ? next.scan.openEarly(footers) : 0);
+        } catch (InterruptedException runHasEnded) {
+            next.firstBytes.completeExceptionally(Workers.interrupted());
+        } catch (RuntimeException | Error failure) {
+            next.firstBytes.completeExceptionally(failure);
+        }
+        advance();
+    }
+
+    /** Other formats open streams, and large deletes would be held outside the limit of their cache. */
+    private static boolean mayHoldRows(FileSlice slice) {
+        return slice.file().format() == FileFormat.PARQUET
+                && slice.deletes().stream()
+                                .mapToLong(deletes -> Objects.requireNonNullElse(
+                                        deletes.contentSizeInBytes(), deletes.fileSizeInBytes()))
+                                .sum()
+                        <= ReadLimits.PREFETCHED_DELETE_BYTES;
     }
 
     synchronized void clear() {
-        fetches.clear();
-        bytes = 0;
+        waiting.clear();
+        started.clear();
+        tailBytes = 0;
+        rowBytes = 0;
     }
 }

@@ -18,7 +18,13 @@ final class ReadLimits {
     static final long SLICE_DELETE_BYTES = HEAP / 2;
 
     /** Footers and small files that are fetched before their turn. */
-    static final long PREFETCH_BYTES = Math.min(HEAP / 32, 32L * MEGABYTE);
+    static final long PREFETCHED_TAIL_BYTES = Math.clamp(HEAP / 64, MEGABYTE, 32L * MEGABYTE);
+
+    /** Row groups that are fetched before their turn. It is more than any {@link #fetchWindow}. */
+    static final long PREFETCHED_ROW_BYTES = Math.clamp(HEAP / 16, MEGABYTE, 128L * MEGABYTE);
+
+    /** The stored size of the deletes of one slice that are loaded before its turn. */
+    static final long PREFETCHED_DELETE_BYTES = Math.min(HEAP / 8192, MEGABYTE);
 
     private ReadLimits() {}
 

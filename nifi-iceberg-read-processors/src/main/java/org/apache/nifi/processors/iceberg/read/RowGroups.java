@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +22,16 @@ import org.jspecify.annotations.Nullable;
 final class RowGroups implements Closeable {
     private static final int SMALLEST_PART = 64 << 10;
     private static final int LARGEST_MERGED_REQUEST = 2 * ReadLimits.MEGABYTE;
+    /** Larger arrays are no faster to fill, and G1 collects them at great cost in a small heap. */
+    private static final int LARGEST_LOCAL_READ = 448 << 10;
+
     private static final int LARGEST_REMOTE_GAP = 128 << 10;
 
     private final FileBytes bytes;
     private final Deque<RowGroup> unplanned;
     private final long window;
     private final PageDecompressor decompressor = new PageDecompressor();
+    private final List<ChunkInput> unfetched = new ArrayList<>();
     private Deque<Open> current = new ArrayDeque<>();
     private Deque<Open> prefetched = new ArrayDeque<>();
 
@@ -51,8 +56,28 @@ final class RowGroups implements Closeable {
             prefetched = streamed || unplanned.isEmpty() || !fitsWindow(unplanned.getFirst())
                     ? new ArrayDeque<>()
                     : planWindow();
+            fetchPlanned();
         }
         return current.poll();
+    }
+
+    /** Plans the first window, unless it is streamed, and returns how many bytes it takes. */
+    long planFirst() {
+        if (unplanned.isEmpty() || !fitsWindow(unplanned.getFirst())) {
+            return 0;
+        }
+        prefetched = planWindow();
+        return unfetched.stream()
+                .map(ChunkInput::nextRange)
+                .flatMap(Optional::stream)
+                .distinct()
+                .mapToLong(FileBytes.Range::size)
+                .sum();
+    }
+
+    void fetchPlanned() {
+        unfetched.forEach(ChunkInput::prefetch);
+        unfetched.clear();
     }
 
     private boolean fitsWindow(RowGroup group) {
@@ -76,7 +101,7 @@ final class RowGroups implements Closeable {
         } while (!unplanned.isEmpty() && total + unplanned.getFirst().compressedBytes() <= window);
         inputs.sort(Comparator.comparingLong(ChunkInput::start));
         assignRanges(inputs, Math.max(1, Math.ceilDiv(total, window)), window - total);
-        inputs.forEach(ChunkInput::prefetch);
+        unfetched.addAll(inputs);
         return planned;
     }
 
@@ -94,7 +119,10 @@ final class RowGroups implements Closeable {
         long gapBudget = bytes.isRemote() ? Math.max(0, spare) : 0;
         List<ChunkInput> merged = new ArrayList<>();
         for (ChunkInput input : inputs) {
-            long partSize = Math.max(SMALLEST_PART, Math.ceilDiv(input.end() - input.start(), parts));
+            long partSize = Math.clamp(
+                    Math.ceilDiv(input.end() - input.start(), parts),
+                    SMALLEST_PART,
+                    bytes.isRemote() ? Long.MAX_VALUE : LARGEST_LOCAL_READ);
             if (partSize < input.end() - input.start()) {
                 for (long start = input.start(); start < input.end(); start += partSize) {
                     int size = (int) Math.min(partSize, input.end() - start);
@@ -106,7 +134,8 @@ final class RowGroups implements Closeable {
                 long gap = input.start() - merged.getLast().end();
                 if (gap < 0
                         || gap > Math.min(gapBudget, LARGEST_REMOTE_GAP)
-                        || input.end() - merged.getFirst().start() > LARGEST_MERGED_REQUEST) {
+                        || input.end() - merged.getFirst().start()
+                                > (bytes.isRemote() ? LARGEST_MERGED_REQUEST : LARGEST_LOCAL_READ)) {
                     shareRange(merged);
                     merged.clear();
                 } else {

@@ -1,11 +1,10 @@
 package org.apache.nifi.processors.iceberg.read;
 
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
@@ -19,11 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** Reads slices of one table for the length of one read, and loads each delete file once. Safe for several threads. */
 public final class SliceReader implements AutoCloseable {
     private final TableAccess table;
+    private final Prefetcher prefetcher;
     private final DeleteCache cache;
     private final DeleteLoader deletes;
 
     public SliceReader(Table table, FileIO io, ReadOptions options) {
-        this.table = new TableAccess(new TableFields(table), io, options, new Prefetcher(io, options));
+        this.table = new TableAccess(new TableFields(table), io, options);
+        this.prefetcher = new Prefetcher(options);
         this.cache = new DeleteCache(ReadLimits.DELETE_CACHE_BYTES, options.cancellation());
         this.deletes = new DeleteLoader(this.table, cache);
     }
@@ -36,7 +37,17 @@ public final class SliceReader implements AutoCloseable {
      * @param filter rows that it does not match are left out; its input need not be among the columns
      */
     public Source<Batch> open(FileSlice slice, Types.StructType columns, @Nullable RowFilter filter) {
-        return scan(slice, columns, filter, () -> new RowChoice(deletes.load(slice.file(), slice.deletes()), null));
+        return Source.<Prefetcher.Key>of(List.of(new Prefetcher.Key(slice, columns, filter)))
+                .flatMap(key -> Objects.requireNonNullElseGet(prefetcher.take(key), () -> liveRows(key)));
+    }
+
+    private FileScan liveRows(Prefetcher.Key key) {
+        FileSlice slice = key.slice();
+        return scan(
+                slice,
+                key.columns(),
+                key.filter(),
+                () -> new RowChoice(deletes.load(slice.file(), slice.deletes()), null));
     }
 
     /** Like {@link #open}, for the rows that are live under the slice's own deletes and deleted under {@code after}. */
@@ -58,29 +69,28 @@ public final class SliceReader implements AutoCloseable {
     }
 
     /**
-     * The same items, looked at a little before they are given. On remote storage the first request for each one's slice
-     * is made by then, so that its latency passes while earlier slices are read.
+     * The same items, looked at a little before they are given. On remote storage the first requests for their slices are
+     * made by then, so that the latency passes while earlier slices are read.
      *
-     * @param sliceOf the slice that the caller will open first for an item, if any
+     * @param slicesOf what the caller will {@link #open} for an item, with these columns and this filter
      */
-    public <T> Source<T> prefetching(Source<T> items, Function<T, Optional<FileSlice>> sliceOf) {
+    public <T> Source<T> prefetching(
+            Source<T> items,
+            Function<T, List<FileSlice>> slicesOf,
+            Types.StructType columns,
+            @Nullable RowFilter filter) {
+        Function<T, List<Prefetcher.Key>> keysOf = item -> slicesOf.apply(item).stream()
+                .filter(slice -> FileBytes.isRemote(slice.file().location()))
+                .map(slice -> new Prefetcher.Key(slice, columns, filter))
+                .toList();
         return new Announcements<>(
                 items,
-                item -> sliceOf.apply(item).ifPresent(this::prefetch),
-                item -> sliceOf.apply(item)
-                        .ifPresent(slice -> table.prefetcher().forget(slice.file())));
+                item -> keysOf.apply(item).forEach(key -> prefetcher.announce(key, liveRows(key))),
+                rest -> prefetcher.withdraw(
+                        rest.stream().map(keysOf).flatMap(List::stream).toList()));
     }
 
-    private void prefetch(FileSlice slice) {
-        // Other delete files may be large. If this fails, the slice's own attempt reports why.
-        if (table.prefetcher().start(slice.file())
-                && slice.deletes().size() == 1
-                && slice.deletes().getFirst().format() == FileFormat.PUFFIN) {
-            table.options().workers().submit(() -> deletes.load(slice.file(), slice.deletes()));
-        }
-    }
-
-    private Source<Batch> scan(
+    private FileScan scan(
             FileSlice slice, Types.StructType columns, @Nullable RowFilter filter, Supplier<RowChoice> choice) {
         // The last slice also takes whatever lies beyond the recorded length.
         boolean last = slice.length() >= slice.file().fileSizeInBytes() - slice.start();
@@ -91,6 +101,6 @@ public final class SliceReader implements AutoCloseable {
     @Override
     public void close() {
         cache.clear();
-        table.prefetcher().clear();
+        prefetcher.clear();
     }
 }

@@ -14,4 +14,12 @@ interface StoredRows extends Closeable {
 
     /** Some rows of one child of the projection. It is asked for at most once in a run. */
     Vector column(int index, Selection rows) throws IOException;
+
+    /** Plans the first requests to remote storage, before the first run, and returns how many bytes they ask for. */
+    default long planFirstRows() {
+        return 0;
+    }
+
+    /** Starts the requests that {@link #planFirstRows()} planned. */
+    default void fetchFirstRows() {}
 }

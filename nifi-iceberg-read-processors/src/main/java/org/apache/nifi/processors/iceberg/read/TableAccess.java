@@ -1,6 +1,21 @@
 package org.apache.nifi.processors.iceberg.read;
 
+import java.io.IOException;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.io.FileIO;
 
 /** What all scans of one {@link SliceReader} share. */
-record TableAccess(TableFields fields, FileIO io, ReadOptions options, Prefetcher prefetcher) {}
+record TableAccess(TableFields fields, FileIO io, ReadOptions options) {
+    /** The file with its tail in memory. */
+    FileBytes fetch(ContentFile<?> file, long length) throws IOException {
+        FileBytes fetched = new FileBytes(io, file.location(), length, options);
+        try {
+            fetched.keepTail();
+            return fetched;
+        } catch (IOException | RuntimeException failure) {
+            try (fetched) {
+                throw failure;
+            }
+        }
+    }
+}

@@ -102,6 +102,16 @@ final class VectorisedParquetRows implements StoredRows {
     }
 
     @Override
+    public long planFirstRows() {
+        return groups.planFirst();
+    }
+
+    @Override
+    public void fetchFirstRows() {
+        groups.fetchPlanned();
+    }
+
+    @Override
     public void close() {
         groups.close();
     }

@@ -8,7 +8,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -111,7 +110,8 @@ class StorageAccessTest {
                 RemoteFiles.remote(file(20, 1 << 20)),
                 RemoteFiles.remote(file(30, 1 << 20)));
         try (Reads reads = new Reads(table, io, true);
-                Source<FileSlice> ahead = reads.reader.prefetching(Source.<FileSlice>of(slices), Optional::of)) {
+                Source<FileSlice> ahead = reads.reader.prefetching(
+                        Source.<FileSlice>of(slices), List::of, table.schema().asStruct(), null)) {
             assertThat(ahead.next()).isSameAs(slices.getFirst());
             Assertions.assertTimeoutPreemptively(Duration.ofMinutes(1), () -> {
                 while (io.opened.size() < slices.size()) {

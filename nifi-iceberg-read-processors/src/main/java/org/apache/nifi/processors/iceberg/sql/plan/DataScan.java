@@ -2,10 +2,10 @@ package org.apache.nifi.processors.iceberg.sql.plan;
 
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.plan.ScanPlan;
 import org.apache.nifi.processors.iceberg.plan.SnapshotPlanner;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
@@ -15,6 +15,7 @@ import org.apache.nifi.processors.iceberg.split.RowSplit;
 import org.apache.nifi.processors.iceberg.sql.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.ScanReport;
 import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.operator.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -83,9 +84,9 @@ final class DataScan implements OpenScan {
 
     private Source<Part> parts(ScanPlan files, ScanFilter rows) {
         Source<FileSlice> slices = files.splits().flatMap(split -> Source.of(((RowSplit) split).slices()));
-        return reader.prefetching(slices, Optional::of)
-                .map(slice -> () -> reader.open(slice, columns.read(), rows.keepsAll() ? null : rows)
-                        .map(columns::flatten));
+        RowFilter test = rows.keepsAll() ? null : rows;
+        return reader.prefetching(slices, List::of, columns.read(), test)
+                .map(slice -> () -> reader.open(slice, columns.read(), test).map(columns::flatten));
     }
 
     @Override
