@@ -13,14 +13,14 @@ import org.apache.nifi.processors.iceberg.catalog.storage.Store;
 /** The FileIO of a table of another NAR. It holds the table, as Iceberg closes the FileIO once that is collected. */
 record BridgedStore(ForeignObject table) implements Store {
     @Override
-    public long length(String location) {
+    public Status status(String location) {
         return attempt(location, () -> {
             ForeignObject file = file(location);
             long length = (Long) file.get("getLength").target();
             if (length == 0 && !(Boolean) file.get("exists").target()) {
                 throw Store.missing(location);
             }
-            return length;
+            return new Status(length, null);
         });
     }
 

@@ -24,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.RangeReadable;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
@@ -94,6 +95,26 @@ class StorageFaultsTest {
                         .isEqualTo(-1);
             }
             assertEveryRowOnce(table);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"s3", "adls"})
+    void aSmallFileComesWithItsLength(String store) throws IOException {
+        Stores.Lake<?> lake = store.equals("s3") ? stores.s3() : stores.adls();
+        try (OpenCatalog catalog = open(store.equals("s3") ? serveS3() : serveAdls(), Map.of())) {
+            Table table = catalog.load(NUMBERS);
+            String location = table.currentSnapshot().manifestListLocation();
+            byte[] content = lake.warehouse().content(location);
+            InputFile file = table.io().newInputFile(location);
+
+            proxy.injectNext(new Fault.Cut(1000, false));
+            assertThat(file.getLength()).isEqualTo(content.length);
+            proxy.inject(request -> Fault.status(503));
+            try (InputStream stream = file.newStream()) {
+                assertThat(stream.readAllBytes()).isEqualTo(content);
+            }
+            assertThat(proxy.requests()).isEmpty();
         }
     }
 

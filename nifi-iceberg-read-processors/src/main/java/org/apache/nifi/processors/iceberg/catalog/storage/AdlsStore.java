@@ -47,8 +47,8 @@ final class AdlsStore implements Store {
     }
 
     @Override
-    public long length(String location) throws IOException {
-        return open(location, 0, 1).fileLength();
+    public Status status(String location) throws IOException {
+        return open(location, 0, RangeResponse.SMALL_FILE_BYTES).status();
     }
 
     @Override

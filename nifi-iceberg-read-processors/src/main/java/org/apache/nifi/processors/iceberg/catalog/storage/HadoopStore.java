@@ -55,8 +55,10 @@ final class HadoopStore implements Store, AutoCloseable {
     }
 
     @Override
-    public long length(String location) throws IOException {
-        return on(location, (fileSystem, path) -> fileSystem.getFileStatus(path).getLen());
+    public Status status(String location) throws IOException {
+        return on(
+                location,
+                (fileSystem, path) -> new Status(fileSystem.getFileStatus(path).getLen(), null));
     }
 
     @Override

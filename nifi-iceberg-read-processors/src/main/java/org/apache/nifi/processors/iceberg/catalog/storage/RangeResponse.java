@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The body of an answer to an HTTP range request. It tells a broken connection from the end of the file. */
 final class RangeResponse extends InputStream {
     static final int PAST_THE_END = 416;
+    static final int SMALL_FILE_BYTES = 128 << 10;
 
     /** Some servers say that an empty file ends at byte -1. */
     private static final Pattern CONTENT_RANGE = Pattern.compile("bytes (\\d{1,18})-(-1|\\d{1,18})/(\\d{1,18})");
@@ -53,11 +54,14 @@ final class RangeResponse extends InputStream {
                 Reaction.GIVE_UP, "it was asked for the bytes from " + start + " and sent the range " + contentRange);
     }
 
-    /** Reads the answer to a request for the first byte, which unlike a HEAD request gets its errors explained. */
-    long fileLength() throws IOException {
+    /**
+     * Reads the answer to a request for the first {@link #SMALL_FILE_BYTES}. Unlike a HEAD request it gets its errors
+     * explained, and most metadata files need no second request.
+     */
+    Store.Status status() throws IOException {
         try (this) {
-            read();
-            return fileLength;
+            byte[] first = readNBytes(SMALL_FILE_BYTES);
+            return new Store.Status(fileLength, first.length == fileLength ? first : null);
         }
     }
 

@@ -103,8 +103,8 @@ final class S3Stores implements AutoCloseable {
         }
 
         @Override
-        public long length(String location) throws IOException {
-            return open(location, 0, 1).fileLength();
+        public Status status(String location) throws IOException {
+            return open(location, 0, RangeResponse.SMALL_FILE_BYTES).status();
         }
 
         @Override

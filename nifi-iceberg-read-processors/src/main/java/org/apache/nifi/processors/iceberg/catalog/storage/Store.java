@@ -4,13 +4,17 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Remote storage, as seen with one set of credentials. Each call is one attempt: it throws an IOException or a
  * RemoteFailure for Retries to act on, or a NotFoundException.
  */
 public interface Store {
-    long length(String location) throws IOException;
+    /** @param whole the file's bytes, if they came with its length */
+    record Status(long length, byte @Nullable [] whole) {}
+
+    Status status(String location) throws IOException;
 
     /**
      * The bytes from a position. The stream ends only where the file or the range does.
