@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.function.Function;
-import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +58,9 @@ public final class EntryWork<T> {
     private @Nullable T attempt(List<Vector> combinations) {
         try {
             return work.apply(combinations).orElse(null);
-        } catch (IcebergReadException failure) {
+        } catch (CancellationException stopped) {
+            throw stopped;
+        } catch (RuntimeException failure) {
             return null;
         }
     }

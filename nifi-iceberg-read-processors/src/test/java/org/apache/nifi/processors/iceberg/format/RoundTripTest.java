@@ -9,8 +9,10 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -19,6 +21,9 @@ import java.util.stream.Stream;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.DoubleVector;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.ReadBack;
@@ -79,6 +84,55 @@ class RoundTripTest {
                     source.type(), List.of(new BytesVector(dictionary.type(), 40, nulls, dictionary, codes)), 40));
         }
         comesBack(entries.type(), () -> Source.of(batches), Batches.rows(Source.of(batches)));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> randomRowsThatPointIntoDictionaries() {
+        Stream<Sample> samples = IntStream.range(0, 12).mapToObj(seed -> Sample.random(seed, 9));
+        return DynamicTest.stream(samples, Sample::name, sample -> {
+            Random random = new Random(sample.name().hashCode());
+            Batch source = Batches.of(sample.type(), sample.rows());
+            List<Batch> batches = Stream.of(3, 300, 40)
+                    .map(size -> random.ints(size, 0, source.size()).toArray())
+                    .map(rows -> new Batch(
+                            source.type(),
+                            source.columns().stream()
+                                    .map(column -> pointingInto(column, rows))
+                                    .toList(),
+                            rows.length))
+                    .toList();
+            comesBack(sample.type(), () -> Source.of(batches), Batches.rows(Source.of(batches)));
+        });
+    }
+
+    private static Vector pointingInto(Vector column, int[] rows) {
+        return column instanceof LongVector || column instanceof DoubleVector || column instanceof BytesVector
+                ? Vector.coded(column.type(), rows.length, column.takeNulls(rows, rows.length), column, rows)
+                : column.take(rows, rows.length);
+    }
+
+    @Test
+    void anEntryThatNoRowUsesMayBeInvalid() throws IOException {
+        Sample times = Sample.of(Types.TimeType.get(), 5L, -1L);
+        Vector used = pointingInto(times.batches(2).next().column(0), new int[40]);
+        List<Batch> batches = List.of(new Batch(times.type(), List.of(used), 40));
+        comesBack(times.type(), () -> Source.of(batches), Collections.nCopies(40, List.of(5L)));
+    }
+
+    @Test
+    void rowsOfVeryDifferentLengthsKeepTheirBytes() throws IOException {
+        Random random = new Random(4);
+        Types.StructType type = Types.StructType.of(
+                Types.NestedField.optional(1, "first", Types.StringType.get()),
+                Types.NestedField.optional(2, "number", Types.DoubleType.get()),
+                Types.NestedField.optional(3, "last", Types.StringType.get()));
+        Supplier<String> text = () -> List.of("x", "\"", "\u0001", "東")
+                .get(random.nextInt(4))
+                .repeat(random.nextInt(random.nextInt(50) == 0 ? 1 << random.nextInt(16) : 12));
+        List<List<Object>> rows = Stream.generate(() -> Batches.row(text.get(), random.nextInt(99) / 2.0, text.get()))
+                .limit(5000)
+                .toList();
+        comesBack(type, () -> new Sample("skewed", type, rows).batches(2000), rows);
     }
 
     @Test

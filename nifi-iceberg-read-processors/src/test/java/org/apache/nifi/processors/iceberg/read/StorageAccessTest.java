@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -113,16 +115,61 @@ class StorageAccessTest {
                 Source<FileSlice> ahead = reads.reader.prefetching(
                         Source.<FileSlice>of(slices), List::of, table.schema().asStruct(), null)) {
             assertThat(ahead.next()).isSameAs(slices.getFirst());
-            Assertions.assertTimeoutPreemptively(Duration.ofMinutes(1), () -> {
-                while (io.opened.size() < slices.size()) {
-                    Thread.sleep(1);
-                }
-            });
+            await(() -> io.opened.size() >= slices.size());
             slices.forEach(
                     slice -> assertReads(reads.reader.open(slice, table.schema().asStruct(), null), (int)
                             slice.file().recordCount()));
         }
         assertThat(io.opened).hasSize(3);
+    }
+
+    private static void await(BooleanSupplier condition) {
+        Assertions.assertTimeoutPreemptively(Duration.ofMinutes(1), () -> {
+            while (!condition.getAsBoolean()) {
+                Thread.sleep(1);
+            }
+        });
+    }
+
+    @Test
+    void rowGroupsComeBeforeTheirTurnAsFarAsTheLimitAllows() throws IOException {
+        FileSlice local = file(3000, 1 << 30);
+        long fitting = ReadLimits.PREFETCHED_ROW_BYTES / local.length();
+        List<FileSlice> slices = Stream.generate(() -> RemoteFiles.remote(local))
+                .limit(fitting + 8)
+                .toList();
+        Types.StructType columns = table.schema().asStruct();
+        try (Reads reads = new Reads(table, io, true);
+                Source<List<FileSlice>> ahead =
+                        reads.reader.prefetching(Source.of(List.of(slices)), all -> all, columns, null)) {
+            assertThat(ahead.next()).isSameAs(slices);
+            await(() -> reads.counters.bytes.sum() > 8 * local.length());
+            assertReads(reads.reader.open(slices.getFirst(), columns, null), 3000);
+            assertThat(reads.counters.files.sum()).isOne();
+            assertThat(reads.counters.bytes.sum())
+                    .isLessThan(local.length()
+                            + ReadLimits.PREFETCHED_ROW_BYTES
+                            + ReadLimits.PREFETCHED_TAIL_BYTES
+                            + (1 << 20));
+            slices.stream().skip(1).forEach(slice -> assertReads(reads.reader.open(slice, columns, null), 3000));
+        }
+        assertThat(io.opened).as("a footer and two parts, once for each").hasSize(3 * slices.size());
+    }
+
+    @Test
+    void aFailureBeforeItsTurnIsReportedInItsTurn() throws IOException {
+        FileSlice lost = file(10, 1 << 20);
+        table.io().deleteFile(lost.file().location());
+        List<FileSlice> slices = List.of(RemoteFiles.remote(file(20, 1 << 20)), RemoteFiles.remote(lost));
+        Types.StructType columns = table.schema().asStruct();
+        try (Reads reads = new Reads(table, io, true);
+                Source<FileSlice> ahead =
+                        reads.reader.prefetching(Source.<FileSlice>of(slices), List::of, columns, null)) {
+            assertReads(reads.reader.open(ahead.next(), columns, null), 20);
+            assertThatThrownBy(reads.reader.open(ahead.next(), columns, null)::next)
+                    .hasMessageContaining(
+                            "Cannot read data file " + slices.getLast().file().location());
+        }
     }
 
     @Test

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Expressions on a random table, row by row against DuckDB. {@code -Dexpression.rounds} sets how many constants. */
 class ExpressionDifferentialTest {
     private static final int ROWS = 600;
+    private static final List<String> TABLES = List.of("t", "few");
     private static final Schema SCHEMA = new Schema(
             Types.NestedField.required(1, "id", Types.IntegerType.get()),
             Types.NestedField.optional(2, "i", Types.IntegerType.get()),
@@ -98,6 +99,13 @@ class ExpressionDifferentialTest {
             CASE WHEN i > $i THEN b ELSE m > $m END
             COALESCE(i, l, $i)
             COALESCE(s, k)
+            CAST(TRY_CAST(CASE WHEN b THEN 'f79c3e09-677c-4bbd-a479-3f349cb785e7' ELSE k END AS UUID) AS VARCHAR)
+            CASE WHEN i > $i THEN k WHEN b THEN NULL WHEN m > $m THEN s || k ELSE 'other' END
+            CASE WHEN i <> 0 THEN $i % i END
+            CASE WHEN s <> 'a' THEN UPPER(s) END || LOWER('@AZ[`az{' || k) || UPPER('@AZ[`az{' || i)
+            ROUND(m * 1000, -2) + TRUNC(w, -1) + CAST(b AS INTEGER)
+            TIMESTAMPDIFF(HOUR, ts, dt) ~ DATE_SUB('hour', ts, CAST(dt AS TIMESTAMP))
+            TIMESTAMPDIFF(WEEK, dt, DATE '2000-01-01') ~ DATE_SUB('week', dt, DATE '2000-01-01')
             GREATEST(i, m, $i)
             LEAST(s, k)
             LENGTH(s) + LENGTH(k)
@@ -141,7 +149,8 @@ class ExpressionDifferentialTest {
 
     @BeforeAll
     static void createTable(@TempDir Path folder) {
-        Table table = new Warehouse(folder).create("t", SCHEMA);
+        Warehouse warehouse = new Warehouse(folder);
+        Table table = warehouse.create("t", SCHEMA);
         TableWriter writer = new TableWriter(table);
         List<Record> rows = IntStream.range(0, ROWS)
                 .mapToObj(id -> writer.row(
@@ -162,9 +171,32 @@ class ExpressionDifferentialTest {
         // One file has only narrow decimals, and the other wide ones too.
         writer.append(rows.subList(0, ROWS / 2));
         writer.append(rows.subList(ROWS / 2, ROWS));
-        queries = Queries.on(table).onThreads(1);
+        // So few values that operations run on the entries of dictionaries. NULLs begin in the second file.
+        TableWriter few = new TableWriter(warehouse.create("few", SCHEMA));
+        for (int file = 0; file < 2; file++) {
+            List<Record> sources = RANDOM.ints(5, 0, ROWS).mapToObj(rows::get).toList();
+            boolean nulls = file > 0;
+            few.append(IntStream.range(file * ROWS / 2, (file + 1) * ROWS / 2)
+                    .mapToObj(id -> mixed(id, sources, nulls))
+                    .toList());
+        }
+        queries = Queries.on(warehouse).onThreads(1);
         oracle = new DuckDb();
-        oracle.execute("CREATE TABLE t AS FROM read_parquet('" + folder + "/**/*.parquet')");
+        TABLES.forEach(name -> oracle.execute(
+                "CREATE TABLE %s AS FROM read_parquet('%s/db/%1$s/data/*.parquet')".formatted(name, folder)));
+    }
+
+    private static Record mixed(int id, List<Record> sources, boolean nulls) {
+        Record row = sources.getFirst().copy("id", id);
+        for (int column = 1; column < row.size(); column++) {
+            int position = column;
+            List<Object> values = sources.stream()
+                    .map(source -> source.get(position))
+                    .filter(Objects::nonNull)
+                    .toList();
+            row.set(column, nulls ? orNull(pick(values)) : pick(values));
+        }
+        return row;
     }
 
     @AfterAll
@@ -181,15 +213,14 @@ class ExpressionDifferentialTest {
                     long seed = RANDOM.nextLong();
                     String[] spellings = line.split(" ~ ");
                     String ours = withConstants(spellings[0], new Random(seed));
-                    return DynamicTest.dynamicTest(
-                            ours,
-                            () -> compare(ours, withConstants(spellings[spellings.length - 1], new Random(seed))));
+                    String theirs = withConstants(spellings[spellings.length - 1], new Random(seed));
+                    return DynamicTest.dynamicTest(ours, () -> TABLES.forEach(table -> compare(table, ours, theirs)));
                 });
     }
 
-    private static void compare(String ours, String theirs) {
-        List<List<Object>> expected = oracle.rows("SELECT id, " + theirs + " FROM t ORDER BY id");
-        Queries.Answer answer = queries.run("SELECT id, " + ours + " FROM t ORDER BY id");
+    private static void compare(String table, String ours, String theirs) {
+        List<List<Object>> expected = oracle.rows("SELECT id, " + theirs + " FROM " + table + " ORDER BY id");
+        Queries.Answer answer = queries.run("SELECT id, " + ours + " FROM " + table + " ORDER BY id");
         assertThat(answer.rows()).hasSize(ROWS);
         for (int row = 0; row < ROWS; row++) {
             assertThat(DuckDb.same(answer.rows().subList(row, row + 1), expected.subList(row, row + 1), true))
@@ -199,7 +230,8 @@ class ExpressionDifferentialTest {
         for (boolean wanted : answer.type().fields().getLast().type().equals(Types.BooleanType.get())
                 ? List.of(true, false)
                 : List.<Boolean>of()) {
-            assertThat(queries.run("SELECT id FROM t WHERE " + (wanted ? "" : "NOT ") + "(" + ours + ") ORDER BY id")
+            assertThat(queries.run("SELECT id FROM " + table + " WHERE " + (wanted ? "" : "NOT ") + "(" + ours
+                                    + ") ORDER BY id")
                             .rows())
                     .as("where %s is %s", ours, wanted)
                     .isEqualTo(expected.stream()

@@ -9,11 +9,12 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.DoubleVector;
+import org.apache.nifi.processors.iceberg.batch.Int128;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.sql.type.CommonTypes;
 import org.jspecify.annotations.Nullable;
 
-/** The five operations on numbers. Exact ones run on longs, and on BigDecimal only for a batch where those fall short. */
+/** The five operations on numbers. Exact ones run on longs, and for a batch where those fall short in 128 bits or on BigDecimal. */
 enum Arithmetic {
     ADDITION,
     SUBTRACTION,
@@ -42,7 +43,42 @@ enum Arithmetic {
         return call.compute(ExactNumbers.onLongsFirst(
                 call.sqlType(),
                 (operands, nulls) -> onLongs((LongVector) operands.get(0), (LongVector) operands.get(1), nulls, type),
-                exact));
+                WideNumbers.first(call.sqlType(), onWide(call), exact)));
+    }
+
+    private WideNumbers.Operation onWide(Call call) {
+        int scale = ExactNumbers.scale(call.type());
+        int leftShift = scale - ExactNumbers.scale(call.operand(0).type);
+        int rightScale = ExactNumbers.scale(call.operand(1).type);
+        int rightShift = scale - rightScale;
+        return switch (this) {
+            case ADDITION -> (left, right) -> widen(left, leftShift).add(widen(right, rightShift));
+            case SUBTRACTION ->
+                (left, right) ->
+                        widen(left, leftShift).add(widen(right, rightShift).negate());
+            case MULTIPLICATION -> (left, right) -> widen(multiply(left, right), leftShift - rightScale);
+            case DIVISION ->
+                (left, right) -> widen(left, leftShift + rightScale).divideHalfUp(right.longValueExact());
+            case REMAINDER ->
+                (left, right) -> left.set(widen(left, leftShift).longValueExact()
+                        % widen(right, rightShift).longValueExact());
+        };
+    }
+
+    /** Dropping digits before the last step would round twice. */
+    private static Int128 widen(Int128 number, int digits) {
+        if (digits < 0) {
+            throw new ArithmeticException("digits would be lost");
+        }
+        return WideNumbers.shift(number, digits);
+    }
+
+    private static Int128 multiply(Int128 left, Int128 right) {
+        if (right.fitsLong()) {
+            return left.multiply(right.low());
+        }
+        long factor = left.longValueExact();
+        return left.set(right.high(), right.low()).multiply(factor);
     }
 
     private BigDecimal onDecimals(BigDecimal left, BigDecimal right, RelDataType type) {

@@ -3,7 +3,9 @@ package org.apache.nifi.processors.iceberg.sql.expression;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.DoubleVector;
+import org.apache.nifi.processors.iceberg.batch.Int128;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
@@ -95,6 +97,9 @@ final class Choice extends Node {
             }
             return new LongVector(type, size, mergeNulls(parts, size), merged);
         }
+        if (type.typeId() == Type.TypeID.DECIMAL) {
+            return mergeWide(parts, size);
+        }
         if (!parts.isEmpty() && parts.getFirst().values instanceof DoubleVector) {
             double[] merged = new double[size];
             for (Part part : parts) {
@@ -107,6 +112,20 @@ final class Choice extends Node {
             return new DoubleVector(type, size, mergeNulls(parts, size), merged);
         }
         return mergeAny(parts, size);
+    }
+
+    private Vector mergeWide(List<Part> parts, int size) {
+        long[] words = new long[2 * size];
+        Int128 number = new Int128();
+        for (Part part : parts) {
+            int[] rows = part.rows.rows();
+            for (int i = 0; i < part.rows.count(); i++) {
+                WideNumbers.read(part.values, i, number);
+                words[2 * rows[i]] = number.high();
+                words[2 * rows[i] + 1] = number.low();
+            }
+        }
+        return WideNumbers.narrowest(type, size, mergeNulls(parts, size), words);
     }
 
     private Vector mergeAny(List<Part> parts, int size) {

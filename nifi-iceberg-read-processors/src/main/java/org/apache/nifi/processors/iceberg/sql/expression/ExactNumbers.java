@@ -51,7 +51,7 @@ final class ExactNumbers {
     }
 
     /** The greatest unscaled value of the type that a long can hold. */
-    private static long greatest(RelDataType type) {
+    static long greatest(RelDataType type) {
         return switch (type.getSqlTypeName()) {
             case TINYINT -> Byte.MAX_VALUE;
             case SMALLINT -> Short.MAX_VALUE;

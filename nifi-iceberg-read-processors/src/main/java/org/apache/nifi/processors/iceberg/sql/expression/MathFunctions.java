@@ -5,7 +5,6 @@ import static org.apache.nifi.processors.iceberg.sql.expression.Definition.funct
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
@@ -122,24 +121,38 @@ final class MathFunctions {
 
     private static Kernel roundExact(Call call, RoundingMode mode) {
         Kernel exact = exactly(call, row -> round(row.decimal(0), row, mode));
-        long scale = call.sqlType().getScale();
-        boolean toItsScale = call.operands().size() == 1
-                || (call.operand(1) instanceof Constant places
-                        && Objects.equals(places.value().get(0), scale));
-        int dropped = call.operandType(0).getScale() - call.sqlType().getScale();
-        if (!toItsScale || dropped > ExactNumbers.LONG_DIGITS) {
+        Object places = call.operands().size() == 1
+                ? Long.valueOf(0)
+                : call.operand(1) instanceof Constant constant
+                        ? constant.value().get(0)
+                        : null;
+        int scale = call.sqlType().getScale();
+        if (!(places instanceof Long kept) || kept > scale || kept < -ExactNumbers.LONG_DIGITS) {
+            return exact;
+        }
+        int dropped = call.operandType(0).getScale() - kept.intValue();
+        int zeros = scale - kept.intValue();
+        if (dropped > ExactNumbers.LONG_DIGITS) {
             return exact;
         }
         long divisor = ExactNumbers.powerOfTen(dropped);
+        long factor = ExactNumbers.powerOfTen(zeros);
+        LongUnaryOperator divided =
+                switch (mode) {
+                    case FLOOR -> value -> Math.floorDiv(value, divisor);
+                    case CEILING -> value -> Math.ceilDiv(value, divisor);
+                    case DOWN -> value -> value / divisor;
+                    default -> value -> ExactNumbers.divideHalfUp(value, divisor);
+                };
         return ExactNumbers.onEachLongFirst(
                 call.sqlType(),
-                value -> switch (mode) {
-                    case FLOOR -> Math.floorDiv(value, divisor);
-                    case CEILING -> Math.ceilDiv(value, divisor);
-                    case DOWN -> value / divisor;
-                    default -> ExactNumbers.divideHalfUp(value, divisor);
-                },
-                exact);
+                value -> Math.multiplyExact(divided.applyAsLong(value), factor),
+                mode == RoundingMode.HALF_UP
+                        ? WideNumbers.first(
+                                call.sqlType(),
+                                (value, unused) -> value.divideHalfUp(divisor).multiply(factor),
+                                exact)
+                        : exact);
     }
 
     /** A decimal drops the places that a literal says it will not need. */
@@ -176,6 +189,17 @@ final class MathFunctions {
                 case DOWN -> whole;
                 default -> Math.abs(value - whole) < 0.5 ? whole : whole + Math.signum(value);
             };
+        }
+        long places = row.integer(1);
+        if (mode == RoundingMode.HALF_UP
+                && call.sqlType().getSqlTypeName() == SqlTypeName.DOUBLE
+                && places >= 0
+                && places <= ExactNumbers.LONG_DIGITS) {
+            double unscaled = NumberCasts.roundedPlainly(value, (int) places);
+            if (!Double.isNaN(unscaled)) {
+                // Adding zero turns -0.0 into the 0.0 that a decimal gives.
+                return unscaled / ExactNumbers.powerOfTen((int) places) + 0.0;
+            }
         }
         BigDecimal rounded = round(NumberCasts.asWritten(row), row, mode);
         double result =

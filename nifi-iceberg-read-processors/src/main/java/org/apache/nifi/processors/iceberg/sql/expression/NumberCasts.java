@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.expression;
 
 import java.math.BigDecimal;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -16,11 +17,19 @@ final class NumberCasts {
     /** A double holds every integer up to this, so that one division by a power of ten rounds correctly. */
     private static final long EXACT_IN_DOUBLE = 1L << 53;
 
+    /** Below this, a double times a power of ten is within 0.001 of its printed value times that power. */
+    private static final double SURELY_ROUNDED = 1e12;
+
+    private static final double NEAR_TIE = 0.499;
+
     private NumberCasts() {}
 
     static @Nullable Kernel find(RelDataType from, RelDataType to) {
         Type type = SqlTypes.toIceberg(to);
         if (SqlTypeUtil.isBoolean(from) && SqlTypeUtil.isNumeric(to)) {
+            if (SqlTypeUtil.isIntType(to)) {
+                return Kernel.ofLongs(type, row -> row.bool(0) ? 1 : 0);
+            }
             return Kernel.ofRows(Casts.NAME, type, row -> {
                 BigDecimal value = row.bool(0) ? BigDecimal.ONE : BigDecimal.ZERO;
                 return SqlTypeUtil.isExactNumeric(to) ? ExactNumbers.fit(value, to, Casts.NAME) : value;
@@ -34,7 +43,7 @@ final class NumberCasts {
             return Kernel.ofRows(Casts.NAME, type, row -> exact ? row.decimal(0).signum() != 0 : row.real(0) != 0);
         }
         if (SqlTypeUtil.isExactNumeric(to)) {
-            return exact ? rescaling(from, to) : Kernel.ofRows(Casts.NAME, type, row -> toExact(row, to));
+            return exact ? rescaling(from, to) : fromApproximate(from, to);
         }
         if (!SqlTypeUtil.isApproximateNumeric(to)) {
             return null;
@@ -51,12 +60,50 @@ final class NumberCasts {
     private static Kernel rescaling(RelDataType from, RelDataType to) {
         Type type = SqlTypes.toIceberg(to);
         int shift = to.getScale() - from.getScale();
-        Kernel exact = Kernel.ofRows(Casts.NAME, type, row -> ExactNumbers.fit(row.decimal(0), to, Casts.NAME));
+        Kernel exact = WideNumbers.first(
+                to,
+                (value, same) -> WideNumbers.shift(value, shift),
+                Kernel.ofRows(Casts.NAME, type, row -> ExactNumbers.fit(row.decimal(0), to, Casts.NAME)));
         return shift >= 0
                 ? ExactNumbers.onLongsFirst(
                         to, (operands, nulls) -> ExactNumbers.shifted((LongVector) operands.getFirst(), shift), exact)
                 : ExactNumbers.onEachLongFirst(
                         to, value -> ExactNumbers.divideHalfUp(value, ExactNumbers.powerOfTen(-shift)), exact);
+    }
+
+    private static Kernel fromApproximate(RelDataType from, RelDataType to) {
+        Type type = SqlTypes.toIceberg(to);
+        boolean decimal = SqlTypeUtil.isDecimal(to);
+        if (to.getScale() > ExactNumbers.LONG_DIGITS || (decimal && from.getSqlTypeName() == SqlTypeName.REAL)) {
+            return Kernel.ofRows(Casts.NAME, type, row -> toExact(row, to));
+        }
+        double limit = decimal
+                ? ExactNumbers.powerOfTen(Math.min(to.getPrecision(), ExactNumbers.LONG_DIGITS))
+                : ExactNumbers.greatest(to);
+        Kernel exact = Kernel.ofRows(Casts.NAME, type, row -> toExact(row, to));
+        Kernel onLongs = Kernel.ofLongs(type, row -> {
+            double unscaled = decimal ? roundedPlainly(row.real(0), to.getScale()) : Math.rint(row.real(0));
+            return Math.abs(unscaled) < limit
+                    ? (long) unscaled
+                    : toExact(row, to).unscaledValue().longValueExact();
+        });
+        return (operands, size) -> {
+            try {
+                return onLongs.apply(operands, size);
+            } catch (ArithmeticException tooWide) {
+                return exact.apply(operands, size);
+            }
+        };
+    }
+
+    /**
+     * The double as it prints, times a power of ten and rounded to the nearest integer. NaN where that is too close to a
+     * tie, or too large, to be sure of without printing it.
+     */
+    static double roundedPlainly(double value, int places) {
+        double scaled = value * ExactNumbers.powerOfTen(places);
+        double nearest = Math.rint(scaled);
+        return Math.abs(scaled) < SURELY_ROUNDED && Math.abs(scaled - nearest) < NEAR_TIE ? nearest : Double.NaN;
     }
 
     private static Kernel toDoubles(int scale) {

@@ -23,7 +23,7 @@ final class Ordering {
         return bits ^ ((bits >> 63) >>> 1);
     }
 
-    /** Compares a row of one vector with a row of the other. Neither is NULL. Exact numbers may differ in scale. */
+    /** Compares a row of one vector with a row of the other. Neither is NULL. Exact numbers may differ in scale. For one thread. */
     static IntBinaryOperator between(Vector left, Vector right) {
         return switch (left) {
             case BooleanVector first -> {
@@ -44,7 +44,7 @@ final class Ordering {
             }
             case StructVector first -> betweenStructs(first, (StructVector) right);
             case ListVector first -> betweenLists(first, (ListVector) right);
-            default -> (i, j) -> ExactNumbers.read(left, i).compareTo(ExactNumbers.read(right, j));
+            default -> WideNumbers.order(left, right);
         };
     }
 

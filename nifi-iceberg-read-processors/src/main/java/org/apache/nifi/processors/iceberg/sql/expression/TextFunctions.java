@@ -10,9 +10,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,9 @@ final class TextFunctions {
     /** A search that may compare more characters than this looks at the cancellation as it goes. */
     private static final long LONG_SEARCH = 1 << 24;
 
+    /** Below this, a replacement can neither take long nor give a value that is too large. */
+    private static final long SHORT_SEARCH = 1 << 16;
+
     private static final int BYTES_PER_LIST_ELEMENT = 32;
 
     private TextFunctions() {}
@@ -30,10 +36,10 @@ final class TextFunctions {
         return List.of(
                 function("UPPER", "UCASE")
                         .takes(Operand.TEXT)
-                        .byRow(row -> row.text(0).toUpperCase(Locale.ROOT)),
+                        .as(call -> changingCase(call, 'a', text -> text.toUpperCase(Locale.ROOT))),
                 function("LOWER", "LCASE")
                         .takes(Operand.TEXT)
-                        .byRow(row -> row.text(0).toLowerCase(Locale.ROOT)),
+                        .as(call -> changingCase(call, 'A', text -> text.toLowerCase(Locale.ROOT))),
                 function("INITCAP").takes(Operand.TEXT).byRow(row -> capitalize(row.text(0))),
                 function("REVERSE").takes(Operand.TEXT).byRow(row -> new StringBuilder(row.text(0)).reverse()),
                 function("ASCII")
@@ -82,10 +88,8 @@ final class TextFunctions {
                         (row, cancellation) -> indexOf(row.text(0), row.text(1), 0, cancellation) >= 0),
                 searching(
                         function("REPLACE").takes(Operand.TEXT, Operand.TEXT).optionally(Operand.TEXT),
-                        (row, cancellation) -> join(
-                                "REPLACE",
-                                split(row.text(0), row.text(1), cancellation).stream(),
-                                row.has(2) ? row.text(2) : "")),
+                        (row, cancellation) ->
+                                replace(row.text(0), row.text(1), row.has(2) ? row.text(2) : "", cancellation)),
                 searching(
                         function("SPLIT", "STRING_SPLIT")
                                 .takes(Operand.TEXT, Operand.TEXT)
@@ -98,6 +102,15 @@ final class TextFunctions {
                             long index = row.integer(2) < 0 ? parts.size() + row.integer(2) : row.integer(2) - 1;
                             return index >= 0 && index < parts.size() ? parts.get((int) index) : "";
                         }));
+    }
+
+    /** @param first the first of the letters that change */
+    private static Node changingCase(Call call, char first, UnaryOperator<String> change) {
+        Kernel decoded = Kernel.ofRows(call.name(), call.type(), row -> change.apply(row.text(0)));
+        return call.compute((operands, size) -> {
+            Vector ascii = AsciiCase.change((BytesVector) operands.getFirst(), first, call.name());
+            return ascii == null ? decoded.apply(operands, size) : ascii;
+        });
     }
 
     private static ScalarFunction searching(
@@ -125,6 +138,13 @@ final class TextFunctions {
         }
         int index = indexOf(text, part, offset(text, from - 1), cancellation);
         return index < 0 ? 0 : text.codePointCount(0, index) + 1;
+    }
+
+    private static String replace(String text, String part, String replacement, Cancellation cancellation) {
+        boolean small = (long) text.length() * (part.length() + replacement.length()) < SHORT_SEARCH;
+        return small && !part.isEmpty()
+                ? text.replace(part, replacement)
+                : join("REPLACE", split(text, part, cancellation).stream(), replacement);
     }
 
     /** An empty delimiter is found nowhere. */

@@ -9,6 +9,7 @@ import java.time.temporal.TemporalUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongUnaryOperator;
+import java.util.function.ToLongFunction;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -208,10 +209,15 @@ final class TimeFunctions {
         RelDataType common = Objects.requireNonNull(
                 SqlTypes.FACTORY.leastRestrictive(List.of(call.operandType(1), call.operandType(2))));
         Timeline timeline = new Timeline(common, call.environment());
-        return call.with(call.operands().subList(1, 3))
-                .converted(common)
-                .compute(Kernel.ofLongs(
-                        call.type(),
-                        row -> unit.between(timeline.read(row.integer(0)), timeline.read(row.integer(1)))));
+        ToLongFunction<Arguments> byCalendar =
+                row -> unit.between(timeline.read(row.integer(0)), timeline.read(row.integer(1)));
+        boolean even = timeline.isUniform() && unit(call).compareTo(DatePart.WEEK) <= 0;
+        long step = even ? timeline.ticksIn(unit(call)) : 0;
+        return call.with(call.operands().subList(1, 3)).converted(common).compute(Kernel.ofLongs(call.type(), row -> {
+            long start = row.integer(0);
+            long end = row.integer(1);
+            boolean overflows = ((start ^ end) & (end ^ (end - start))) < 0;
+            return step == 0 || overflows ? byCalendar.applyAsLong(row) : (end - start) / step;
+        }));
     }
 }

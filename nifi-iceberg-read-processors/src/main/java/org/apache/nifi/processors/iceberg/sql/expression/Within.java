@@ -4,16 +4,20 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntBinaryOperator;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.DoubleVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 
 /** Whether a value lies in one of some spans, which ascend: a comparison with a constant, a BETWEEN or an IN list. */
 final class Within extends Tested {
@@ -116,8 +120,10 @@ final class Within extends Tested {
     }
 
     private static Selection onAny(List<Span> spans, Vector vector, Selection among, boolean wanted) {
+        Map<Constant, IntBinaryOperator> orders = new IdentityHashMap<>();
+        Function<Constant, IntBinaryOperator> orderTo = bound -> Ordering.between(vector, bound.value());
         return among.where(row -> Span.search(
-                        spans, bound -> Ordering.between(vector, bound.value()).applyAsInt(row, 0))
+                        spans, bound -> orders.computeIfAbsent(bound, orderTo).applyAsInt(row, 0))
                 == wanted);
     }
 }

@@ -34,6 +34,10 @@ public final class MemoryPool {
         return usedBytes;
     }
 
+    public synchronized long freeBytes() {
+        return shared == null ? limitBytes - usedBytes : Math.min(limitBytes - usedBytes, shared.freeBytes());
+    }
+
     /** @param purpose what needs the memory, such as {@code "a join"} */
     synchronized void reserve(long bytes, String purpose) {
         if (bytes > limitBytes - usedBytes) {

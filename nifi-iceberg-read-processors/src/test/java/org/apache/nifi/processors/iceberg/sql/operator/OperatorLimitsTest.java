@@ -59,6 +59,25 @@ class OperatorLimitsTest {
         engines.assertSameWithin(SMALL_POOL, sql);
     }
 
+    /** The threads empty their tables into the shared ones many times. */
+    @ParameterizedTest
+    @ValueSource(strings = {"k", "id % 20000", "id % 2"})
+    void valuesThatAreKeptSurviveMerging(String key) {
+        engines.assertSameWithin(
+                12 << 20,
+                ("SELECT %s, PERCENTILE_DISC(0.9) WITHIN GROUP (ORDER BY id %% 1000 DESC),"
+                                + " PERCENTILE_CONT(0.37) WITHIN GROUP (ORDER BY n) FROM big GROUP BY 1")
+                        .formatted(key));
+        String counted = "SELECT %s g, CAST(id / 7 %% 23 AS VARCHAR) v FROM big".formatted(key);
+        Queries queries = engines.queries().onThreads(3);
+        assertThat(queries.run("SELECT g, MODE(v) FROM (" + counted + ") r GROUP BY g ORDER BY g")
+                        .rows())
+                .isEqualTo(queries.run(
+                                "SELECT g, v FROM (" + counted + ") r GROUP BY g, v"
+                                        + " QUALIFY ROW_NUMBER() OVER (PARTITION BY g ORDER BY COUNT(*) DESC, v) = 1 ORDER BY g")
+                        .rows());
+    }
+
     @Test
     void concurrentQueriesShareThePool() {
         MemoryPool shared = new MemoryPool(16 << 20);

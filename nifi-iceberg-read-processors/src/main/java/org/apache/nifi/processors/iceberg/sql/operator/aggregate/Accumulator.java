@@ -12,8 +12,8 @@ public interface Accumulator {
     void add(int[] groups, List<Vector> arguments, int rows);
 
     /**
-     * Adds the groups {@code from} of an accumulator of the same function, which may be this one, to the groups
-     * {@code into}, one after the other.
+     * Adds the groups {@code from} of an accumulator of the same function to the groups {@code into}, one after the
+     * other. Where the function keeps only a state, the source may be this one.
      */
     void merge(Accumulator source, int[] from, int[] into, int count);
 

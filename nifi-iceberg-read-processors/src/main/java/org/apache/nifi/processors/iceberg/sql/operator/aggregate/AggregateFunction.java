@@ -22,15 +22,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns the input's columns that it reads: its arguments, and then those that it is ordered by
  * @param filter the input's column that is TRUE for the rows that count, or -1
- * @param collects whether it keeps its rows, so that its accumulators cannot be merged
+ * @param keeps what its accumulators hold
  */
 public record AggregateFunction(
         List<Integer> columns,
         int filter,
         boolean distinct,
-        boolean collects,
+        Keeps keeps,
         Type type,
         Function<MemoryAccount, Accumulator> accumulators) {
+
+    /** What an accumulator holds for a group. */
+    public enum Keeps {
+        /** It is small, and can be merged again and again. */
+        STATE,
+        /** They can be merged once, into another accumulator. */
+        VALUES,
+        /** They cannot be merged. */
+        ROWS_IN_ORDER
+    }
 
     /** Refuses a function that it cannot compute. */
     public static AggregateFunction of(AggregateCall call, List<Type> input, Cancellation cancellation) {
@@ -43,10 +53,20 @@ public record AggregateFunction(
         if (call.isDistinct()) {
             arguments.forEach(OrderedBytes::requireComparable);
         }
+        if (call.getAggregation().getKind() == SqlKind.MODE) {
+            OrderedBytes.requireComparable(type);
+            return new AggregateFunction(
+                    columns,
+                    call.filterArg,
+                    call.isDistinct(),
+                    Keeps.VALUES,
+                    type,
+                    memory -> new Frequencies(type, memory));
+        }
         Summary summary = summary(call, type, arguments);
         if (summary == null) {
             return new AggregateFunction(
-                    columns, call.filterArg, call.isDistinct(), false, type, folding(call, type, arguments));
+                    columns, call.filterArg, call.isDistinct(), Keeps.STATE, type, folding(call, type, arguments));
         }
         List<SortKey> order = new ArrayList<>();
         for (SortKey key : SortKey.of(call.collation, input)) {
@@ -57,16 +77,23 @@ public record AggregateFunction(
             order.add(key.at(columns.size()));
             columns.add(key.column());
         }
-        if (summary instanceof Summary.MostFrequent) {
-            OrderedBytes.requireComparable(arguments.getFirst());
-            order.addFirst(SortKey.ascending(0));
-        }
         List<Type> types = Vectors.select(input, columns);
+        if (summary instanceof Summary.Percentile percentile && OrderedWords.fit(types.getLast())) {
+            boolean descending =
+                    call.collation.getFieldCollations().getFirst().direction.isDescending();
+            return new AggregateFunction(
+                    columns,
+                    call.filterArg,
+                    call.isDistinct(),
+                    Keeps.VALUES,
+                    type,
+                    memory -> new RankedWords(percentile, types.getLast(), descending, memory));
+        }
         return new AggregateFunction(
                 columns,
                 call.filterArg,
                 call.isDistinct(),
-                true,
+                Keeps.ROWS_IN_ORDER,
                 type,
                 memory -> new CollectedRows(types, order, summary, memory, cancellation));
     }
@@ -74,7 +101,8 @@ public record AggregateFunction(
     /** COUNT(*) of the rows for which a column is TRUE. */
     static AggregateFunction countIf(int column) {
         Type type = Types.LongType.get();
-        return new AggregateFunction(List.of(column), -1, false, false, type, memory -> new Count(type, true, memory));
+        return new AggregateFunction(
+                List.of(column), -1, false, Keeps.STATE, type, memory -> new Count(type, true, memory));
     }
 
     private static @Nullable Summary summary(AggregateCall call, Type type, List<Type> arguments) {
@@ -87,7 +115,6 @@ public record AggregateFunction(
                 }
                 yield new Summary.Joined(type, arguments.size() > 1);
             }
-            case MODE -> new Summary.MostFrequent(type);
             case PERCENTILE_CONT, PERCENTILE_DISC -> {
                 if (arguments.size() != 1 || call.collation.getFieldCollations().size() != 1) {
                     throw unsupported(call, " without WITHIN GROUP");

@@ -2,8 +2,10 @@ package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.Int128;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
@@ -12,12 +14,9 @@ import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedWords;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Sums integers and decimals in a long, and moves to a BigInteger whatever does not fit. So only the final result can
- * overflow, whatever the order of the rows.
- */
+/** Sums integers and decimals in a long, and moves to 192 bits whatever does not fit. So only the final result can overflow. */
 final class ExactSum implements Accumulator {
-    private static final long BYTES_PER_EXCESS = 80;
+    private static final int EXCESS_WORDS = 3;
     private static final long EXACT_IN_A_DOUBLE = 1L << 53;
 
     private final Total total;
@@ -28,7 +27,8 @@ final class ExactSum implements Accumulator {
     /** Each group's sum, and then its count, which share a cache line. */
     private long[] states = {};
 
-    private @Nullable BigInteger[] excess = {};
+    /** What each group has beyond its sum, the lowest word first. It is empty until one has any. */
+    private long[] excess = {};
 
     ExactSum(Total total, Type argument, Type type, MemoryAccount memory) {
         this.total = total;
@@ -54,9 +54,11 @@ final class ExactSum implements Accumulator {
                 }
             }
         } else if (argument instanceof WideDecimalVector decimals) {
+            Int128 value = new Int128();
             for (int row = 0; row < rows; row++) {
                 if (nulls == null || !nulls[row]) {
-                    addExcess(groups[row], decimals.values()[row]);
+                    decimals.read(row, value);
+                    addExcess(groups[row], value.low(), value.high(), value.high() >> 63);
                     add(groups[row], 0, 1);
                 }
             }
@@ -68,24 +70,40 @@ final class ExactSum implements Accumulator {
         long before = state[2 * group];
         long sum = before + value;
         if (((before ^ sum) & (value ^ sum)) < 0) {
-            addExcess(group, BigInteger.valueOf(before));
+            addExcess(group, before, before >> 63, before >> 63);
             sum = value;
         }
         state[2 * group] = sum;
         state[2 * group + 1] += count;
     }
 
-    private void addExcess(int group, BigInteger value) {
-        excess = memory.grow(excess, states.length / 2);
-        BigInteger before = excess[group];
-        if (before == null) {
-            memory.reserve(BYTES_PER_EXCESS);
+    private void addExcess(int group, long low, long middle, long high) {
+        int at = EXCESS_WORDS * group;
+        if (at >= excess.length) {
+            excess = memory.grow(excess, (long) EXCESS_WORDS * (states.length / 2));
         }
-        excess[group] = before == null ? value : before.add(value);
+        long sumLow = excess[at] + low;
+        long sumMiddle = excess[at + 1] + middle + Int128.carry(excess[at], low, sumLow);
+        excess[at + 2] += high + Int128.carry(excess[at + 1], middle, sumMiddle);
+        excess[at + 1] = sumMiddle;
+        excess[at] = sumLow;
+    }
+
+    private boolean hasExcess(int group) {
+        int at = EXCESS_WORDS * group;
+        return at < excess.length && (excess[at] | excess[at + 1] | excess[at + 2]) != 0;
     }
 
     private @Nullable BigInteger excess(int group) {
-        return group < excess.length ? excess[group] : null;
+        if (!hasExcess(group)) {
+            return null;
+        }
+        int at = EXCESS_WORDS * group;
+        return new BigInteger(ByteBuffer.allocate(EXCESS_WORDS * Long.BYTES)
+                .putLong(excess[at + 2])
+                .putLong(excess[at + 1])
+                .putLong(excess[at])
+                .array());
     }
 
     @Override
@@ -93,9 +111,9 @@ final class ExactSum implements Accumulator {
         ExactSum other = (ExactSum) source;
         for (int i = 0; i < count; i++) {
             add(into[i], other.states[2 * from[i]], other.states[2 * from[i] + 1]);
-            BigInteger large = other.excess(from[i]);
-            if (large != null) {
-                addExcess(into[i], large);
+            if (other.hasExcess(from[i])) {
+                int at = EXCESS_WORDS * from[i];
+                addExcess(into[i], other.excess[at], other.excess[at + 1], other.excess[at + 2]);
             }
         }
     }

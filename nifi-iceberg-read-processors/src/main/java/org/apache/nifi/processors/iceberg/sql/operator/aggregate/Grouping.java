@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Grouping {
     private static final long LEAST_LOCAL_BYTES = 128 << 10;
-    private static final long MOST_LOCAL_BYTES = 24 << 20;
+    private static final long MOST_LOCAL_BYTES = 64 << 20;
 
     private final List<Integer> keys;
     private final List<AggregateFunction> functions;
@@ -56,9 +57,10 @@ final class Grouping {
                 .toList();
         boolean inOrder = needsOrder(functions);
         long tables = (long) run.parallelism() * siblings * (1 + distinct.size());
-        long localBytes = inOrder
+        // A table that is emptied often saves no work, so the tables take more while the memory is free.
+        LongSupplier localBytes = () -> inOrder
                 ? Long.MAX_VALUE
-                : Math.clamp(run.memoryLimit() / (8 * tables), LEAST_LOCAL_BYTES, MOST_LOCAL_BYTES);
+                : Math.clamp(run.freeMemory() / (4 * tables), LEAST_LOCAL_BYTES, MOST_LOCAL_BYTES);
         groups = new SharedGroups(Vectors.select(input, keys), functions, localBytes, memory, run);
         only = inOrder ? groups.newLocal() : null;
         for (DistinctInput rows : distinct) {
@@ -68,7 +70,7 @@ final class Grouping {
     }
 
     private static boolean needsOrder(List<AggregateFunction> functions) {
-        return functions.stream().anyMatch(AggregateFunction::collects);
+        return functions.stream().anyMatch(function -> function.keeps() == AggregateFunction.Keeps.ROWS_IN_ORDER);
     }
 
     /** Reads the parts into all of the groupings, which have the same functions. */

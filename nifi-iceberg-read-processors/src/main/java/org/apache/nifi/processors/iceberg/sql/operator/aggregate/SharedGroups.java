@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -21,7 +22,7 @@ final class SharedGroups {
 
     private final List<Type> keyTypes;
     private final List<AggregateFunction> functions;
-    private final long localBytes;
+    private final LongSupplier localBytes;
     private final MemoryAccount memory;
     private final Execution run;
     private final List<Local> locals = new CopyOnWriteArrayList<>();
@@ -31,7 +32,7 @@ final class SharedGroups {
     SharedGroups(
             List<Type> keyTypes,
             List<AggregateFunction> functions,
-            long localBytes,
+            LongSupplier localBytes,
             MemoryAccount memory,
             Execution run) {
         this.keyTypes = keyTypes;
@@ -115,7 +116,7 @@ final class SharedGroups {
 
         /** The table for the next batch. */
         GroupTable table() {
-            if (table.bytes() > localBytes && !keyTypes.isEmpty()) {
+            if (table.bytes() > localBytes.getAsLong() && !keyTypes.isEmpty()) {
                 empty(table);
                 table = newTable();
             }

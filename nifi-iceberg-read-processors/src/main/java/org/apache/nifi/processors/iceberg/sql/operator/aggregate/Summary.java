@@ -12,7 +12,6 @@ import org.apache.nifi.processors.iceberg.batch.DoubleVector;
 import org.apache.nifi.processors.iceberg.batch.ListVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
-import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
 
 /** What an aggregate makes of each group's rows once they are in order. A group without rows gives NULL. */
 sealed interface Summary {
@@ -76,39 +75,6 @@ sealed interface Summary {
         }
     }
 
-    /** MODE: the most frequent value, and of several the least. */
-    record MostFrequent(Type type) implements Summary {
-        @Override
-        public boolean takes(List<Vector> columns, int row) {
-            return !columns.getFirst().isNull(row);
-        }
-
-        @Override
-        public Vector of(List<Vector> columns, int[] offsets) {
-            Vector values = columns.getFirst();
-            SortKey order = SortKey.ascending(0);
-            VectorBuilder results = VectorBuilder.of(type, offsets.length - 1);
-            for (int group = 0; group + 1 < offsets.length; group++) {
-                int best = offsets[group];
-                int bestCount = 0;
-                int runStart = best;
-                for (int row = runStart; row < offsets[group + 1]; row++) {
-                    runStart = order.compare(values, row, values, runStart) == 0 ? runStart : row;
-                    if (row - runStart + 1 > bestCount) {
-                        best = runStart;
-                        bestCount = row - runStart + 1;
-                    }
-                }
-                if (bestCount == 0) {
-                    results.appendNull();
-                } else {
-                    results.append(values, best);
-                }
-            }
-            return results.build();
-        }
-    }
-
     /** PERCENTILE_CONT and PERCENTILE_DISC. The columns are the fraction and the value. */
     record Percentile(Type type, boolean continuous) implements Summary {
         @Override
@@ -124,23 +90,31 @@ sealed interface Summary {
                 int count = offsets[group + 1] - first;
                 if (count == 0) {
                     results.appendNull();
-                } else if (continuous) {
-                    BigDecimal position = exact(columns.getFirst(), first).multiply(BigDecimal.valueOf(count - 1L));
-                    results.append(between(
-                            columns.getLast(), first + position.intValue(), position.remainder(BigDecimal.ONE)));
                 } else {
-                    BigDecimal rank = exact(columns.getFirst(), first).multiply(BigDecimal.valueOf(count));
-                    results.append(
-                            columns.getLast(),
-                            first
-                                    + Math.max(
-                                            0,
-                                            rank.setScale(0, RoundingMode.CEILING)
-                                                            .intValue()
-                                                    - 1));
+                    BigDecimal position = position(exact(columns.getFirst(), first), count);
+                    append(columns.getLast(), first + position.intValue(), position, results);
                 }
             }
             return results.build();
+        }
+
+        /** Where the percentile lies among so many values, from zero. */
+        BigDecimal position(BigDecimal fraction, int count) {
+            return continuous
+                    ? fraction.multiply(BigDecimal.valueOf(count - 1L))
+                    : fraction.multiply(BigDecimal.valueOf(count))
+                            .setScale(0, RoundingMode.CEILING)
+                            .subtract(BigDecimal.ONE)
+                            .max(BigDecimal.ZERO);
+        }
+
+        /** @param row holds the value at or before the position, and is followed by the one after it */
+        void append(Vector values, int row, BigDecimal position, VectorBuilder results) {
+            if (continuous) {
+                results.append(between(values, row, position.remainder(BigDecimal.ONE)));
+            } else {
+                results.append(values, row);
+            }
         }
 
         private Object between(Vector values, int row, BigDecimal share) {
@@ -155,7 +129,7 @@ sealed interface Summary {
                     low.add(exact(values, next).subtract(low).multiply(share)), 1, type, "PERCENTILE_CONT");
         }
 
-        private static BigDecimal exact(Vector numbers, int row) {
+        static BigDecimal exact(Vector numbers, int row) {
             return new BigDecimal(String.valueOf(numbers.get(row)));
         }
     }

@@ -1,11 +1,14 @@
 package org.apache.nifi.processors.iceberg.sql.operator.key;
 
-import java.math.BigInteger;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.Int128;
 import org.apache.nifi.processors.iceberg.batch.ListVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.MapVector;
@@ -16,10 +19,12 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
 /** Any values as bytes that are equal, and compare unsigned, as the values do. Inside a nested value NULL is greatest. */
 public final class OrderedBytes {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final int END = 0;
     private static final int VALUE = 1;
     private static final int NULL = 2;
 
+    private final Int128 wide = new Int128();
     private byte[] data = new byte[256];
     private int used;
 
@@ -67,10 +72,8 @@ public final class OrderedBytes {
             case StructVector struct -> struct.fields().forEach(field -> writeNullable(field, row));
             case ListVector list -> writeRange(List.of(list.elements()), list.offsets(), row);
             case MapVector map -> writeRange(List.of(map.keys(), map.values()), map.offsets(), row);
-            case WideDecimalVector decimals -> {
-                BigInteger value = decimals.values()[row];
-                writeWide(value.shiftRight(Long.SIZE).longValue(), value.longValue());
-            }
+            case WideDecimalVector decimals ->
+                writeWide(decimals.read(row, wide).high(), wide.low());
             case LongVector decimals
             when decimals.type().typeId() == Type.TypeID.DECIMAL ->
                 writeWide(decimals.values()[row] >> 63, decimals.values()[row]);
@@ -105,15 +108,19 @@ public final class OrderedBytes {
     }
 
     private void writeUnsigned(long word) {
-        for (int shift = Long.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
-            write((int) (word >>> shift));
-        }
+        makeRoom(Long.BYTES);
+        WORDS.set(data, used, word);
+        used += Long.BYTES;
     }
 
     private void write(int value) {
-        if (used == data.length) {
-            data = Arrays.copyOf(data, Math.multiplyExact(used, 2));
-        }
+        makeRoom(1);
         data[used++] = (byte) value;
+    }
+
+    private void makeRoom(int bytes) {
+        if (data.length - used < bytes) {
+            data = Arrays.copyOf(data, Math.multiplyExact(data.length, 2));
+        }
     }
 }

@@ -5,6 +5,8 @@ import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 /** Numbers distinct tuples of longs from zero. Many threads may look up while none adds. */
 final class WordTable {
     private static final int FIRST_CAPACITY = 16;
+    /** A smaller table lies in the processor's cache. */
+    private static final int CACHED_ENTRIES = 1 << 15;
 
     private final int width;
     private final MemoryAccount memory;
@@ -21,13 +23,38 @@ final class WordTable {
     /** Each row's number, or -1 where its tuple is new and is not to be added. */
     int[] numbers(long[][] columns, int rows, boolean add) {
         int[] numbers = hashes(columns, rows);
+        int[] guesses = size < CACHED_ENTRIES || !add ? null : guesses(columns, numbers, rows);
         long[] first = columns[0];
         for (int row = 0; row < rows; row++) {
+            if (guesses != null && guesses[row] >= 0) {
+                numbers[row] = guesses[row];
+                continue;
+            }
             // Keys often come in runs.
             boolean repeats = row > 0 && first[row] == first[row - 1] && repeats(columns, row);
             numbers[row] = repeats ? numbers[row - 1] : number(columns, row, numbers[row], add);
         }
         return numbers;
+    }
+
+    /**
+     * The number of each row whose tuple is in the first slot that it hashes to, or else -1. These loops do not branch on
+     * what they load, so the processor waits for many cache misses at once.
+     */
+    private int[] guesses(long[][] columns, int[] hashes, int rows) {
+        int mask = slots.length - 1;
+        int[] guesses = new int[rows];
+        for (int row = 0; row < rows; row++) {
+            guesses[row] = (slots[hashes[row] & mask] & mask) - 1;
+        }
+        for (int column = 0; column < width; column++) {
+            long[] words = columns[column];
+            for (int row = 0; row < rows; row++) {
+                long difference = tuples[Math.max(0, guesses[row]) * width + column] ^ words[row];
+                guesses[row] |= (int) ((difference | -difference) >> 63);
+            }
+        }
+        return guesses;
     }
 
     private boolean repeats(long[][] columns, int row) {

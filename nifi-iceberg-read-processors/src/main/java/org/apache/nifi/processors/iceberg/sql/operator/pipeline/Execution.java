@@ -60,6 +60,10 @@ public final class Execution implements Cancellation, AutoCloseable {
         return pool.limitBytes();
     }
 
+    public long freeMemory() {
+        return pool.freeBytes();
+    }
+
     public int parallelism() {
         return workers.parallelism();
     }

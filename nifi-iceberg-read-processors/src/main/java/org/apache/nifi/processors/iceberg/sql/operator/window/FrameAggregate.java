@@ -39,7 +39,9 @@ record FrameAggregate(AggregateFunction function, List<Operand> arguments) imple
             }
             System.arraycopy(bounds, 0, previous, 0, bounds.length);
         }
-        return function.collects() || function.distinct() || additions <= MOST_ADDITIONS_PER_ROW * rows.size()
+        return function.keeps() != AggregateFunction.Keeps.STATE
+                        || function.distinct()
+                        || additions <= MOST_ADDITIONS_PER_ROW * rows.size()
                 ? frameByFrame(rows, frames, groups)
                 : new FrameTree(this, rows, frames);
     }

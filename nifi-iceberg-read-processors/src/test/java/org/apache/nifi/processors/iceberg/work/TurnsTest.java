@@ -1,0 +1,79 @@
+package org.apache.nifi.processors.iceberg.work;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TurnsTest {
+    @AutoClose
+    private final Workers workers = new Workers("test", 4);
+
+    private final List<Integer> finished = new ArrayList<>();
+    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+
+    private void run(Source<Integer> items, IntConsumer prepare, IntConsumer finish) {
+        Turns.run(
+                items,
+                () -> new Turns.Task<Integer>() {
+                    @Override
+                    public void prepare(Integer item) {
+                        threads.add(Thread.currentThread());
+                        LockSupport.parkNanos(item * 7919L % 13 * 50_000);
+                        prepare.accept(item);
+                    }
+
+                    @Override
+                    public void finish(Integer item) {
+                        finish.accept(item);
+                        finished.add(item);
+                    }
+                },
+                workers,
+                Cancellation.NEVER);
+    }
+
+    private static IntConsumer failingAt(int failing) {
+        return item -> {
+            if (item == failing) {
+                throw new IllegalStateException("at " + item);
+            }
+        };
+    }
+
+    @Test
+    void finishesInOrderOnNoMoreThreadsThanAllowed() {
+        run(Sources.steps(500, 1), item -> {}, item -> {});
+
+        assertThat(finished).isEqualTo(IntStream.range(0, 500).boxed().toList());
+        assertThat(threads).hasSizeBetween(2, 4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"source", "prepare", "finish"})
+    void nothingIsFinishedPastAFailure(String place) {
+        Source<Integer> endless = Sources.steps(Integer.MAX_VALUE, 1).map(item -> {
+            failingAt(place.equals("source") ? 50 : -1).accept(item);
+            return item;
+        });
+
+        assertThatThrownBy(() -> run(
+                        endless,
+                        failingAt(place.equals("prepare") ? 50 : -1),
+                        failingAt(place.equals("finish") ? 50 : -1)))
+                .hasMessage("at 50");
+        assertThat(finished)
+                .hasSizeBetween(46, 50)
+                .isEqualTo(IntStream.range(0, finished.size()).boxed().toList());
+    }
+}
