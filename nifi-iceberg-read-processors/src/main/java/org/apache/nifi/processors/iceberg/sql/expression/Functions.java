@@ -20,7 +20,8 @@ final class Functions {
                     TimeFunctions.all(),
                     TimeConversionFunctions.all(),
                     NestedFunctions.all(),
-                    JsonFunctions.all())
+                    JsonFunctions.all(),
+                    CalciteFunctions.all())
             .flatMap(List::stream)
             .flatMap(function -> function.definition().names.stream().map(name -> Map.entry(name, function)))
             .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));

@@ -225,15 +225,19 @@ final class MathFunctions {
                 .returns(SqlTypeName.DOUBLE)
                 .as(call -> call.compute(Kernel.ofDoubles(call.type(), row -> {
                     double result = function.applyAsDouble(row);
-                    if (!Double.isFinite(result)
-                            && IntStream.range(0, row.count()).allMatch(i -> Double.isFinite(row.real(i)))) {
-                        String arguments = IntStream.range(0, row.count())
-                                .mapToObj(i -> String.valueOf(row.real(i)))
-                                .collect(Collectors.joining(", "));
-                        throw IcebergReadException.data(call.name() + "(" + arguments + ") has no finite value");
-                    }
+                    checkFinite(call.name(), result, row);
                     return result;
                 })));
+    }
+
+    /** NaN and the infinities may come in and pass through, but do not arise. */
+    static void checkFinite(String name, double result, Arguments row) {
+        if (!Double.isFinite(result) && IntStream.range(0, row.count()).allMatch(i -> Double.isFinite(row.real(i)))) {
+            String arguments = IntStream.range(0, row.count())
+                    .mapToObj(i -> String.valueOf(row.real(i)))
+                    .collect(Collectors.joining(", "));
+            throw IcebergReadException.data(name + "(" + arguments + ") has no finite value");
+        }
     }
 
     private static ScalarFunction bitwise(String name, LongBinaryOperator function) {

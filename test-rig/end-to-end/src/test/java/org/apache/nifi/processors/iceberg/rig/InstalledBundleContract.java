@@ -117,6 +117,22 @@ abstract class InstalledBundleContract {
                 .containsExactly("{\"odd\":0,\"pairs\":5,\"place\":2}", "{\"odd\":1,\"pairs\":5,\"place\":1}");
     }
 
+    /** Generated code must find Calcite and its libraries through the NAR's class loader. */
+    @Test
+    void fallsBackToCalcitesFunctions() {
+        String sql = """
+                SELECT SOUNDEX('Rupert') AS sound, URL_ENCODE(id || ' &') AS url, COSH(id) AS curve,
+                       ARRAY_DISTINCT(ARRAY[id, 1, id]) AS ids
+                FROM numbers WHERE id = 0""";
+
+        List<Delivery> result = Reading.query(group(), hadoopCatalog(mixed.warehouse()), NumberedTable.NAME, sql)
+                .runOnce();
+
+        assertThat(Reading.rows(result))
+                .map(JsonNode::toString)
+                .containsExactly("{\"sound\":\"R163\",\"url\":\"0+%26\",\"curve\":1.0,\"ids\":[0,1]}");
+    }
+
     /** The values are compared by the processors' own tests. These tables reach code that Iceberg's writers do not. */
     @Test
     void readsEveryRowOfTheCorpus() throws IOException {
