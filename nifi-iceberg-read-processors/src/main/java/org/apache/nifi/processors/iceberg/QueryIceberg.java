@@ -3,9 +3,11 @@ package org.apache.nifi.processors.iceberg;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -125,6 +127,9 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
 
     private final Set<Relationship> queryRelationships = ConcurrentHashMap.newKeySet();
 
+    /** The queries of the last start, by their text. They keep their plans from one Run Once to the next. */
+    private volatile Map<String, SqlQuery> parsed = Map.of();
+
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
         return PROPERTIES;
@@ -198,12 +203,17 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
     }
 
     private QuerySettings settings(ProcessContext context) {
-        return QueryProperties.of(
-                context,
-                queriesAmong(context.getProperties()).stream()
-                        .map(query -> new QuerySettings.Query(
-                                relationshipOf(query), SqlQuery.parse(Typed.text(context, query))))
-                        .toList());
+        Map<String, SqlQuery> earlier = parsed;
+        Map<String, SqlQuery> current = new HashMap<>();
+        List<QuerySettings.Query> queries = new ArrayList<>();
+        for (PropertyDescriptor property : queriesAmong(context.getProperties())) {
+            SqlQuery query = current.computeIfAbsent(
+                    Typed.text(context, property),
+                    text -> Objects.requireNonNullElseGet(earlier.get(text), () -> SqlQuery.parse(text)));
+            queries.add(new QuerySettings.Query(relationshipOf(property), query));
+        }
+        parsed = current;
+        return QueryProperties.of(context, queries);
     }
 
     @Override
