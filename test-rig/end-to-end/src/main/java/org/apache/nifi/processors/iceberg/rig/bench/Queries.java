@@ -38,7 +38,19 @@ final class Queries {
                 FROM lineitem WHERE l_shipmode IN ('AIR', 'RAIL') GROUP BY l_suppkey"""),
             Map.entry("GROUP BY on a year, with LIKE", """
                 SELECT EXTRACT(YEAR FROM l_shipdate) AS shipped, l_linestatus, SUM(l_tax) AS tax
-                FROM lineitem WHERE l_comment LIKE '%regular%' GROUP BY EXTRACT(YEAR FROM l_shipdate), l_linestatus"""));
+                FROM lineitem WHERE l_comment LIKE '%regular%' GROUP BY EXTRACT(YEAR FROM l_shipdate), l_linestatus"""),
+            Map.entry("GROUP BY on a formatted month", """
+                SELECT STRFTIME(l_shipdate, '%Y-%m') AS shipped, COUNT(*) AS lines FROM lineitem GROUP BY 1"""),
+            Map.entry("GROUP BY with decimal quotients", """
+                SELECT l_shipmode, AVG(l_extendedprice / (1 + l_tax)) AS net FROM lineitem GROUP BY l_shipmode"""),
+            Map.entry("GROUP BY with a median and COUNT(DISTINCT)", """
+                SELECT l_shipmode, PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY l_extendedprice) AS median,
+                       COUNT(DISTINCT l_suppkey) AS suppliers
+                FROM lineitem GROUP BY l_shipmode"""),
+            Map.entry("GROUP BY with 1.6 million groups", """
+                SELECT l_partkey, l_suppkey, COUNT(*) AS lines
+                FROM lineitem GROUP BY l_partkey, l_suppkey HAVING COUNT(*) > 20"""),
+            Map.entry("COUNT with one filter", "SELECT COUNT(*) AS lines FROM lineitem WHERE l_quantity < 10"));
 
     private final BenchNiFi nifi;
     private final DuckDb duckDb;
