@@ -17,7 +17,6 @@ import org.apache.nifi.processors.iceberg.batch.DoubleVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.Test;
 
 /** Whether a value lies in one of some spans, which ascend: a comparison with a constant, a BETWEEN or an IN list. */
 final class Within extends Tested {

@@ -15,7 +15,6 @@ import org.apache.nifi.processors.iceberg.split.RowSplit;
 import org.apache.nifi.processors.iceberg.sql.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.ScanReport;
 import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
-import org.apache.nifi.processors.iceberg.sql.operator.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
