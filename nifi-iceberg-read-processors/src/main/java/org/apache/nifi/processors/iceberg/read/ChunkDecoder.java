@@ -132,10 +132,13 @@ final class ChunkDecoder {
     private DataPageDecoder decoder() throws IOException {
         if (decoder == null) {
             ChunkPages.Page current = Objects.requireNonNull(page);
-            boolean vectorsLieOnPage = holdsBytes && !DataPageDecoder.usesDictionary(current);
+            // A fresh array for each page costs more to collect than copying the strings out does, unless they are
+            // huge.
+            boolean vectorsLieOnPage =
+                    holdsBytes && !DataPageDecoder.usesDictionary(current) && current.size() > ReadLimits.BATCH_BYTES;
             byte[] contents = pages.contents(current, vectorsLieOnPage ? null : reusable);
             reusable = vectorsLieOnPage ? null : contents;
-            decoder = new DataPageDecoder(current, contents, field, this::dictionary);
+            decoder = new DataPageDecoder(current, contents, !vectorsLieOnPage, field, this::dictionary);
         }
         return decoder;
     }

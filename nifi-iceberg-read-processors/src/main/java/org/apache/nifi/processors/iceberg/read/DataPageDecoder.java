@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class DataPageDecoder {
     private final ParquetNode column;
     private final Type type;
+    private final byte @Nullable [] borrowed;
     private final PageLevels levels;
     private final Supplier<PageValues> openValues;
 
@@ -20,9 +22,15 @@ final class DataPageDecoder {
 
     private int passed;
 
+    /** @param reused whether the contents will be written over, so that no vector may lie on them */
     DataPageDecoder(
-            ChunkPages.Page page, byte[] contents, StoredField<ParquetNode> field, Supplier<Vector> dictionary) {
+            ChunkPages.Page page,
+            byte[] contents,
+            boolean reused,
+            StoredField<ParquetNode> field,
+            Supplier<Vector> dictionary) {
         PageBytes input = new PageBytes(contents, 0, page.size());
+        borrowed = reused ? contents : null;
         column = field.source();
         type = field.vectorType();
         levels = new PageLevels(page, input, column);
@@ -53,6 +61,30 @@ final class DataPageDecoder {
 
     /** Some of the slots that a range of entries has. In a column outside any list, each entry is a slot. */
     Vector read(int from, int to, @Nullable Selection wanted) {
+        Vector vector = decode(from, to, wanted);
+        return vector instanceof BytesVector bytes && bytes.data() == borrowed ? offPage(bytes) : vector;
+    }
+
+    private static Vector offPage(BytesVector values) {
+        int size = values.size();
+        int[] starts = new int[size];
+        int[] ends = new int[size];
+        int first = size == 0 ? 0 : Integer.MAX_VALUE;
+        int last = 0;
+        for (int row = 0; row < size; row++) {
+            first = Math.min(first, values.start(row));
+            last = Math.max(last, values.end(row));
+        }
+        for (int row = 0; row < size; row++) {
+            starts[row] = values.start(row) - first;
+            ends[row] = values.end(row) - first;
+        }
+        // With a word to spare, as on the page, so that the last value can be read eight bytes at a time.
+        byte[] data = Arrays.copyOfRange(values.data(), first, last + Long.BYTES);
+        return new BytesVector(values.type(), size, values.nulls(), data, starts, ends);
+    }
+
+    private Vector decode(int from, int to, @Nullable Selection wanted) {
         int skipped = valuesBetween(passed, from);
         if (skipped > 0) {
             values().skip(skipped);
