@@ -11,6 +11,9 @@ public record Batch(Types.StructType type, List<Vector> columns, int size) imple
     /** The rows that a producer aims for. It gives fewer when they are large. */
     public static final int PREFERRED_ROWS = 4096;
 
+    private static final int FEW_ROWS = PREFERRED_ROWS / 8;
+    private static final int FEW_BYTES = 1 << 20;
+
     public Batch {
         columns = List.copyOf(columns);
     }
@@ -23,6 +26,18 @@ public record Batch(Types.StructType type, List<Vector> columns, int size) imple
     public Batch take(int[] rows, int count) {
         return new Batch(
                 type, columns.stream().map(column -> column.take(rows, count)).toList(), count);
+    }
+
+    /** The same rows, for holding on to. A few rows are copied, since they may keep whole pages and dictionaries alive. */
+    public Batch detached() {
+        if (size >= FEW_ROWS || bytes() > FEW_BYTES) {
+            return this;
+        }
+        BatchBuilder copy = new BatchBuilder(type, size);
+        for (int row = 0; row < size; row++) {
+            copy.append(this, row);
+        }
+        return copy.build();
     }
 
     public Batch slice(int from, int to) {

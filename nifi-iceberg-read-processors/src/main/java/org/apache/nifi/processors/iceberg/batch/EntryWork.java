@@ -37,7 +37,8 @@ public final class EntryWork<T> {
      */
     public @Nullable Done<T> on(List<Vector> vectors, int rows) {
         for (Vector vector : vectors) {
-            if (vector.dictionary() == null) {
+            Vector dictionary = vector.dictionary();
+            if (dictionary == null || dictionary.size() > mostCombinations) {
                 return null;
             }
         }

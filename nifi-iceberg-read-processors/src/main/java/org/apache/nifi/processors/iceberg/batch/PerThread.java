@@ -1,18 +1,24 @@
 package org.apache.nifi.processors.iceberg.batch;
 
-import java.util.Map;
-import java.util.WeakHashMap;
+import java.util.LinkedHashMap;
+import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
-/** A value for each thread. Unlike those of a ThreadLocal, the values go as soon as their owner does. */
+/** A value for each of the threads that set one last. Unlike those of a ThreadLocal, they go as soon as their owner does. */
 public final class PerThread<T> {
-    private final Map<Thread, T> values = new WeakHashMap<>();
+    /** A pool may have many idle threads, which should hold nothing. */
+    private static final int MOST_THREADS = Runtime.getRuntime().availableProcessors() + 2;
+
+    private final SequencedMap<Thread, T> values = new LinkedHashMap<>();
 
     public synchronized @Nullable T get() {
         return values.get(Thread.currentThread());
     }
 
     public synchronized void set(T value) {
-        values.put(Thread.currentThread(), value);
+        values.putLast(Thread.currentThread(), value);
+        if (values.size() > MOST_THREADS) {
+            values.pollFirstEntry();
+        }
     }
 }

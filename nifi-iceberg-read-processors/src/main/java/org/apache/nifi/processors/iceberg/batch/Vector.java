@@ -83,7 +83,7 @@ public abstract sealed class Vector
     /** The first {@code count} of the given rows, in their order. A row may repeat. */
     public abstract Vector take(int[] rows, int count);
 
-    /** About how much heap the vector keeps alive. */
+    /** About how much heap its own rows take. What it shares with other vectors, such as a dictionary, is not counted. */
     public abstract long bytes();
 
     /** The {@link #nulls()} of what {@link #take} would give. */

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Rows;
 import org.apache.nifi.processors.iceberg.change.SplitReader;
 import org.apache.nifi.processors.iceberg.read.ReadOptions;
@@ -92,7 +93,7 @@ final class SplitRows implements AutoCloseable {
     }
 
     private Source<Rows> decode(Split split) {
-        return reader.open(split).map(Rows.class::cast);
+        return reader.open(split).<Rows>map(Batch::detached);
     }
 
     @Override

@@ -7,7 +7,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Turns;
@@ -15,8 +17,11 @@ import org.apache.nifi.processors.iceberg.work.Workers;
 
 /** A format whose rows follow each other, so that runs of them can be encoded on several threads and written in order. */
 abstract class BlockWriter implements RowWriter {
-    /** A block stays in the processor's cache until it is written, however wide its batch is. */
-    private static final long BLOCK_BYTES = 512 << 10;
+    /** A block stays in the processor's cache until it is written, unless it has so many columns that it would have few rows. */
+    private static final int SMALLEST_BLOCK = 512 << 10;
+
+    private static final int LARGEST_BLOCK = 2 << 20;
+    private static final int BYTES_PER_COLUMN = 8 << 10;
 
     private final String mimeType;
     private final List<ColumnEncoding> columns;
@@ -56,7 +61,8 @@ abstract class BlockWriter implements RowWriter {
 
     private Source<Run> cut(Batch batch) {
         long bytes = batch.bytes() + rowOverhead * batch.size();
-        int step = Math.max(1, Math.ceilDiv(batch.size(), (int) (bytes / BLOCK_BYTES + 1)));
+        long blockBytes = Math.clamp((long) BYTES_PER_COLUMN * columns.size(), SMALLEST_BLOCK, LARGEST_BLOCK);
+        int step = Math.max(1, Math.ceilDiv(batch.size(), (int) (bytes / blockBytes + 1)));
         List<Run> runs = new ArrayList<>();
         for (int from = 0; from < batch.size(); from += step) {
             runs.add(new Run(batch, from, Math.min(from + step, batch.size())));
@@ -70,6 +76,8 @@ abstract class BlockWriter implements RowWriter {
         private final OutputStream out;
         private final OutputBuffer block = new OutputBuffer(1 << 12);
         private final RowSlots slots = new RowSlots(block);
+        private final List<Function<Vector, RowSlots.Column>> encoders =
+                columns.stream().map(ColumnEncoding::newEncoder).toList();
 
         Blocks(OutputStream out) {
             this.out = out;
@@ -80,7 +88,7 @@ abstract class BlockWriter implements RowWriter {
             Batch batch = run.batch().slice(run.from(), run.to());
             List<RowSlots.Column> parts = new ArrayList<>();
             for (int column = 0; column < columns.size(); column++) {
-                parts.add(columns.get(column).over(batch.column(column)));
+                parts.add(encoders.get(column).apply(batch.column(column)));
             }
             parts.add(rows -> rows.append(rowEnd));
             block.setSize(0);

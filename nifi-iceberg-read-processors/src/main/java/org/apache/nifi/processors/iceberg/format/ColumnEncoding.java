@@ -17,14 +17,12 @@ final class ColumnEncoding {
     private final Pieces beforeAlone;
     private final Function<Vector, ValueEncoder> values;
     private final int mostEntryBytes;
-    private final EntryWork<Pieces> entries;
 
     ColumnEncoding(byte[] before, Function<Vector, ValueEncoder> values, int columnCount) {
         this.before = before;
         this.beforeAlone = Pieces.of(before);
         this.values = values;
         this.mostEntryBytes = ENTRY_BYTES / columnCount;
-        this.entries = new EntryWork<>(mostEntryBytes / (before.length + USUAL_VALUE_BYTES), this::encodeEntries);
     }
 
     int bytesBefore() {
@@ -47,8 +45,14 @@ final class ColumnEncoding {
         return Optional.of(new Pieces(out.array(), offsets));
     }
 
-    /** For one thread. Where the vector has a dictionary, each entry is encoded only once. */
-    RowSlots.Column over(Vector vector) {
+    /** For one thread. Where its vectors have a dictionary, each entry is encoded only once. */
+    Function<Vector, RowSlots.Column> newEncoder() {
+        EntryWork<Pieces> entries =
+                new EntryWork<>(mostEntryBytes / (before.length + USUAL_VALUE_BYTES), this::encodeEntries);
+        return vector -> over(vector, entries);
+    }
+
+    private RowSlots.Column over(Vector vector, EntryWork<Pieces> entries) {
         EntryWork.Done<Pieces> done = entries.on(List.of(vector), vector.size());
         if (done != null) {
             return slots -> slots.append(done.result(), done.combinations());

@@ -16,12 +16,7 @@ final class OutputBuffer {
     private int size;
 
     OutputBuffer(int capacity) {
-        this(new byte[capacity]);
-    }
-
-    /** Empty, and writes over the array. */
-    OutputBuffer(byte[] spare) {
-        bytes = spare;
+        bytes = new byte[capacity];
     }
 
     /** Eight bytes as one number, the first byte lowest. */

@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.ListVector;
 import org.apache.nifi.processors.iceberg.batch.MapVector;
@@ -57,22 +56,13 @@ final class ParquetRowGroup implements AutoCloseable {
     }
 
     void add(Batch batch) {
-        // A few rows may keep their reader's whole pages alive, which their size does not show.
-        page.add(batch.size() < Batch.PREFERRED_ROWS / 4 ? detached(batch) : batch);
+        page.add(batch.detached());
         rows += batch.size();
         pageRows += batch.size();
         pageBytes += batch.bytes() + 100L * columns.size();
         if (pageRows >= PAGE_ROWS || pageBytes >= PAGE_INPUT_BYTES) {
             endPage();
         }
-    }
-
-    private static Batch detached(Batch batch) {
-        BatchBuilder copy = new BatchBuilder(batch.type(), batch.size());
-        for (int row = 0; row < batch.size(); row++) {
-            copy.append(batch, row);
-        }
-        return copy.build();
     }
 
     boolean isFull() {

@@ -54,6 +54,7 @@ abstract sealed class ParquetValues permits ParquetValues.Booleans, ParquetNumbe
             }
             plain = true;
             sourceDictionary = null;
+            translation = new int[0];
             dictionary.setSize(usedBytes);
         }
         writePlain(vectors, out);
@@ -121,7 +122,7 @@ abstract sealed class ParquetValues permits ParquetValues.Booleans, ParquetNumbe
 
     /** About how much heap the dictionary and its hash table take. */
     final long bytes() {
-        return dictionary.array().length + 32L * entries + (long) Integer.BYTES * translation.length;
+        return dictionary.array().length + 32L * entries;
     }
 
     final boolean hasRoomFor(int bytes) {

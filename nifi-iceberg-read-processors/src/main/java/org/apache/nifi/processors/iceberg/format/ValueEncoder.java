@@ -2,7 +2,7 @@ package org.apache.nifi.processors.iceberg.format;
 
 import org.apache.nifi.processors.iceberg.batch.Vector;
 
-/** Encodes the rows of one vector, or of one batch. It may keep scratch space, so it serves one thread. */
+/** Encodes the rows of one vector. It may keep scratch space, so it serves one thread. */
 @FunctionalInterface
 interface ValueEncoder {
     void write(int row, OutputBuffer out);

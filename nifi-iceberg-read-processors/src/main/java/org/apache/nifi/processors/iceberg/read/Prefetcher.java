@@ -10,6 +10,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
@@ -22,30 +23,32 @@ import org.jspecify.annotations.Nullable;
  */
 final class Prefetcher {
     private static final int MOST_FILES = 32;
+    /** About what an open file holds for each field that it reads. */
+    private static final int BYTES_PER_FIELD = 2 << 10;
+
+    private static final int DELETE_COMPRESSION = 32;
 
     private final ReadOptions options;
     private final Semaphore footers;
     private final Map<Key, FileScan> waiting = new LinkedHashMap<>();
     private final Map<Key, Started> started = new LinkedHashMap<>();
-    private long tailBytes;
+    private long openBytes;
     private long rowBytes;
 
     record Key(
             FileSlice slice,
             Types.StructType columns,
-            @Nullable RowFilter filter) {
-        private long tailBytes() {
-            return FileBytes.tailSize(slice.file().fileSizeInBytes(), true);
-        }
-    }
+            @Nullable RowFilter filter) {}
 
     private static final class Started {
         private final FileScan scan;
+        private final long openBytes;
         private final CompletableFuture<Long> firstBytes = new CompletableFuture<>();
         private long grantedBytes = -1;
 
-        Started(FileScan scan) {
+        Started(FileScan scan, long openBytes) {
             this.scan = scan;
+            this.openBytes = openBytes;
         }
     }
 
@@ -72,10 +75,17 @@ final class Prefetcher {
         return taken.scan;
     }
 
-    /** A remote scan holds nothing that has to be closed before it gives its first batch. */
     synchronized void withdraw(List<Key> keys) {
-        keys.forEach(this::forget);
+        keys.forEach(this::abandon);
         advance();
+    }
+
+    /** Closing the scan drops the requests that have not begun. */
+    private void abandon(Key key) {
+        Started forgotten = forget(key);
+        if (forgotten != null) {
+            forgotten.firstBytes.thenRun(forgotten.scan::close);
+        }
     }
 
     private synchronized @Nullable Started remove(Key key) {
@@ -88,7 +98,7 @@ final class Prefetcher {
         waiting.remove(key);
         Started forgotten = started.remove(key);
         if (forgotten != null) {
-            tailBytes -= key.tailBytes();
+            openBytes -= forgotten.openBytes;
             rowBytes -= Math.max(0, forgotten.grantedBytes);
         }
         return forgotten;
@@ -120,12 +130,13 @@ final class Prefetcher {
     private void startScans() {
         while (!waiting.isEmpty() && started.size() < MOST_FILES) {
             Key key = waiting.keySet().iterator().next();
-            if (tailBytes + key.tailBytes() > ReadLimits.PREFETCHED_TAIL_BYTES) {
+            long bytes = bytesWhenOpen(key);
+            if (!started.isEmpty() && openBytes + bytes > ReadLimits.PREFETCHED_FILE_BYTES) {
                 return;
             }
-            Started next = new Started(Objects.requireNonNull(waiting.remove(key)));
+            Started next = new Started(Objects.requireNonNull(waiting.remove(key)), bytes);
             started.put(key, next);
-            tailBytes += key.tailBytes();
+            openBytes += bytes;
             options.workers().submit(Executors.callable(() -> open(next, key.slice())));
         }
     }
@@ -142,20 +153,33 @@ final class Prefetcher {
         advance();
     }
 
+    private static long bytesWhenOpen(Key key) {
+        long tail = FileBytes.tailSize(key.slice().file().fileSizeInBytes(), true);
+        return mayHoldRows(key.slice())
+                ? tail
+                        + deleteBytes(key.slice())
+                        + (long) BYTES_PER_FIELD
+                                * TypeUtil.getProjectedIds(key.columns()).size()
+                : tail;
+    }
+
     /** Other formats open streams, and large deletes would be held outside the limit of their cache. */
     private static boolean mayHoldRows(FileSlice slice) {
         return slice.file().format() == FileFormat.PARQUET
-                && slice.deletes().stream()
-                                .mapToLong(deletes -> Objects.requireNonNullElse(
-                                        deletes.contentSizeInBytes(), deletes.fileSizeInBytes()))
-                                .sum()
-                        <= ReadLimits.PREFETCHED_DELETE_BYTES;
+                && deleteBytes(slice) <= ReadLimits.PREFETCHED_FILE_BYTES / 4;
+    }
+
+    /** A vector is loaded much as it is stored, and the other kinds are compressed. */
+    private static long deleteBytes(FileSlice slice) {
+        return slice.deletes().stream()
+                .mapToLong(deletes -> deletes.format() == FileFormat.PUFFIN
+                        ? Objects.requireNonNullElse(deletes.contentSizeInBytes(), deletes.fileSizeInBytes())
+                        : DELETE_COMPRESSION * deletes.fileSizeInBytes())
+                .sum();
     }
 
     synchronized void clear() {
         waiting.clear();
-        started.clear();
-        tailBytes = 0;
-        rowBytes = 0;
+        List.copyOf(started.keySet()).forEach(this::abandon);
     }
 }

@@ -17,14 +17,11 @@ final class ReadLimits {
     /** The deletes that apply to one slice. */
     static final long SLICE_DELETE_BYTES = HEAP / 2;
 
-    /** Footers and small files that are fetched before their turn. */
-    static final long PREFETCHED_TAIL_BYTES = Math.clamp(HEAP / 64, MEGABYTE, 32L * MEGABYTE);
+    /** Files that are opened before their turn: their footers and deletes, and the whole of small ones. */
+    static final long PREFETCHED_FILE_BYTES = Math.min(HEAP / 32, 32L * MEGABYTE);
 
     /** Row groups that are fetched before their turn. It is more than any {@link #fetchWindow}. */
     static final long PREFETCHED_ROW_BYTES = Math.clamp(HEAP / 16, MEGABYTE, 128L * MEGABYTE);
-
-    /** The stored size of the deletes of one slice that are loaded before its turn. */
-    static final long PREFETCHED_DELETE_BYTES = Math.min(HEAP / 8192, MEGABYTE);
 
     private ReadLimits() {}
 

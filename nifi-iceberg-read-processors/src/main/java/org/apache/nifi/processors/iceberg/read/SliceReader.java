@@ -31,8 +31,8 @@ public final class SliceReader implements AutoCloseable {
 
     /**
      * The live rows of a slice, in file order, as batches of exactly the type {@code columns}: fields of one of the
-     * table's schemas, in any order and pruned at any depth, and metadata columns. It may have no field. Nothing is read
-     * before the first batch is asked for.
+     * table's schemas, in any order and pruned at any depth, and metadata columns. It may have no field. Unless the slice
+     * is prefetched, nothing is read before the first batch is asked for.
      *
      * @param filter rows that it does not match are left out; its input need not be among the columns
      */

@@ -39,9 +39,9 @@ public final class Turns<T> {
 
     private void run(Supplier<Task<T>> newTask, Workers workers) {
         List<Future<?>> helpers = new ArrayList<>();
-        // A helper is started for each item after the first, so a small output needs no thread.
+        // The helpers start with the second item, so a single one needs no thread.
         work(newTask, () -> {
-            if (helpers.size() < workers.parallelism() - 1) {
+            while (helpers.size() < workers.parallelism() - 1) {
                 helpers.add(workers.submit(Executors.callable(() -> work(newTask, () -> {}))));
             }
         });
@@ -52,7 +52,7 @@ public final class Turns<T> {
         }
     }
 
-    private void work(Supplier<Task<T>> newTask, Runnable afterItem) {
+    private void work(Supplier<Task<T>> newTask, Runnable whenSeveral) {
         try {
             Task<T> task = newTask.get();
             while (failure == null) {
@@ -65,11 +65,13 @@ public final class Turns<T> {
                 if (item == null) {
                     return;
                 }
+                if (turn > 0) {
+                    whenSeveral.run();
+                }
                 task.prepare(item);
                 if (awaitTurn(turn)) {
                     task.finish(item);
                     endTurn();
-                    afterItem.run();
                 }
             }
         } catch (RuntimeException | Error thrown) {

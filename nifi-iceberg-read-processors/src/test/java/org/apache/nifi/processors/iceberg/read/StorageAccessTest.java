@@ -149,7 +149,7 @@ class StorageAccessTest {
             assertThat(reads.counters.bytes.sum())
                     .isLessThan(local.length()
                             + ReadLimits.PREFETCHED_ROW_BYTES
-                            + ReadLimits.PREFETCHED_TAIL_BYTES
+                            + ReadLimits.PREFETCHED_FILE_BYTES
                             + (1 << 20));
             slices.stream().skip(1).forEach(slice -> assertReads(reads.reader.open(slice, columns, null), 3000));
         }

@@ -5,8 +5,10 @@ import static org.apache.nifi.processors.iceberg.sql.expression.Definition.funct
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -92,7 +94,7 @@ final class CalciteFunctions {
                 .returns(result)
                 .as(call -> call.converted(call.sqlType())
                         .rows(row -> code.apply(IntStream.range(0, count)
-                                .mapToObj(index -> new ArrayList<>((List<?>) Objects.requireNonNull(row.value(index))))
+                                .mapToObj(index -> new SearchedList((List<?>) Objects.requireNonNull(row.value(index))))
                                 .toArray())));
     }
 
@@ -105,5 +107,24 @@ final class CalciteFunctions {
         Type element = SqlTypes.toIceberg(list).asListType().elementType();
         boolean floating = element.typeId() == Type.TypeID.FLOAT || element.typeId() == Type.TypeID.DOUBLE;
         return element.isPrimitiveType() && !floating && Ordering.exists(element) ? list : null;
+    }
+
+    /** Calcite searches one list for each element of the other. */
+    private static final class SearchedList extends ArrayList<@Nullable Object> {
+        private static final long serialVersionUID = 1;
+
+        private transient @Nullable Set<@Nullable Object> index;
+
+        SearchedList(List<?> elements) {
+            super(elements);
+        }
+
+        @Override
+        public boolean contains(@Nullable Object element) {
+            if (index == null) {
+                index = new HashSet<>(this);
+            }
+            return index.contains(element);
+        }
     }
 }

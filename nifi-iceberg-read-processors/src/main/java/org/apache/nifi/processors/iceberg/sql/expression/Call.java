@@ -50,12 +50,17 @@ record Call(String name, RelDataType sqlType, List<Node> operands, Environment e
     }
 
     Node rowsWithNulls(Function<Arguments, @Nullable Object> function) {
-        return compute(Kernel.ofRowsWithNulls(name, type(), row -> {
+        return compute(rowKernel(function));
+    }
+
+    /** Row by row, NULLs too, and looking at the cancellation. */
+    Kernel rowKernel(Function<Arguments, @Nullable Object> function) {
+        return Kernel.ofRowsWithNulls(name, type(), row -> {
             if ((row.row() + 1) % ROWS_BETWEEN_CHECKS == 0) {
                 environment.cancellation().check();
             }
             return function.apply(row);
-        }));
+        });
     }
 
     /** What a text operand stands for, such as a pattern. It is parsed again only when it changes. */

@@ -79,11 +79,15 @@ final class ChoiceOfBytes {
         return IntStream.range(0, values.size()).allMatch(values::isNull);
     }
 
-    /** The first entry is for rows that have no code. */
+    /** The first entry is for rows that have no code. A constant may have any size, as rows would each copy it. */
     private @Nullable Joined join(@Nullable Vector[] sources) {
         List<Vector> seen = Arrays.stream(sources).filter(Objects::nonNull).toList();
         if (seen.stream().mapToLong(Vector::size).sum() > MOST_ENTRIES
-                || seen.stream().mapToLong(Vector::bytes).sum() > MOST_BYTES) {
+                || seen.stream()
+                                .filter(source -> source.size() > 1)
+                                .mapToLong(Vector::bytes)
+                                .sum()
+                        > MOST_BYTES) {
             return null;
         }
         VectorBuilder entries = VectorBuilder.of(Types.BinaryType.get(), branches);

@@ -30,7 +30,7 @@ final class Computed extends Node {
         return Constant.folded(new Computed(call, kernel), call.operands());
     }
 
-    /** For a kernel that gives another value each time. */
+    /** For a kernel without operands that gives another value each time. */
     static Node unfolded(Call call, Kernel kernel) {
         return new Computed(call, kernel);
     }

@@ -73,14 +73,14 @@ final class NumberCasts {
 
     private static Kernel fromApproximate(RelDataType from, RelDataType to) {
         Type type = SqlTypes.toIceberg(to);
+        Kernel exact = Kernel.ofRows(Casts.NAME, type, row -> toExact(row, to));
         boolean decimal = SqlTypeUtil.isDecimal(to);
         if (to.getScale() > ExactNumbers.LONG_DIGITS || (decimal && from.getSqlTypeName() == SqlTypeName.REAL)) {
-            return Kernel.ofRows(Casts.NAME, type, row -> toExact(row, to));
+            return exact;
         }
         double limit = decimal
                 ? ExactNumbers.powerOfTen(Math.min(to.getPrecision(), ExactNumbers.LONG_DIGITS))
                 : ExactNumbers.greatest(to);
-        Kernel exact = Kernel.ofRows(Casts.NAME, type, row -> toExact(row, to));
         Kernel onLongs = Kernel.ofLongs(type, row -> {
             double unscaled = decimal ? roundedPlainly(row.real(0), to.getScale()) : Math.rint(row.real(0));
             return Math.abs(unscaled) < limit

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A kernel's results for the entries of dictionaries, so that it runs once for each combination and not for each row. */
 final class OnEntries {
+    /** No limit on a query counts the results that are kept. */
+    private static final int MOST_BYTES = 1 << 20;
+
     private final List<Node> operands;
     private final EntryWork<Results> work;
 
@@ -32,6 +35,9 @@ final class OnEntries {
                     .map(operand -> operand instanceof Constant constant ? constant.times(size) : next.next())
                     .toList();
             Vector results = kernel.apply(all, size);
+            if (results.bytes() > MOST_BYTES) {
+                return Optional.empty();
+            }
             return Optional.of(
                     new Results(results, IntStream.range(0, size).anyMatch(results::isNull), asDictionary(results)));
         });

@@ -106,7 +106,7 @@ final class TextFunctions {
 
     /** @param first the first of the letters that change */
     private static Node changingCase(Call call, char first, UnaryOperator<String> change) {
-        Kernel decoded = Kernel.ofRows(call.name(), call.type(), row -> change.apply(row.text(0)));
+        Kernel decoded = call.rowKernel(row -> row.hasNull() ? null : change.apply(row.text(0)));
         return call.compute((operands, size) -> {
             Vector ascii = AsciiCase.change((BytesVector) operands.getFirst(), first, call.name());
             return ascii == null ? decoded.apply(operands, size) : ascii;

@@ -3,8 +3,11 @@ package org.apache.nifi.processors.iceberg.sql.operator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.testing.Queries;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -76,6 +79,35 @@ class OperatorLimitsTest {
                                 "SELECT g, v FROM (" + counted + ") r GROUP BY g, v"
                                         + " QUALIFY ROW_NUMBER() OVER (PARTITION BY g ORDER BY COUNT(*) DESC, v) = 1 ORDER BY g")
                         .rows());
+    }
+
+    @Test
+    @Timeout(60)
+    void longListsAreIntersectedWithoutSearchingEachForAll() {
+        String lists =
+                "SELECT ARRAY_AGG(l.id * 4 + r.id) x, ARRAY_AGG(-l.id * 4 - r.id) y FROM big l, (VALUES 0, 1, 2, 3) r(id)";
+        assertThat(engines.queries()
+                        .run("SELECT ARRAY_INTERSECT(x, y), CARDINALITY(ARRAY_EXCEPT(x, y)) FROM (" + lists + ") t")
+                        .rows())
+                .containsExactly(List.of(List.of(0), 4 * SampleTables.BIG_ROWS - 1));
+    }
+
+    @Test
+    void resultsOnADictionaryCountTowardsTheLimitOfABatch() {
+        String columns = IntStream.range(0, 10)
+                .mapToObj(column -> "MAX(REPEAT('x', k + %d))".formatted(5000 + column))
+                .collect(Collectors.joining(", "));
+        assertThatThrownBy(() -> engines.queries().run("SELECT " + columns + " FROM big"))
+                .hasMessageContaining("more than 64 MB");
+    }
+
+    @Test
+    void largeLabelsAreNotCopiedForEachRow() {
+        assertThat(
+                        engines.queries()
+                                .column(
+                                        "SELECT MAX(LENGTH(CASE WHEN id % 2 = 0 THEN REPEAT('x', 300000) ELSE 'y' END)) FROM big"))
+                .containsExactly(300_000);
     }
 
     @Test

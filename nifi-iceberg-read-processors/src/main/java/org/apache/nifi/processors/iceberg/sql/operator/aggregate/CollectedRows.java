@@ -49,11 +49,7 @@ final class CollectedRows implements Accumulator {
 
     @Override
     public void add(int[] groups, List<Vector> arguments, int size) {
-        Vector numbers = new LongVector(
-                Types.IntegerType.get(),
-                size,
-                null,
-                Arrays.stream(groups, 0, size).asLongStream().toArray());
+        Vector numbers = Vectors.ofInts(groups, size);
         int[] kept = IntStream.range(0, size)
                 .filter(row -> summary.takes(arguments, row))
                 .toArray();

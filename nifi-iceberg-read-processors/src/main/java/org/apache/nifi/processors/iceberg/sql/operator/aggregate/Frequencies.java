@@ -6,12 +6,12 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 
 /** MODE: counts each value in each group, and gives the most frequent, and of several the least. */
 final class Frequencies implements Accumulator {
@@ -29,7 +29,7 @@ final class Frequencies implements Accumulator {
     Frequencies(Type type, MemoryAccount memory) {
         this.type = type;
         this.memory = memory;
-        this.pairs = new KeyTable(List.of(Types.IntegerType.get(), type), true, memory);
+        this.pairs = new KeyTable(List.of(Types.IntegerType.get(), type), false, memory);
     }
 
     @Override
@@ -47,10 +47,8 @@ final class Frequencies implements Accumulator {
     }
 
     private int[] number(int[] groups, Vector values, int rows) {
-        long[] words = new long[rows];
-        Arrays.setAll(words, row -> groups[row]);
         int known = pairs.size();
-        int[] numbers = pairs.add(List.of(new LongVector(Types.IntegerType.get(), rows, null, words), values));
+        int[] numbers = pairs.add(List.of(Vectors.ofInts(groups, rows), values));
         counts = memory.grow(counts, pairs.capacity());
         earlier = memory.grow(earlier, pairs.capacity());
         for (int row = 0; known < pairs.size(); row++) {

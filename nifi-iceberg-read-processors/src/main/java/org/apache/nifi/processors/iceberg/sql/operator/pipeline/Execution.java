@@ -70,7 +70,8 @@ public final class Execution implements Cancellation, AutoCloseable {
 
     /** The batches of all parts in their order, while the next parts are read ahead. */
     public Source<Batch> inOrder(Source<Part> parts) {
-        return workers.readAhead(parts, Part::open, Batch::bytes, READ_AHEAD_BYTES / parallelism(), this);
+        return workers.readAhead(
+                parts, part -> part.open().map(Batch::detached), Batch::bytes, READ_AHEAD_BYTES / parallelism(), this);
     }
 
     /** Reads all parts into one sink for each thread, and closes the stream. */

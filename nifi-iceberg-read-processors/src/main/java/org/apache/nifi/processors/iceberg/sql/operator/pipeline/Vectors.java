@@ -1,11 +1,13 @@
 package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +63,13 @@ public final class Vectors {
 
     public static List<Vector> nulls(List<Type> types, int size) {
         return types.stream().map(type -> Vector.constant(type, null, size)).toList();
+    }
+
+    /** The first {@code count} of the values. */
+    public static Vector ofInts(int[] values, int count) {
+        long[] longs = new long[count];
+        Arrays.setAll(longs, row -> values[row]);
+        return new LongVector(Types.IntegerType.get(), count, null, longs);
     }
 
     public static int[] range(int from, int to) {

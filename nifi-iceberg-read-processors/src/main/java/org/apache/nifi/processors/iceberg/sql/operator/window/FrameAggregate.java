@@ -5,7 +5,6 @@ import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.aggregate.Accumulator;
@@ -111,13 +110,8 @@ record FrameAggregate(AggregateFunction function, List<Operand> arguments) imple
                 memory);
         return new PairBuffer(rows.cancellation(), (batchRows, groups, count) -> {
             List<Vector> values = argumentsAt(rows, batchRows, count);
-            Vector groupColumn = new LongVector(
-                    groupType,
-                    count,
-                    null,
-                    Arrays.stream(groups, 0, count).asLongStream().toArray());
             int known = seen.size();
-            int[] numbers = seen.add(Vectors.join(List.of(groupColumn), values));
+            int[] numbers = seen.add(Vectors.join(List.of(Vectors.ofInts(groups, count)), values));
             int[] firsts = new int[seen.size() - known];
             int found = 0;
             for (int row = 0; row < count; row++) {
