@@ -5,8 +5,11 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Function;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -52,7 +55,7 @@ abstract class BlockWriter implements RowWriter {
     public final Map<String, String> write(Source<Batch> rows, OutputStream out) throws IOException {
         writeHeader(out);
         try {
-            Turns.run(rows.flatMap(this::cut), () -> new Blocks(out), workers, cancellation);
+            Turns.run(rows.flatMap(this::cut), new Blocks(out), workers, cancellation);
         } catch (UncheckedIOException failure) {
             throw failure.getCause();
         }
@@ -72,36 +75,49 @@ abstract class BlockWriter implements RowWriter {
 
     private record Run(Batch batch, int from, int to) {}
 
-    private final class Blocks implements Turns.Task<Run> {
+    private record Block(int rows, OutputBuffer encoded) {}
+
+    private final class Blocks implements Turns.Job<Run, Block> {
         private final OutputStream out;
-        private final OutputBuffer block = new OutputBuffer(1 << 12);
-        private final RowSlots slots = new RowSlots(block);
-        private final List<Function<Vector, RowSlots.Column>> encoders =
-                columns.stream().map(ColumnEncoding::newEncoder).toList();
+        /** Only arrays are kept. Old buffers would lie side by side, and their threads would fight over one cache line. */
+        private final Deque<byte[]> spareArrays = new ConcurrentLinkedDeque<>();
 
         Blocks(OutputStream out) {
             this.out = out;
         }
 
         @Override
-        public void prepare(Run run) {
-            Batch batch = run.batch().slice(run.from(), run.to());
-            List<RowSlots.Column> parts = new ArrayList<>();
-            for (int column = 0; column < columns.size(); column++) {
-                parts.add(encoders.get(column).apply(batch.column(column)));
-            }
-            parts.add(rows -> rows.append(rowEnd));
-            block.setSize(0);
-            slots.encode(parts, batch.size());
+        public Function<Run, Block> newPreparer() {
+            RowSlots slots = new RowSlots();
+            List<Function<Vector, RowSlots.Column>> encoders =
+                    columns.stream().map(ColumnEncoding::newEncoder).toList();
+            return run -> {
+                Batch batch = run.batch().slice(run.from(), run.to());
+                List<RowSlots.Column> parts = new ArrayList<>();
+                for (int column = 0; column < columns.size(); column++) {
+                    parts.add(encoders.get(column).apply(batch.column(column)));
+                }
+                parts.add(rows -> rows.append(rowEnd));
+                OutputBuffer encoded =
+                        new OutputBuffer(Objects.requireNonNullElseGet(spareArrays.poll(), () -> new byte[1 << 12]));
+                slots.encode(parts, batch.size(), encoded);
+                return new Block(batch.size(), encoded);
+            };
         }
 
         @Override
-        public void finish(Run run) {
+        public long bytesOf(Block block) {
+            return block.encoded().array().length;
+        }
+
+        @Override
+        public void finish(Block block) {
             try {
-                writeBlock(run.to() - run.from(), block, out);
+                writeBlock(block.rows(), block.encoded(), out);
             } catch (IOException failure) {
                 throw new UncheckedIOException(failure);
             }
+            spareArrays.push(block.encoded().array());
         }
     }
 }

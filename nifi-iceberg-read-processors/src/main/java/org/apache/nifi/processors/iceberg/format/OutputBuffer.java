@@ -16,7 +16,12 @@ final class OutputBuffer {
     private int size;
 
     OutputBuffer(int capacity) {
-        bytes = new byte[capacity];
+        this(new byte[capacity]);
+    }
+
+    /** Empty, and writes over the array. */
+    OutputBuffer(byte[] spare) {
+        bytes = spare;
     }
 
     /** Eight bytes as one number, the first byte lowest. */

@@ -15,8 +15,8 @@ final class RowSlots {
 
     private static final int[] FIRST_PIECE = new int[MOST_ROWS];
 
-    private final OutputBuffer out;
     private final int[] ends = new int[MOST_ROWS];
+    private OutputBuffer out = new OutputBuffer(0);
     private int width = 1 << 10;
     private int first;
     private int count;
@@ -26,11 +26,8 @@ final class RowSlots {
         void appendTo(RowSlots slots);
     }
 
-    RowSlots(OutputBuffer out) {
-        this.out = out;
-    }
-
-    void encode(List<Column> columns, int rows) {
+    void encode(List<Column> columns, int rows, OutputBuffer target) {
+        out = target;
         for (first = 0; first < rows; ) {
             count = Math.clamp(BYTES / width, 1, Math.min(MOST_ROWS, rows - first));
             int start = out.size();

@@ -1,48 +1,59 @@
 package org.apache.nifi.processors.iceberg.work;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Threads that each take an item, prepare it, and finish it when its turn has come. What a thread prepares never leaves
- * its processor's cache, as it would if one thread finished all items.
+ * Threads that each take an item and prepare a result, which is finished when its turn has come: by that thread if it
+ * has, and else by the one that finishes the result before it. So threads seldom wait or wake each other, and most
+ * results never leave their processor's cache.
  */
-public final class Turns<T> {
-    private final Source<T> items;
+public final class Turns<T, R> {
+    private static final long WAITING_BYTES_PER_THREAD = 2 << 20;
+
+    private final Job<T, R> job;
+    private final Workers workers;
     private final Cancellation cancellation;
     private final Object taking = new Object();
+    private final Map<Long, R> waiting = new HashMap<>();
+    private long waitingBytes;
     private long taken;
     private long finished;
     private volatile @Nullable Throwable failure;
 
-    /** One thread's work. It is given one item at a time. */
-    public interface Task<T> {
-        void prepare(T item);
+    public interface Job<T, R> {
+        /** One thread's way to prepare results. */
+        Function<T, R> newPreparer();
 
-        /** Is called for the items in their order, and for one at a time. */
-        void finish(T item);
+        long bytesOf(R result);
+
+        /** Is called for the results in the order of their items, and for one at a time. */
+        void finish(R result);
     }
 
-    private Turns(Source<T> items, Cancellation cancellation) {
-        this.items = items;
+    private Turns(Job<T, R> job, Workers workers, Cancellation cancellation) {
+        this.job = job;
+        this.workers = workers;
         this.cancellation = cancellation;
     }
 
-    /** Works on this thread too, and leaves the stream open. Once it returns or throws, no thread uses the stream or a task. */
-    public static <T> void run(Source<T> items, Supplier<Task<T>> newTask, Workers workers, Cancellation cancellation) {
-        new Turns<>(items, cancellation).run(newTask, workers);
+    /** Works on this thread too, and leaves the stream open. Once it returns or throws, no thread uses the stream or the job. */
+    public static <T, R> void run(Source<T> items, Job<T, R> job, Workers workers, Cancellation cancellation) {
+        new Turns<>(job, workers, cancellation).run(items);
     }
 
-    private void run(Supplier<Task<T>> newTask, Workers workers) {
+    private void run(Source<T> items) {
         List<Future<?>> helpers = new ArrayList<>();
         // The helpers start with the second item, so a single one needs no thread.
-        work(newTask, () -> {
+        work(items, () -> {
             while (helpers.size() < workers.parallelism() - 1) {
-                helpers.add(workers.submit(Executors.callable(() -> work(newTask, () -> {}))));
+                helpers.add(workers.submit(Executors.callable(() -> work(items, () -> {}))));
             }
         });
         helpers.forEach(Workers::awaitEnd);
@@ -52,10 +63,10 @@ public final class Turns<T> {
         }
     }
 
-    private void work(Supplier<Task<T>> newTask, Runnable whenSeveral) {
+    private void work(Source<T> items, Runnable whenSeveral) {
         try {
-            Task<T> task = newTask.get();
-            while (failure == null) {
+            Function<T, R> preparer = job.newPreparer();
+            while (awaitRoom()) {
                 T item;
                 long turn;
                 synchronized (taking) {
@@ -68,10 +79,9 @@ public final class Turns<T> {
                 if (turn > 0) {
                     whenSeveral.run();
                 }
-                task.prepare(item);
-                if (awaitTurn(turn)) {
-                    task.finish(item);
-                    endTurn();
+                for (R due = offer(turn, preparer.apply(item)); due != null; due = endTurn()) {
+                    cancellation.check();
+                    job.finish(due);
                 }
             }
         } catch (RuntimeException | Error thrown) {
@@ -79,9 +89,9 @@ public final class Turns<T> {
         }
     }
 
-    private synchronized boolean awaitTurn(long turn) {
-        cancellation.check();
-        while (finished < turn && failure == null) {
+    /** Returns false after a failure. */
+    private synchronized boolean awaitRoom() {
+        while (waitingBytes > WAITING_BYTES_PER_THREAD * workers.parallelism() && failure == null) {
             try {
                 wait();
             } catch (InterruptedException interruption) {
@@ -91,9 +101,25 @@ public final class Turns<T> {
         return failure == null;
     }
 
-    private synchronized void endTurn() {
-        finished++;
+    /** Gives the result back if its turn has come, and else keeps it. */
+    private synchronized @Nullable R offer(long turn, R result) {
+        if (turn == finished && failure == null) {
+            return result;
+        }
+        waiting.put(turn, result);
+        waitingBytes += job.bytesOf(result);
+        return null;
+    }
+
+    /** The next result, if it is waiting. */
+    private synchronized @Nullable R endTurn() {
+        R next = waiting.remove(++finished);
+        if (next == null || failure != null) {
+            return null;
+        }
+        waitingBytes -= job.bytesOf(next);
         notifyAll();
+        return next;
     }
 
     private synchronized void fail(Throwable thrown) {

@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -25,12 +27,20 @@ class TurnsTest {
     private void run(Source<Integer> items, IntConsumer prepare, IntConsumer finish) {
         Turns.run(
                 items,
-                () -> new Turns.Task<Integer>() {
+                new Turns.Job<Integer, Integer>() {
                     @Override
-                    public void prepare(Integer item) {
-                        threads.add(Thread.currentThread());
-                        LockSupport.parkNanos(item * 7919L % 13 * 50_000);
-                        prepare.accept(item);
+                    public Function<Integer, Integer> newPreparer() {
+                        return item -> {
+                            threads.add(Thread.currentThread());
+                            LockSupport.parkNanos(item * 7919L % 13 * 50_000);
+                            prepare.accept(item);
+                            return item;
+                        };
+                    }
+
+                    @Override
+                    public long bytesOf(Integer item) {
+                        return 1 << 20;
                     }
 
                     @Override
@@ -59,6 +69,23 @@ class TurnsTest {
         assertThat(threads).hasSizeBetween(2, 4);
     }
 
+    @Test
+    void doesNotRunFarAheadOfASlowItem() {
+        AtomicInteger furthest = new AtomicInteger();
+        AtomicInteger meanwhile = new AtomicInteger();
+        run(Sources.steps(500, 1), item -> furthest.accumulateAndGet(item, Math::max), item -> {
+            if (item == 10) {
+                LockSupport.parkNanos(300_000_000);
+                meanwhile.set(furthest.get());
+            }
+        });
+
+        assertThat(meanwhile.get())
+                .as("8 MB wait, and each thread has one more")
+                .isLessThanOrEqualTo(10 + 8 + 4);
+        assertThat(finished).hasSize(500);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"source", "prepare", "finish"})
     void nothingIsFinishedPastAFailure(String place) {
@@ -73,7 +100,7 @@ class TurnsTest {
                         failingAt(place.equals("finish") ? 50 : -1)))
                 .hasMessage("at 50");
         assertThat(finished)
-                .hasSizeBetween(46, 50)
+                .hasSizeLessThanOrEqualTo(50)
                 .isEqualTo(IntStream.range(0, finished.size()).boxed().toList());
     }
 }
