@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowGroups implements Closeable {
     private static final int SMALLEST_PART = 64 << 10;
-    private static final int LARGEST_MERGED_REQUEST = 2 * ReadLimits.MEGABYTE;
+    private static final int LARGEST_MERGED_REQUEST = 4 * ReadLimits.MEGABYTE;
     /** Larger arrays are no faster to fill, and G1 collects them at great cost in a small heap. */
     private static final int LARGEST_LOCAL_READ = 448 << 10;
 

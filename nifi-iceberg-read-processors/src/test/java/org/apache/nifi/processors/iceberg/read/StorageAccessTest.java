@@ -96,11 +96,11 @@ class StorageAccessTest {
 
     @Test
     void smallRowGroupsShareRequests() throws IOException {
-        FileSlice slice = RemoteFiles.remote(file(3000, 100_000));
+        FileSlice slice = RemoteFiles.remote(file(6000, 100_000));
         try (Reads reads = new Reads(table, io, true)) {
-            assertReads(reads.reader.open(slice, table.schema().asStruct(), null), 3000);
+            assertReads(reads.reader.open(slice, table.schema().asStruct(), null), 6000);
         }
-        assertThat(io.opened).as("the footer, and 3 MB in two parts").hasSize(3);
+        assertThat(io.opened).as("the footer, and 6 MB in two parts").hasSize(3);
         assertThat(io.sizeRequests).hasValue(0);
         assertThat(io.openStreams).hasValue(0);
     }
@@ -153,7 +153,7 @@ class StorageAccessTest {
                             + (1 << 20));
             slices.stream().skip(1).forEach(slice -> assertReads(reads.reader.open(slice, columns, null), 3000));
         }
-        assertThat(io.opened).as("a footer and two parts, once for each").hasSize(3 * slices.size());
+        assertThat(io.opened).as("a footer and the rows, once for each").hasSize(2 * slices.size());
     }
 
     @Test
