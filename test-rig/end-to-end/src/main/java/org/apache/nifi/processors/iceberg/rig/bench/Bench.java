@@ -59,11 +59,7 @@ public final class Bench {
         System.out.println(
                 "Tables are in " + options.data() + ". Missing ones are written first, which takes minutes.");
         Folders.fresh(options.folder());
-        run(
-                DEFAULT_HEAP,
-                options.jobs().stream()
-                        .filter(job -> !job.equals(SMALL_HEAP_JOB))
-                        .toList());
+        run(DEFAULT_HEAP, options.jobs());
         run(SMALL_HEAP, options.jobs().stream().filter(SMALL_HEAP_JOB::equals).toList());
         Report report = new Report(setting(), results);
         System.out.println("\n" + report.markdown());
@@ -88,7 +84,8 @@ public final class Bench {
             Exports exports = new Exports(nifi, duckDb, tables, options.folder(), options.rounds());
             for (String job : jobs) {
                 try {
-                    for (Result result : run(job, nifi, exports)) {
+                    for (Result result :
+                            heap.equals(SMALL_HEAP) ? exports.tenfoldInSmallHeap() : run(job, nifi, exports)) {
                         System.out.println(Report.row(result));
                         results.add(result);
                     }

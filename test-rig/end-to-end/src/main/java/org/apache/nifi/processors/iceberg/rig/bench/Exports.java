@@ -175,15 +175,28 @@ final class Exports {
     }
 
     List<Result> tenfold() throws IOException {
-        Table large = tables.atScale(TENFOLD_SCALE).table("lineitem");
-        double largeSeconds = export(large, group -> FILTERED_PARQUET, DuckDb.scan(large, false) + " WHERE " + FILTER);
-        double smallSeconds = export(lineitem, group -> FILTERED_PARQUET, allRows + " WHERE " + FILTER);
+        return List.of(tenfold("Filtered Parquet, ten times the rows"));
+    }
+
+    List<Result> tenfoldInSmallHeap() throws IOException {
+        Result times = tenfold("The same in a heap of 256 MB");
         // Ten reads of the small table give as many samples as one of the large.
         String note =
                 "With a heap of 256 MB, NiFi's live heap peaks at %d MB for 3 million rows and %d MB for 30 million."
-                        .formatted(liveMegabytes(lineitem, 10), liveMegabytes(large, 1));
+                        .formatted(liveMegabytes(lineitem, 10), liveMegabytes(largeLineitem(), 1));
         return List.of(new Result(
-                "Filtered Parquet, ten times the rows", largeSeconds, "3 million rows", smallSeconds, 11, note));
+                times.job(), times.seconds(), times.reference(), times.referenceSeconds(), times.target(), note));
+    }
+
+    private Result tenfold(String job) throws IOException {
+        Table large = largeLineitem();
+        double largeSeconds = export(large, group -> FILTERED_PARQUET, DuckDb.scan(large, false) + " WHERE " + FILTER);
+        double smallSeconds = export(lineitem, group -> FILTERED_PARQUET, allRows + " WHERE " + FILTER);
+        return new Result(job, largeSeconds, "3 million rows", smallSeconds, 11);
+    }
+
+    private Table largeLineitem() {
+        return tables.atScale(TENFOLD_SCALE).table("lineitem");
     }
 
     /** In runs of their own, since the collections that find the live heap take time. */
