@@ -140,6 +140,16 @@ class EveryCatalogTest {
         byte[] content = warehouse.content(location);
         InputFile file = table.io().newInputFile(location);
         assertThat(file.getLength()).isEqualTo(content.length);
+        assertReadsRanges(file, content);
+        // Nobody asks for this one's length, so its bytes are not at hand.
+        assertReadsRanges(table.io().newInputFile(location, content.length), content);
+        InputFile missing = table.io().newInputFile(location + ".gone", 10);
+        assertThat(missing.exists()).isFalse();
+        assertFails(
+                ErrorKind.DATA, location + ".gone", () -> missing.newStream().read());
+    }
+
+    private static void assertReadsRanges(InputFile file, byte[] content) throws IOException {
         try (SeekableInputStream stream = file.newStream()) {
             byte[] part = new byte[100];
             ((RangeReadable) stream).readFully(50, part);
@@ -156,10 +166,6 @@ class EveryCatalogTest {
                         .isInstanceOf(EOFException.class);
             }
         }
-        InputFile missing = table.io().newInputFile(location + ".gone", 10);
-        assertThat(missing.exists()).isFalse();
-        assertFails(
-                ErrorKind.DATA, location + ".gone", () -> missing.newStream().read());
     }
 
     @ParameterizedTest

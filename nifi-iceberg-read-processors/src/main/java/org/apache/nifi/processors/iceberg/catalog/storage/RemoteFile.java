@@ -1,7 +1,9 @@
 package org.apache.nifi.processors.iceberg.catalog.storage;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.nifi.processors.iceberg.catalog.remote.Credentials;
@@ -37,10 +39,17 @@ public final class RemoteFile implements InputFile {
 
     @Override
     public SeekableInputStream newStream() {
+        return new ResumingStream(this, 0, Long.MAX_VALUE);
+    }
+
+    /** As {@link Store#open}, but from memory if the whole file came with its length. */
+    InputStream open(Store current, long start, long end) throws IOException {
         byte[] bytes = whole;
-        return bytes == null
-                ? new ResumingStream(this, 0, Long.MAX_VALUE)
-                : new InMemoryInputFile(location, bytes).newStream();
+        if (bytes == null) {
+            return current.open(location, start, end);
+        }
+        int from = (int) Math.min(start, bytes.length);
+        return new ByteArrayInputStream(bytes, from, bytes.length - from);
     }
 
     @Override

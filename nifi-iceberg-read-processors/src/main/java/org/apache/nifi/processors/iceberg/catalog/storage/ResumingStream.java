@@ -70,7 +70,7 @@ final class ResumingStream extends SeekableInputStream implements RangeReadable 
             close();
         }
         if (body == null) {
-            body = new BufferedInputStream(store.open(file.location(), position, end));
+            body = new BufferedInputStream(file.open(store, position, end));
         }
         return body;
     }
