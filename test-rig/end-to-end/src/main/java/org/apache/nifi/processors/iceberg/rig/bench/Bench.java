@@ -13,7 +13,6 @@ import org.apache.nifi.processors.iceberg.rig.server.Folders;
 
 /** {@code rig bench}. It ends with status 1 if a job fails or gives other rows than DuckDB, but not for a missed target. */
 public final class Bench {
-    private static final String DEFAULT_HEAP = "1g";
     private static final String SMALL_HEAP = "256m";
     private static final String SMALL_HEAP_JOB = "tenfold";
     private static final List<String> JOBS = List.of(
@@ -59,8 +58,12 @@ public final class Bench {
         System.out.println(
                 "Tables are in " + options.data() + ". Missing ones are written first, which takes minutes.");
         Folders.fresh(options.folder());
-        run(DEFAULT_HEAP, options.jobs());
-        run(SMALL_HEAP, options.jobs().stream().filter(SMALL_HEAP_JOB::equals).toList());
+        runInUsualHeap();
+        if (options.jobs().contains(SMALL_HEAP_JOB)) {
+            try (BenchNiFi nifi = start("small-nifi", SMALL_HEAP)) {
+                record(SMALL_HEAP_JOB, () -> exports(nifi).tenfoldInSmallHeap());
+            }
+        }
         Report report = new Report(setting(), results);
         System.out.println("\n" + report.markdown());
         Files.writeString(options.folder().resolve("results.md"), report.markdown());
@@ -75,29 +78,49 @@ public final class Bench {
         return true;
     }
 
-    private void run(String heap, List<String> jobs) {
-        if (jobs.isEmpty()) {
-            return;
-        }
-        try (BenchNiFi nifi =
-                new BenchNiFi(options.folder().resolve(heap), heap, options.jvmOptions(), options.rounds())) {
-            Exports exports = new Exports(nifi, duckDb, tables, options.folder(), options.rounds());
-            for (String job : jobs) {
-                try {
-                    for (Result result :
-                            heap.equals(SMALL_HEAP) ? exports.tenfoldInSmallHeap() : run(job, nifi, exports)) {
-                        System.out.println(Report.row(result));
-                        results.add(result);
-                    }
-                } catch (IOException | RuntimeException failure) {
-                    System.out.println(job + " failed: " + failure);
-                    failed.add(job);
-                }
+    private void runInUsualHeap() {
+        try (BenchNiFi nifi = start("nifi", options.heap())) {
+            for (String job : options.jobs()) {
+                record(job, () -> run(job, nifi));
+            }
+            for (int index = 0; index < options.queries().size(); index++) {
+                String name = "Query " + (index + 1);
+                String sql = options.queries().get(index);
+                record(name, () -> List.of(queries(nifi).other(name, sql)));
             }
         }
     }
 
-    private List<Result> run(String job, BenchNiFi nifi, Exports exports) throws IOException {
+    private BenchNiFi start(String name, String heap) {
+        return new BenchNiFi(options.folder().resolve(name), heap, options.jvmOptions(), options.rounds());
+    }
+
+    private interface Job {
+        List<Result> run() throws IOException;
+    }
+
+    private void record(String name, Job job) {
+        try {
+            for (Result result : job.run()) {
+                System.out.println(Report.row(result));
+                results.add(result);
+            }
+        } catch (IOException | RuntimeException failure) {
+            System.out.println(name + " failed: " + failure);
+            failed.add(name);
+        }
+    }
+
+    private Exports exports(BenchNiFi nifi) {
+        return new Exports(nifi, duckDb, tables, options.folder(), options.rounds());
+    }
+
+    private Queries queries(BenchNiFi nifi) {
+        return new Queries(nifi, duckDb, tables, options.rounds());
+    }
+
+    private List<Result> run(String job, BenchNiFi nifi) throws IOException {
+        Exports exports = exports(nifi);
         return switch (job) {
             case "csv" -> exports.csv();
             case "json-lines" -> exports.jsonLines();
@@ -106,8 +129,8 @@ public final class Bench {
             case "parquet" -> exports.parquet();
             case "avro" -> exports.avro();
             case "record-writer" -> exports.recordWriter();
-            case "aggregations" -> new Queries(nifi, duckDb, tables, options.rounds()).aggregations();
-            case "tpch" -> new Queries(nifi, duckDb, tables, options.rounds()).tpch();
+            case "aggregations" -> queries(nifi).aggregations();
+            case "tpch" -> queries(nifi).tpch();
             default -> exports.tenfold();
         };
     }
@@ -130,7 +153,7 @@ public final class Bench {
                         System.getProperty("os.name"),
                         Runtime.version().feature(),
                         Artifacts.nifiVersion(),
-                        DEFAULT_HEAP,
+                        options.heap(),
                         duckDb.run("SELECT version()").getFirst().getFirst(),
                         options.rounds().count());
     }

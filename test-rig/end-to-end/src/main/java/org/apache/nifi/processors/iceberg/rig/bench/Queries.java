@@ -71,9 +71,14 @@ final class Queries {
         List<Result> results = new ArrayList<>(
                 List.of(time("TPC-H Q1", TpchQueries.text(1), 3), time("TPC-H Q6", TpchQueries.text(6), 3)));
         for (Map.Entry<String, String> query : GROUPINGS) {
-            results.add(time(query.getKey(), query.getValue(), 4));
+            results.add(other(query.getKey(), query.getValue()));
         }
         return results;
+    }
+
+    /** Any filter or GROUP BY that has no target of its own. */
+    Result other(String job, String sql) throws IOException {
+        return time(job, sql, 4);
     }
 
     List<Result> tpch() throws IOException {
