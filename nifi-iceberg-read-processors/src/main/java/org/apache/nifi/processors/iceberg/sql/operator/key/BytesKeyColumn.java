@@ -45,9 +45,10 @@ final class BytesKeyColumn implements KeyColumn {
     }
 
     private long[] plainWords(BytesVector bytes, boolean add) {
+        int[] found = table.numbers(bytes, add);
         long[] words = new long[bytes.size()];
         for (int row = 0; row < words.length; row++) {
-            words[row] = bytes.isNull(row) ? NULL : word(number(bytes, row, add));
+            words[row] = bytes.isNull(row) ? NULL : word(found[row]);
         }
         return words;
     }

@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 
 /** Numbers distinct byte strings from zero, and keeps a copy of each. Many threads may look up while none adds. */
@@ -11,6 +12,8 @@ final class BytesTable {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int FIRST_CAPACITY = 16;
     private static final int WORD_BY_WORD = 32;
+    /** So few that what guessing loads is still in the cache when the guesses are checked. */
+    private static final int GUESSED_ROWS = 128;
 
     private final MemoryAccount memory;
     private byte[] data = {};
@@ -24,9 +27,87 @@ final class BytesTable {
         grow(FIRST_CAPACITY);
     }
 
+    /** The {@link #number} of each row that is not NULL. */
+    int[] numbers(BytesVector values, boolean add) {
+        byte[] bytes = values.data();
+        int[] numbers = new int[values.size()];
+        Rows rows = new Rows(Math.min(GUESSED_ROWS, numbers.length));
+        for (int from = 0; from < numbers.length; from += GUESSED_ROWS) {
+            rows.load(values, from);
+            if (size >= Slots.CACHED_ENTRIES) {
+                guess(rows, bytes);
+            }
+            for (int i = 0; i < rows.count; i++) {
+                int guess = rows.guesses[i];
+                if (guess >= 0 && isEqual(guess, bytes, rows.starts[i], rows.lengths[i])) {
+                    numbers[from + i] = guess;
+                } else if (!values.isNull(from + i)) {
+                    numbers[from + i] = number(bytes, rows.starts[i], rows.lengths[i], rows.hashes[i], add);
+                }
+            }
+        }
+        return numbers;
+    }
+
+    /** Some rows that are looked up together. A NULL stands here as the empty string. */
+    private static final class Rows {
+        private final int[] starts;
+        private final int[] lengths;
+        private final int[] hashes;
+        private final int[] guesses;
+        private int count;
+
+        Rows(int most) {
+            starts = new int[most];
+            lengths = new int[most];
+            hashes = new int[most];
+            guesses = new int[most];
+        }
+
+        void load(BytesVector values, int from) {
+            count = Math.min(starts.length, values.size() - from);
+            for (int i = 0; i < count; i++) {
+                starts[i] = values.start(from + i);
+                lengths[i] = values.isNull(from + i) ? 0 : values.length(from + i);
+                hashes[i] = hash(values.data(), starts[i], lengths[i]);
+            }
+            Arrays.fill(guesses, -1);
+        }
+    }
+
+    /**
+     * Notes the entry in each row's first slot, if it seems to be the row's value. These loops do not branch on what they
+     * load, so the processor waits for many cache misses at once.
+     */
+    private void guess(Rows rows, byte[] bytes) {
+        int mask = slots.length - 1;
+        int[] guesses = rows.guesses;
+        for (int i = 0; i < rows.count; i++) {
+            int slot = slots[rows.hashes[i] & mask];
+            guesses[i] = ((slot & mask) - 1) | allOnesUnlessZero((slot ^ rows.hashes[i]) & ~mask);
+        }
+        for (int i = 0; i < rows.count; i++) {
+            int entry = Math.max(0, guesses[i]);
+            guesses[i] |= allOnesUnlessZero(offsets[entry + 1] - offsets[entry] - rows.lengths[i]);
+        }
+        // Only a value of the right length is still guessed, and the table is not empty, so each of these bytes exists.
+        for (int i = 0; i < rows.count; i++) {
+            if (rows.lengths[i] > 0) {
+                guesses[i] |= allOnesUnlessZero(data[offsets[Math.max(0, guesses[i])]] ^ bytes[rows.starts[i]]);
+            }
+        }
+    }
+
+    private static int allOnesUnlessZero(int difference) {
+        return (difference | -difference) >> (Integer.SIZE - 1);
+    }
+
     /** The value's number, or -1 if it is new and is not to be added. */
     int number(byte[] bytes, int start, int length, boolean add) {
-        int hash = hash(bytes, start, length);
+        return number(bytes, start, length, hash(bytes, start, length), add);
+    }
+
+    private int number(byte[] bytes, int start, int length, int hash, boolean add) {
         int mask = slots.length - 1;
         for (int position = hash & mask; slots[position] != 0; position = (position + 1) & mask) {
             int entry = Slots.candidate(slots[position], hash, mask);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyTable {
     private final List<KeyColumn> columns;
-    private final WordTable table;
+    private final Numbering table;
     private final @Nullable KeyGrid grid;
 
     /**
@@ -23,8 +23,10 @@ public final class KeyTable {
      */
     public KeyTable(List<Type> types, boolean repeating, MemoryAccount memory) {
         columns = types.stream().map(type -> KeyColumn.of(type, memory)).toList();
-        table = new WordTable(types.size(), memory);
-        grid = repeating ? new KeyGrid(table, types.size(), memory) : null;
+        table = columns.size() == 1 && columns.getFirst() instanceof BytesKeyColumn
+                ? new DenseWords()
+                : new WordTable(types.size(), memory);
+        grid = repeating && table instanceof WordTable hashed ? new KeyGrid(hashed, types.size(), memory) : null;
     }
 
     /** The number of each row's key, which is added if it is new. */
@@ -49,7 +51,7 @@ public final class KeyTable {
         return table.size();
     }
 
-    /** At least the size, and growing by doubling, for arrays that have an element for each key. */
+    /** At least the size, and growing in large steps, for arrays that have an element for each key. */
     public int capacity() {
         return table.capacity();
     }

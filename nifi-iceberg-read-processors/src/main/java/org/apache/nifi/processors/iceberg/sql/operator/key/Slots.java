@@ -5,6 +5,9 @@ package org.apache.nifi.processors.iceberg.sql.operator.key;
  * bits that this leaves free, some of its hash, so that a probe seldom looks at an entry that differs.
  */
 final class Slots {
+    /** A smaller table lies in the processor's cache. */
+    static final int CACHED_ENTRIES = 1 << 15;
+
     private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
     private Slots() {}

@@ -2,11 +2,9 @@ package org.apache.nifi.processors.iceberg.sql.operator.key;
 
 import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 
-/** Numbers distinct tuples of longs from zero. Many threads may look up while none adds. */
-final class WordTable {
+/** A hash table of any tuples. */
+final class WordTable implements Numbering {
     private static final int FIRST_CAPACITY = 16;
-    /** A smaller table lies in the processor's cache. */
-    private static final int CACHED_ENTRIES = 1 << 15;
 
     private final int width;
     private final MemoryAccount memory;
@@ -20,10 +18,10 @@ final class WordTable {
         grow(FIRST_CAPACITY);
     }
 
-    /** Each row's number, or -1 where its tuple is new and is not to be added. */
-    int[] numbers(long[][] columns, int rows, boolean add) {
+    @Override
+    public int[] numbers(long[][] columns, int rows, boolean add) {
         int[] numbers = hashes(columns, rows);
-        int[] guesses = size < CACHED_ENTRIES || !add ? null : guesses(columns, numbers, rows);
+        int[] guesses = size < Slots.CACHED_ENTRIES || !add ? null : guesses(columns, numbers, rows);
         long[] first = columns[0];
         for (int row = 0; row < rows; row++) {
             if (guesses != null && guesses[row] >= 0) {
@@ -135,15 +133,18 @@ final class WordTable {
         }
     }
 
-    long word(int entry, int column) {
-        return tuples[entry * width + column];
+    @Override
+    public long word(int number, int column) {
+        return tuples[number * width + column];
     }
 
-    int size() {
+    @Override
+    public int size() {
         return size;
     }
 
-    int capacity() {
+    @Override
+    public int capacity() {
         return slots.length / 2;
     }
 }
