@@ -9,7 +9,6 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import java.util.stream.IntStream;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -110,15 +109,14 @@ final class RegexFunctions {
 
     private static CharSequence replace(Matcher matcher, Arguments row) {
         String replacement = row.has(2) ? row.text(2) : "";
-        long references =
-                replacement.chars().filter(character -> character == '$').count();
+        long references = replacement.length() - replacement.replace("$", "").length();
         StringBuilder result = new StringBuilder();
         try {
             while (matcher.find()) {
-                int longestGroup = IntStream.rangeClosed(0, matcher.groupCount())
-                        .map(group -> matcher.end(group) - matcher.start(group))
-                        .max()
-                        .orElse(0);
+                int longestGroup = 0;
+                for (int group = 0; group <= matcher.groupCount(); group++) {
+                    longestGroup = Math.max(longestGroup, matcher.end(group) - matcher.start(group));
+                }
                 ValueErrors.checkLength("REGEXP_REPLACE", (double)
                         (references * longestGroup + result.length() + replacement.length()));
                 matcher.appendReplacement(result, replacement);

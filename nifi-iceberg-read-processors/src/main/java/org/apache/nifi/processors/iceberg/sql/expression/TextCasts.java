@@ -87,10 +87,20 @@ final class TextCasts {
 
     static BigDecimal toNumber(String text, RelDataType type) {
         String number = text.strip();
-        if (number.length() > LONGEST_NUMBER || !NUMBER.matcher(number).matches()) {
+        if (number.length() > LONGEST_NUMBER || !isNumber(number)) {
             throw ValueErrors.notA(text, type);
         }
         return new BigDecimal(number);
+    }
+
+    /** Most numbers are digits and perhaps a point, which need no regular expression. */
+    private static boolean isNumber(String text) {
+        int digits = 0;
+        for (int index = 0; index < text.length(); index++) {
+            digits += text.charAt(index) >= '0' && text.charAt(index) <= '9' ? 1 : 0;
+        }
+        boolean plain = digits > 0 && digits + (text.indexOf('.') < 0 ? 0 : 1) == text.length();
+        return plain || NUMBER.matcher(text).matches();
     }
 
     /** A fraction is refused, so that a comparison of an integer with a string never rounds. */
@@ -109,7 +119,7 @@ final class TextCasts {
             case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
             case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
             default -> {
-                if (!NUMBER.matcher(number).matches()) {
+                if (!isNumber(number)) {
                     throw ValueErrors.notA(text, type);
                 }
                 double value = type.getSqlTypeName() == SqlTypeName.REAL

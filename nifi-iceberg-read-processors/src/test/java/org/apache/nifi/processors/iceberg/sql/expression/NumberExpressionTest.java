@@ -92,6 +92,11 @@ class NumberExpressionTest {
                 CAST(99999999999999999999.5 AS DOUBLE) => 1.0E20
                 CAST(' 12 ' AS INTEGER) => 12
                 CAST('1e2' AS INTEGER) => 100
+                CAST('007.' AS INTEGER) => 7
+                CAST('.5' AS DOUBLE) => 0.5
+                CAST('.' AS DOUBLE) => ! Cannot read '.' as DOUBLE
+                CAST('1.2.3' AS DOUBLE) => ! Cannot read '1.2.3' as DOUBLE
+                CAST('１２' AS INTEGER) => ! Cannot read '１２' as INTEGER
                 CAST('1e999999' AS DECIMAL(10, 2)) => ! Overflow in CAST
                 CAST('1e-999999' AS DECIMAL(10, 2)) => 0.00
                 CAST('1e999' AS DOUBLE) => ! Overflow in CAST
