@@ -84,22 +84,18 @@ final class BytesTable {
         int[] guesses = rows.guesses;
         for (int i = 0; i < rows.count; i++) {
             int slot = slots[rows.hashes[i] & mask];
-            guesses[i] = ((slot & mask) - 1) | allOnesUnlessZero((slot ^ rows.hashes[i]) & ~mask);
+            guesses[i] = ((slot & mask) - 1) | Slots.allOnesUnlessZero((slot ^ rows.hashes[i]) & ~mask);
         }
         for (int i = 0; i < rows.count; i++) {
             int entry = Math.max(0, guesses[i]);
-            guesses[i] |= allOnesUnlessZero(offsets[entry + 1] - offsets[entry] - rows.lengths[i]);
+            guesses[i] |= Slots.allOnesUnlessZero(offsets[entry + 1] - offsets[entry] - rows.lengths[i]);
         }
         // Only a value of the right length is still guessed, and the table is not empty, so each of these bytes exists.
         for (int i = 0; i < rows.count; i++) {
             if (rows.lengths[i] > 0) {
-                guesses[i] |= allOnesUnlessZero(data[offsets[Math.max(0, guesses[i])]] ^ bytes[rows.starts[i]]);
+                guesses[i] |= Slots.allOnesUnlessZero(data[offsets[Math.max(0, guesses[i])]] ^ bytes[rows.starts[i]]);
             }
         }
-    }
-
-    private static int allOnesUnlessZero(int difference) {
-        return (difference | -difference) >> (Integer.SIZE - 1);
     }
 
     /** The value's number, or -1 if it is new and is not to be added. */

@@ -12,6 +12,11 @@ final class Slots {
 
     private Slots() {}
 
+    /** Or-ed into a guessed number, this makes it -1 where something differs, without a branch. */
+    static int allOnesUnlessZero(long difference) {
+        return (int) ((difference | -difference) >> (Long.SIZE - 1));
+    }
+
     static long mix(long hash, long word) {
         long product = (hash ^ word) * MULTIPLIER;
         return product ^ (product >>> Integer.SIZE);

@@ -49,7 +49,7 @@ final class WordTable implements Numbering {
             long[] words = columns[column];
             for (int row = 0; row < rows; row++) {
                 long difference = tuples[Math.max(0, guesses[row]) * width + column] ^ words[row];
-                guesses[row] |= (int) ((difference | -difference) >> 63);
+                guesses[row] |= Slots.allOnesUnlessZero(difference);
             }
         }
         return guesses;
