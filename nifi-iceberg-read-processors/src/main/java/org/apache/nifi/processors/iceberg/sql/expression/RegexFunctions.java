@@ -10,6 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
@@ -109,7 +110,7 @@ final class RegexFunctions {
 
     private static CharSequence replace(Matcher matcher, Arguments row) {
         String replacement = row.has(2) ? row.text(2) : "";
-        long references = replacement.length() - replacement.replace("$", "").length();
+        long references = StringUtils.countMatches(replacement, '$');
         StringBuilder result = new StringBuilder();
         try {
             while (matcher.find()) {
