@@ -15,6 +15,8 @@
     <properties>
         <!-- The folder of the conformance corpus. The tests that need it are skipped without it. -->
         <corpus.dir/>
+        <!-- The same for the tables that were reduced from public bug reports. -->
+        <reports.dir/>
         <!-- JaCoCo fills this in, unless it is skipped. -->
         <argLine/>
         <newest.nifi.version>2.8.0</newest.nifi.version>
@@ -275,6 +277,7 @@
                     <redirectTestOutputToFile>true</redirectTestOutputToFile>
                     <systemPropertyVariables>
                         <corpus.dir>${corpus.dir}</corpus.dir>
+                        <reports.dir>${reports.dir}</reports.dir>
                         <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
                     </systemPropertyVariables>
                 </configuration>

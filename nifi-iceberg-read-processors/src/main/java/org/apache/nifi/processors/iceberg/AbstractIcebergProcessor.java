@@ -25,6 +25,7 @@ import org.apache.nifi.processors.iceberg.flow.LazyCatalog;
 import org.apache.nifi.processors.iceberg.flow.Run;
 import org.apache.nifi.processors.iceberg.flow.Runs;
 import org.apache.nifi.processors.iceberg.flow.Verification;
+import org.apache.nifi.processors.iceberg.property.ExpressionLanguage;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +65,9 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
                         .formatted(catalogPropertyOf(name)))
                 .dynamic(true)
                 .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT)
+                .addValidator(ExpressionLanguage.ENVIRONMENT_RESOLVES)
                 .addValidator((subject, input, context) -> CatalogOverrides.refusal(catalogPropertyOf(name))
+                        .or(() -> CatalogOverrides.unknown(catalogPropertyOf(name), getSupportedPropertyDescriptors()))
                         .map(reason -> Typed.problem(subject, reason))
                         .orElseGet(() -> new ValidationResult.Builder()
                                 .subject(subject)

@@ -88,7 +88,7 @@ public final class FetchIcebergSplit extends AbstractIcebergProcessor {
         String table = attributes.get(Attributes.TABLE);
         if (table != null) {
             verification.tableLoads(
-                    new TableRequest(attributes.getOrDefault(Attributes.NAMESPACE, ""), table),
+                    () -> new TableRequest(attributes.getOrDefault(Attributes.NAMESPACE, ""), table),
                     TimeTravel.Current::new);
             verification.dataFileOpens();
         }

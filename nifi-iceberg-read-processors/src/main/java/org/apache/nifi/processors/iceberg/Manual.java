@@ -8,7 +8,8 @@ final class Manual {
     static final String NAMESPACE = "The table's namespace.";
     static final String TABLE = "The table's name.";
     static final String SNAPSHOT_ID = "The snapshot that was read. Empty if the table has none.";
-    static final String FRAGMENT_ID = "The same for all the FlowFiles of one result.";
+    static final String FRAGMENT_ID =
+            "The same for all the FlowFiles of one result, and for any of a table's that are repeated after a crash.";
     static final String FRAGMENT_INDEX = "The FlowFile's place in its result, from 0.";
     static final String FRAGMENT_COUNT =
             "The number of FlowFiles in the result: wherever it is known, and always on the last one.";
@@ -22,7 +23,7 @@ final class Manual {
     static final String HISTORY_GAP = "On the first output after a gap in the history: reload or skip.";
     static final String HISTORY_GAP_REASON = "What the gap was.";
     static final String ERROR = "On a failure: its root cause.";
-    static final String ERROR_KIND = "On a failure: configuration, transient, data or unsupported.";
+    static final String ERROR_KIND = "On a failure: configuration, transient, data, unsupported or internal.";
     static final String ROWS_DELIVERED =
             "On a failure: the rows that were already delivered under its fragment.identifier.";
 

@@ -40,15 +40,15 @@ final class OutputProperties {
 
     private static final Choices<TemporalValues> TEMPORALS = new Choices<TemporalValues>()
             .add(
-                    "nifi",
-                    "NiFi Types",
-                    TemporalValues.NIFI,
-                    "NiFi's date, time and timestamp types. Most writers cut them to milliseconds, and they follow the JVM's zone.")
-            .add(
                     "iso-text",
                     "ISO-8601 Text",
                     TemporalValues.ISO_TEXT,
-                    "Strings at full precision, exact in every writer and zone.");
+                    "Strings at full precision, exact in every writer and zone.")
+            .add(
+                    "nifi",
+                    "NiFi Types",
+                    TemporalValues.NIFI,
+                    "NiFi's date, time and timestamp types. Most writers cut them to milliseconds. They follow the JVM's zone, and a value that it would move to another second fails.");
 
     private static final PropertyDescriptor OUTPUT_FORMAT = FORMATS.property("output-format", "Output Format")
             .description("How rows are written.")
@@ -69,9 +69,13 @@ final class OutputProperties {
             .dependsOn(OUTPUT_FORMAT, "record-writer")
             .build();
 
-    private static final PropertyDescriptor NEUTRALISE_FORMULAS = Typed.flag(
-                    "csv-neutralise-formulas", "Neutralise Formulas", false)
-            .description("Whether to put an apostrophe before text that a spreadsheet would run as a formula.")
+    private static final PropertyDescriptor NEUTRALISE_FORMULAS = new PropertyDescriptor.Builder()
+            .name("csv-neutralise-formulas")
+            .displayName("Neutralise Formulas")
+            .description(
+                    "Whether to put an apostrophe before text that a spreadsheet would run as a formula. Choose true if people open the files, and false if programs load them, since the apostrophe changes the data.")
+            .required(true)
+            .allowableValues("true", "false")
             .dependsOn(OUTPUT_FORMAT, "csv")
             .build();
 

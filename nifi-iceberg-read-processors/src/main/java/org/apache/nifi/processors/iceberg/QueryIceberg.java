@@ -3,11 +3,10 @@ package org.apache.nifi.processors.iceberg;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -36,6 +35,7 @@ import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.flow.Attributes;
+import org.apache.nifi.processors.iceberg.flow.NamedQuery;
 import org.apache.nifi.processors.iceberg.flow.Queries;
 import org.apache.nifi.processors.iceberg.flow.QuerySettings;
 import org.apache.nifi.processors.iceberg.flow.Relationships;
@@ -127,7 +127,7 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
 
     private final Set<Relationship> queryRelationships = ConcurrentHashMap.newKeySet();
 
-    /** The queries of the last start, by their text. They keep their plans from one Run Once to the next. */
+    /** The queries of the last request, by their text. They keep their plans from one Run Once to the next. */
     private volatile Map<String, SqlQuery> parsed = Map.of();
 
     @Override
@@ -202,34 +202,36 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
                 .toList();
     }
 
-    private QuerySettings settings(ProcessContext context) {
+    /** They are evaluated for each request, since their Expression Language may name the current time. */
+    private List<NamedQuery> queries(ProcessContext context) {
         Map<String, SqlQuery> earlier = parsed;
-        Map<String, SqlQuery> current = new HashMap<>();
-        List<QuerySettings.Query> queries = new ArrayList<>();
+        Map<String, SqlQuery> current = new ConcurrentHashMap<>();
+        List<NamedQuery> queries = new ArrayList<>();
         for (PropertyDescriptor property : queriesAmong(context.getProperties())) {
-            SqlQuery query = current.computeIfAbsent(
-                    Typed.text(context, property),
-                    text -> Objects.requireNonNullElseGet(earlier.get(text), () -> SqlQuery.parse(text)));
-            queries.add(new QuerySettings.Query(relationshipOf(property), query));
+            String text = Typed.text(context, property);
+            Optional.ofNullable(earlier.get(text)).ifPresent(same -> current.put(text, same));
+            queries.add(new NamedQuery(relationshipOf(property), () -> current.computeIfAbsent(text, SqlQuery::parse)));
         }
         parsed = current;
-        return QueryProperties.of(context, queries);
+        return queries;
     }
 
     @Override
     Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
-        QuerySettings settings = settings(context);
+        QuerySettings limits = QueryProperties.of(context);
         Queries.Request request = new Queries.Request(
-                attributes -> TABLES.table(context, attributes), attributes -> TABLES.version(context, attributes));
-        return run -> new Queries(run, catalog, settings, Clock.systemUTC()).answer(request);
+                attributes -> TABLES.table(context, attributes),
+                attributes -> TABLES.version(context, attributes),
+                () -> queries(context));
+        return run -> new Queries(run, catalog, limits, Clock.systemUTC()).answer(request);
     }
 
     @Override
     void verify(ProcessContext context, Verification verification, Map<String, String> attributes) {
-        TableRequest table = TABLES.table(context, attributes);
+        Supplier<TableRequest> table = () -> TABLES.table(context, attributes);
         Supplier<TimeTravel> version = () -> TABLES.version(context, attributes);
         verification.tableLoads(table, version);
-        verification.queriesBind(table, version, settings(context), attributes);
+        verification.queriesBind(table, version, queries(context), QueryProperties.of(context), attributes);
         verification.dataFileOpens();
     }
 }

@@ -47,9 +47,8 @@ final class QueryProperties {
 
     private QueryProperties() {}
 
-    static QuerySettings of(PropertyContext context, List<QuerySettings.Query> queries) {
+    static QuerySettings of(PropertyContext context) {
         return new QuerySettings(
-                queries,
                 TableProperties.zone(context),
                 context.getProperty(TIMEOUT).asDuration(),
                 ALL_QUERIES.limitedTo(bytes(Typed.text(context, MEMORY_LIMIT))),

@@ -10,6 +10,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processors.iceberg.flow.TableReads;
 import org.apache.nifi.processors.iceberg.flow.TableRequest;
 import org.apache.nifi.processors.iceberg.flow.Verification;
@@ -42,8 +43,8 @@ final class ReadProperties implements TableReads.Request {
                     ReadMode.CHANGES,
                     "Each commit's net deletes, then its inserts, with the columns _change_type, _commit_snapshot_id and _commit_timestamp.");
 
-    private static final Choices<Function<PropertyContext, Start>> STARTS = new Choices<
-                    Function<PropertyContext, Start>>()
+    private static final Choices<Function<ProcessContext, Start>> STARTS = new Choices<
+                    Function<ProcessContext, Start>>()
             .add("table", "Whole Table", context -> new Start.WholeTable(), "The table as it is, then what follows.")
             .add("latest", "Latest", context -> new Start.Latest(), "Only what follows the current snapshot.")
             .add(
@@ -86,7 +87,7 @@ final class ReadProperties implements TableReads.Request {
 
     private static final PropertyDescriptor COLUMNS = Typed.property("columns", "Columns", Columns::parse)
             .description(
-                    "The columns to read, in output order, such as: id, address.city, \"a.b\". Empty or * means all. _file, _pos, _row_id and _last_updated_sequence_number can be named too.")
+                    "The columns to read, in output order, such as: id, address.city, \"a.b\". Empty or * means all. _file, _pos, _spec_id, _row_id and _last_updated_sequence_number can be named too.")
             .build();
 
     private static final PropertyDescriptor FILTER = Typed.property("filter", "Filter", SqlCondition::parse)
@@ -139,10 +140,10 @@ final class ReadProperties implements TableReads.Request {
             .dependsOn(UPDATE_STYLE, "update", "before-after")
             .build();
 
-    private final PropertyContext context;
+    private final ProcessContext context;
     private final TableProperties tables;
 
-    ReadProperties(PropertyContext context, TableProperties tables) {
+    ReadProperties(ProcessContext context, TableProperties tables) {
         this.context = context;
         this.tables = tables;
     }
@@ -201,7 +202,11 @@ final class ReadProperties implements TableReads.Request {
                 follows ? STARTS.of(context, START_FROM).apply(context) : new Start.WholeTable(),
                 follows ? GAPS.of(context, ON_HISTORY_GAP) : GapPolicy.FAIL,
                 updates,
-                Columns.parse(updates == UpdateStyle.DELETE_AND_INSERT ? "" : Typed.text(context, KEY_COLUMNS)));
+                Columns.parse(updates == UpdateStyle.DELETE_AND_INSERT ? "" : Typed.text(context, KEY_COLUMNS)),
+                new ReadSettings.Volatile(
+                        Typed.ifVolatile(context, FILTER),
+                        tables.volatileAsOfTime(context),
+                        Typed.ifVolatile(context, START_TIME)));
     }
 
     @Override
@@ -212,7 +217,7 @@ final class ReadProperties implements TableReads.Request {
     }
 
     void verify(Verification verification, Map<String, String> attributes) {
-        verification.tableLoads(table(attributes), () -> tables.version(context, attributes));
+        verification.tableLoads(() -> table(attributes), () -> tables.version(context, attributes));
         verification.readBinds(() -> settings(attributes));
         verification.dataFileOpens();
     }
@@ -221,7 +226,7 @@ final class ReadProperties implements TableReads.Request {
         return new Start.AfterSnapshot(Typed.snapshotId(Typed.text(context, START_SNAPSHOT_ID)));
     }
 
-    private static Start afterTime(PropertyContext context) {
-        return new Start.AfterTime(Times.parse(Typed.text(context, START_TIME), TableProperties.zone(context)));
+    private static Start afterTime(ProcessContext context) {
+        return new Start.AfterTime(Typed.time(context, START_TIME, Map.of(), TableProperties.zone(context)));
     }
 }

@@ -8,15 +8,16 @@ import java.util.stream.Stream;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
-import org.apache.nifi.components.Validator;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.flow.TableRequest;
 import org.apache.nifi.processors.iceberg.plan.TableNames;
 import org.apache.nifi.processors.iceberg.plan.TimeTravel;
 import org.apache.nifi.processors.iceberg.plan.Times;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
+import org.jspecify.annotations.Nullable;
 
 /** The properties that name a table and one of its snapshots. */
 final class TableProperties {
@@ -47,34 +48,26 @@ final class TableProperties {
     private final PropertyDescriptor ref;
 
     private TableProperties(ExpressionLanguageScope scope) {
-        namespace = Typed.property("catalog-namespace", "Namespace", text -> TableNames.parse(text, "table"))
+        namespace = Typed.property("catalog-namespace", "Namespace", scope, text -> TableNames.parse(text, "table"))
                 .description(
                         "The table's namespace, or database. Dots separate its levels. Leave it empty if Table Name is written as db.table.")
-                .expressionLanguageSupported(scope)
                 .build();
-        table = Typed.property("table-name", "Table Name", text -> TableNames.parse("", text))
+        table = Typed.property("table-name", "Table Name", scope, text -> TableNames.parse("", text))
                 .description(
                         "The table's name, alone or as db.table. Another letter case is accepted if only one table matches. Quote a name that has a dot in it.")
-                .expressionLanguageSupported(scope)
                 .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
                 .required(true)
                 .build();
-        snapshotId = Typed.property("snapshot-id", "Snapshot ID", Typed::snapshotId)
+        snapshotId = Typed.property("snapshot-id", "Snapshot ID", scope, Typed::snapshotId)
                 .description("Reads this snapshot, in the schema that it was committed with.")
-                .expressionLanguageSupported(scope)
                 .build();
-        asOfTime = Typed.property("as-of-time", "As Of Time", text -> Times.parse(text, ZoneOffset.UTC))
+        asOfTime = Typed.property("as-of-time", "As Of Time", scope, text -> Times.parse(text, ZoneOffset.UTC))
                 .description(
                         "Reads the snapshot that was current at this time: 2026-03-01, 2026-03-01 10:00, 2026-03-01T10:00:00+01:00 or epoch milliseconds.")
-                .expressionLanguageSupported(scope)
                 .build();
-        ref = new PropertyDescriptor.Builder()
-                .name("ref")
-                .displayName("Branch or Tag")
+        ref = Typed.property("ref", "Branch or Tag", scope, name -> {})
                 .description(
                         "Reads this branch, in the table's current schema, or this tag, in its snapshot's schema. The default is the main branch.")
-                .expressionLanguageSupported(scope)
-                .addValidator(Validator.VALID)
                 .build();
     }
 
@@ -86,11 +79,11 @@ final class TableProperties {
         return List.of(snapshotId, asOfTime, ref, TIME_ZONE);
     }
 
-    TableRequest table(PropertyContext context, Map<String, String> attributes) {
+    TableRequest table(ProcessContext context, Map<String, String> attributes) {
         return new TableRequest(Typed.text(context, namespace, attributes), Typed.text(context, table, attributes));
     }
 
-    TimeTravel version(PropertyContext context, Map<String, String> attributes) {
+    TimeTravel version(ProcessContext context, Map<String, String> attributes) {
         String id = Typed.text(context, snapshotId, attributes);
         String time = Typed.text(context, asOfTime, attributes);
         String name = Typed.text(context, ref, attributes);
@@ -98,9 +91,14 @@ final class TableProperties {
             return new TimeTravel.SnapshotId(Typed.snapshotId(id));
         }
         if (!time.isEmpty()) {
-            return new TimeTravel.AsOf(Times.parse(time, zone(context)));
+            return new TimeTravel.AsOf(Typed.time(context, asOfTime, attributes, zone(context)));
         }
         return name.isEmpty() ? new TimeTravel.Current() : new TimeTravel.Ref(name);
+    }
+
+    @Nullable
+    String volatileAsOfTime(ProcessContext context) {
+        return Typed.ifVolatile(context, asOfTime);
     }
 
     static ZoneId zone(PropertyContext context) {

@@ -1,16 +1,22 @@
 package org.apache.nifi.processors.iceberg;
 
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.plan.Times;
+import org.apache.nifi.processors.iceberg.property.ExpressionLanguage;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and validates what users type into properties. */
@@ -19,10 +25,19 @@ final class Typed {
 
     /** An optional property that takes the environment's Expression Language. */
     static PropertyDescriptor.Builder property(String id, String displayName, Consumer<String> parser) {
+        return property(id, displayName, ExpressionLanguageScope.ENVIRONMENT, parser);
+    }
+
+    static PropertyDescriptor.Builder property(
+            String id, String displayName, ExpressionLanguageScope scope, Consumer<String> parser) {
         return new PropertyDescriptor.Builder()
                 .name(id)
                 .displayName(displayName)
-                .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT)
+                .expressionLanguageSupported(scope)
+                .addValidator(
+                        scope == ExpressionLanguageScope.ENVIRONMENT
+                                ? ExpressionLanguage.ENVIRONMENT_RESOLVES
+                                : Validator.VALID)
                 .addValidator(parsedBy(parser));
     }
 
@@ -68,16 +83,42 @@ final class Typed {
     }
 
     /** The same, with a FlowFile's attributes where the processor's own descriptor takes them. */
-    static String text(PropertyContext context, PropertyDescriptor property, Map<String, String> attributes) {
-        return property.getExpressionLanguageScope() == ExpressionLanguageScope.FLOWFILE_ATTRIBUTES
-                ? strip(context.getProperty(property)
-                        .evaluateAttributeExpressions(attributes)
-                        .getValue())
-                : text(context, property);
+    static String text(ProcessContext context, PropertyDescriptor property, Map<String, String> attributes) {
+        if (property.getExpressionLanguageScope() != ExpressionLanguageScope.FLOWFILE_ATTRIBUTES) {
+            return text(context, property);
+        }
+        PropertyValue value = context.getProperty(property);
+        Optional<String> missing = ExpressionLanguage.unresolved(
+                asTyped(context, property),
+                text -> context.newPropertyValue(text).evaluateAttributeExpressions(attributes));
+        if (missing.isPresent()) {
+            throw IcebergReadException.configuration(
+                    "%s uses ${%s}, and there is no such attribute. If it may be absent, write ${%2$s:replaceNull('')}"
+                            .formatted(property.getDisplayName(), missing.get()));
+        }
+        return strip(value.evaluateAttributeExpressions(attributes).getValue());
+    }
+
+    /** NiFi would print {@code ${now()}} without its milliseconds, and so miss the latest commits. */
+    static Instant time(
+            ProcessContext context, PropertyDescriptor property, Map<String, String> attributes, ZoneId zone) {
+        return ExpressionLanguage.isNow(asTyped(context, property))
+                ? Instant.now()
+                : Times.parse(text(context, property, attributes), zone);
+    }
+
+    /** The text as it is typed, if it may give another value in each run; else null. */
+    static @Nullable String ifVolatile(ProcessContext context, PropertyDescriptor property) {
+        String typed = asTyped(context, property);
+        return ExpressionLanguage.isVolatile(typed) ? typed : null;
     }
 
     static boolean isSet(PropertyContext context, PropertyDescriptor property) {
         return !strip(context.getProperty(property).getValue()).isEmpty();
+    }
+
+    private static String asTyped(ProcessContext context, PropertyDescriptor property) {
+        return strip(context.getProperties().get(property));
     }
 
     private static String strip(@Nullable String value) {

@@ -16,10 +16,10 @@ class ArchitectureTest {
     /** From the top down. A package may use only the rows below its own. */
     private static final List<List<String>> ROWS = List.of(
             List.of("service", "flow"),
-            List.of("catalog", "record"),
+            List.of("catalog", "record", "property"),
             List.of("sql", "format", "change"),
             List.of("plan", "read"),
-            List.of("split", "filter"),
+            List.of("split", "filter", "storage"),
             List.of("batch", "work"),
             List.of("error"));
 
@@ -75,7 +75,8 @@ class ArchitectureTest {
     void nifiStaysInTheUpperRows() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT, tree("service"), tree("flow"), tree("catalog"), tree("record"))
+                .resideOutsideOfPackages(
+                        ROOT, tree("service"), tree("flow"), tree("catalog"), tree("record"), tree("property"))
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("org.apache.nifi..")
                         .and(JavaClass.Predicates.resideOutsideOfPackage(ROOT + "..")))

@@ -85,7 +85,11 @@ class GetIcebergTest {
     void writesEachBuiltInFormat(String format, String extension, String start) {
         people.append(1, 2);
 
-        MockFlowFile flowFile = get.set("output-format", format).run().output().getFirst();
+        MockFlowFile flowFile = get.set("csv-neutralise-formulas", false)
+                .set("output-format", format)
+                .run()
+                .output()
+                .getFirst();
 
         assertThat(flowFile.getContent()).startsWith(start);
         assertThat(flowFile.getAttribute("filename")).endsWith(extension);

@@ -14,10 +14,11 @@ import org.apache.nifi.processors.iceberg.catalog.remote.CachedCredentials;
 import org.apache.nifi.processors.iceberg.catalog.remote.Credentials;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
-import org.apache.nifi.processors.iceberg.catalog.storage.ReadOnlyFileIO;
 import org.apache.nifi.processors.iceberg.catalog.storage.RemoteFile;
+import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
 import org.apache.nifi.processors.iceberg.catalog.storage.Store;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.storage.ReadOnlyFileIO;
 
 /**
  * The catalog of Apache NiFi's own Iceberg service. That one is asked only where a table's metadata is and for the bytes
@@ -57,6 +58,9 @@ final class BridgedTables implements Tables {
 
                 @Override
                 public InputFile newInputFile(String path, long length) {
+                    if (Storage.hasRemoteScheme(location.toString()) && !Storage.hasRemoteScheme(path)) {
+                        throw Storage.localFileOfRemoteTable(path);
+                    }
                     return new RemoteFile(path, length, store, retries);
                 }
             };

@@ -6,7 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
 /** The catalog properties that a processor may set for itself. */
@@ -54,6 +56,15 @@ public final class CatalogOverrides {
             return Optional.empty();
         }
         return RULES.stream().flatMap(rule -> rule.refusal(property).stream()).findFirst();
+    }
+
+    /** Why a dynamic property would be ignored; empty if it would not. */
+    public static Optional<String> unknown(String property, List<PropertyDescriptor> ownProperties) {
+        return CatalogPropertyNames.refusal(
+                property,
+                ownProperties.stream()
+                        .flatMap(own -> Stream.of(own.getName(), own.getDisplayName()))
+                        .toList());
     }
 
     static void check(Map<String, String> overrides) {

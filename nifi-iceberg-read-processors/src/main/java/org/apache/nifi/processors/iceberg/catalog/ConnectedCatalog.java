@@ -14,7 +14,6 @@ import org.apache.nifi.processors.iceberg.catalog.remote.ContextLoader;
 import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
 import org.apache.nifi.processors.iceberg.catalog.remote.Secrets;
 import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
-import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
@@ -77,7 +76,7 @@ final class ConnectedCatalog implements OpenCatalog {
         try {
             return listing.get();
         } catch (RuntimeException failure) {
-            if (Failures.isCancellation(failure) || Failures.explain(failure).kind() == ErrorKind.TRANSIENT) {
+            if (Failures.mayPass(failure)) {
                 throw failure;
             }
             return List.of();

@@ -8,10 +8,10 @@ import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.io.FileIO;
 import org.apache.nifi.processors.iceberg.catalog.remote.Aws;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure;
 import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
+import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -26,16 +26,16 @@ import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
 /** The AWS Glue Data Catalog, which records each Iceberg table's metadata file in the table's parameters. */
 final class GlueTables implements Tables {
     private final @Nullable String catalogId;
-    private final FileIO io;
+    private final Storage storage;
     private final Retries retries;
     private final Aws aws;
     private final SdkHttpClient connections;
     private final GlueClient client;
 
     /** @param service the service's properties, without any override */
-    GlueTables(CatalogSource.Glue source, Map<String, String> service, FileIO io, Retries retries) {
+    GlueTables(CatalogSource.Glue source, Map<String, String> service, Storage storage, Retries retries) {
         this.catalogId = source.catalogId();
-        this.io = io;
+        this.storage = storage;
         this.retries = retries;
         this.aws = new Aws(retries.secrets());
         source.network().addSecretsTo(retries.secrets());
@@ -66,7 +66,7 @@ final class GlueTables implements Tables {
                     if (location == null || !"iceberg".equalsIgnoreCase(parameters.get("table_type"))) {
                         throw IcebergReadException.configuration("It is in Glue, but is not an Iceberg table");
                     }
-                    return MetadataFiles.open(name, io.newInputFile(location), io);
+                    return MetadataFiles.open(name, location, storage);
                 });
     }
 

@@ -47,10 +47,9 @@ public final class IcebergCatalogFactory {
                         case CatalogSource.Rest rest ->
                             new RestTables(rest, settings.properties(), overrides, storage, retries);
                         case CatalogSource.Hadoop hadoop -> new WarehouseTables(hadoop.warehouse(), storage);
-                        case CatalogSource.Jdbc jdbc -> new JdbcTables(jdbc, storage.fileIO(), retries);
-                        case CatalogSource.Glue glue ->
-                            new GlueTables(glue, settings.properties(), storage.fileIO(), retries);
-                        case CatalogSource.MetadataFile file -> new SingleTable(file, storage.fileIO());
+                        case CatalogSource.Jdbc jdbc -> new JdbcTables(jdbc, storage, retries);
+                        case CatalogSource.Glue glue -> new GlueTables(glue, settings.properties(), storage, retries);
+                        case CatalogSource.MetadataFile file -> new SingleTable(file, storage);
                         case CatalogSource.Bridge bridge -> new BridgedTables(bridge.service(), retries);
                     };
             return new ConnectedCatalog(tables, storage, retries);

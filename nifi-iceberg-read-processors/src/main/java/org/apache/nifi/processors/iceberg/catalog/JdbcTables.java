@@ -16,11 +16,11 @@ import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.io.FileIO;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure;
 import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
+import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ final class JdbcTables implements Tables {
     private static final Pattern PASSING_STATE = Pattern.compile("(08|40|53|57).*");
 
     private final CatalogSource.Jdbc source;
-    private final FileIO io;
+    private final Storage storage;
     private final Retries retries;
 
     @FunctionalInterface
@@ -41,9 +41,9 @@ final class JdbcTables implements Tables {
         String apply(ResultSet row) throws SQLException;
     }
 
-    JdbcTables(CatalogSource.Jdbc source, FileIO io, Retries retries) {
+    JdbcTables(CatalogSource.Jdbc source, Storage storage, Retries retries) {
         this.source = source;
-        this.io = io;
+        this.storage = storage;
         this.retries = retries;
         source.secrets().forEach(retries.secrets()::addConfigured);
     }
@@ -59,7 +59,7 @@ final class JdbcTables implements Tables {
         if (locations.isEmpty()) {
             probe();
         }
-        return locations.stream().findFirst().map(location -> MetadataFiles.open(name, io.newInputFile(location), io));
+        return locations.stream().findFirst().map(location -> MetadataFiles.open(name, location, storage));
     }
 
     @Override

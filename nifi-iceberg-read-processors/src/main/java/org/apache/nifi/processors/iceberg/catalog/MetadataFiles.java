@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.catalog;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,12 +16,18 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.JsonUtil;
+import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
 /** Opens a table from its metadata file. */
 final class MetadataFiles {
     private MetadataFiles() {}
+
+    static Table open(TableIdentifier name, String location, Storage storage) {
+        FileIO io = storage.fileIO(location);
+        return open(name, io.newInputFile(location), io);
+    }
 
     static Table open(TableIdentifier name, InputFile file, FileIO io) {
         return new BaseTable(new StaticTableOperations(read(file), io), name.toString());
@@ -36,6 +43,7 @@ final class MetadataFiles {
             if (!json.has("format-version")) {
                 throw IcebergReadException.data("It is not the metadata of an Iceberg table");
             }
+            MetadataJson.mend((ObjectNode) json);
             return TableMetadataParser.fromJson(file.location(), json);
         } catch (JsonProcessingException failure) {
             // The parser quotes what it found, and the file may be any file.

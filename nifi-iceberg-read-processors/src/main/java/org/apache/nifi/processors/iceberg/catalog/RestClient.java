@@ -26,7 +26,9 @@ import org.apache.iceberg.rest.credentials.Credential;
 import org.apache.iceberg.rest.credentials.CredentialParser;
 import org.apache.iceberg.rest.responses.BaseScanTaskResponse;
 import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
 import org.apache.nifi.processors.iceberg.catalog.remote.Credentials;
+import org.apache.nifi.processors.iceberg.catalog.remote.RemoteFailure;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
@@ -121,8 +123,16 @@ final class RestClient extends BaseHTTPClient {
                 return type == null ? received.json() : received.wholeJson();
             }
             String problem = received.json().at("/error/type").asText();
+            boolean named = request.path().contains("/namespaces/");
             if (received.status() == 404
-                    && (!problem.isEmpty() || request.path().contains("/namespaces/"))) {
+                    && named
+                    && received.body().length > 0
+                    && !received.json().isObject()) {
+                throw new RemoteFailure(
+                        RemoteFailure.Reaction.RETRY,
+                        "HTTP 404 with a page that is not the catalog's, as from a proxy or gateway that has lost its route");
+            }
+            if (received.status() == 404 && (!problem.isEmpty() || named)) {
                 errorHandler.accept(ErrorResponse.builder()
                         .responseCode(received.status())
                         .withType(problem)
@@ -139,6 +149,10 @@ final class RestClient extends BaseHTTPClient {
         if (!(json instanceof ObjectNode object)) {
             throw IcebergReadException.configuration(
                     "The server at " + base + " did not answer as an Iceberg REST catalog does. Check the Catalog URI");
+        }
+        refuseRestrictions(object.path("read-restrictions"));
+        if (type == LoadTableResponse.class && object.get("metadata") instanceof ObjectNode metadata) {
+            MetadataJson.mend(metadata);
         }
         List<Credential> credentials = new ArrayList<>();
         object.path("storage-credentials").forEach(one -> credentials.add(CredentialParser.fromJson(one)));
@@ -157,6 +171,22 @@ final class RestClient extends BaseHTTPClient {
                     .retries()
                     .secrets()
                     .hide(Failures.withContext("Cannot understand the catalog's answer", failure));
+        }
+    }
+
+    /** The catalog leaves it to the reader to hide rows and values, and Iceberg's client would ignore that. */
+    private static void refuseRestrictions(JsonNode restrictions) {
+        List<String> kinds = restrictions
+                .propertyStream()
+                .filter(kind -> kind.getValue().isContainerNode()
+                        ? !kind.getValue().isEmpty()
+                        : !kind.getValue().isNull() && !kind.getValue().booleanValue())
+                .map(Map.Entry::getKey)
+                .toList();
+        if (!kinds.isEmpty()) {
+            throw IcebergReadException.unsupported(
+                    "The catalog allows this table to be read only under read-restrictions (%s), which this bundle does not apply. Sign in as a principal that may read the whole table"
+                            .formatted(String.join(", ", kinds)));
         }
     }
 

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.catalog;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -135,9 +136,11 @@ final class RestTables implements Tables {
             }
             throw failure;
         }
-        if (!(table instanceof BaseTable && table.io() instanceof VendedFileIO io)) {
+        if (!(table instanceof BaseTable loaded && table.io() instanceof VendedFileIO io)) {
             throw IcebergReadException.unsupported("Iceberg's metadata tables cannot be read");
         }
+        String metadata =
+                Objects.requireNonNullElse(loaded.operations().current().metadataFileLocation(), table.location());
         if (delegated) {
             String path =
                     ResourcePaths.forCatalogProperties(catalog.properties()).table(name);
@@ -145,10 +148,10 @@ final class RestTables implements Tables {
             synchronized (held) {
                 held.add(grants);
             }
-            io.readThrough(storage.fileIO(grants));
+            io.readThrough(storage.fileIO(metadata, grants));
         } else {
             Grant settings = io.grant().withoutSecrets();
-            io.readThrough(storage.fileIO(() -> settings));
+            io.readThrough(storage.fileIO(metadata, () -> settings));
         }
         return Optional.of(table);
     }

@@ -8,10 +8,10 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.LocationUtil;
-import org.apache.nifi.processors.iceberg.catalog.storage.ReadOnlyFileIO;
 import org.apache.nifi.processors.iceberg.catalog.storage.RenamedFile;
 import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.storage.ReadOnlyFileIO;
 
 /** One table, named by its metadata file, under whatever name is asked for. */
 final class SingleTable implements Tables {
@@ -19,9 +19,9 @@ final class SingleTable implements Tables {
     private final FileIO storage;
     private final FileIO moved;
 
-    SingleTable(CatalogSource.MetadataFile source, FileIO storage) {
+    SingleTable(CatalogSource.MetadataFile source, Storage stores) {
         this.location = source.location();
-        this.storage = storage;
+        this.storage = stores.fileIO(location);
         boolean alike =
                 source.originalPrefix().endsWith("/") == source.currentPrefix().endsWith("/");
         String original = alike ? source.originalPrefix() : LocationUtil.stripTrailingSlash(source.originalPrefix());

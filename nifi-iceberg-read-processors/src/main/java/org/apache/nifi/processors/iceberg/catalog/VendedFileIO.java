@@ -8,8 +8,8 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.StorageCredential;
 import org.apache.iceberg.io.SupportsStorageCredentials;
 import org.apache.nifi.processors.iceberg.catalog.storage.Grant;
-import org.apache.nifi.processors.iceberg.catalog.storage.ReadOnlyFileIO;
 import org.apache.nifi.processors.iceberg.catalog.storage.RemoteFile;
+import org.apache.nifi.processors.iceberg.storage.ReadOnlyFileIO;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what Iceberg hands a table's FileIO while it loads the table, and afterwards reads through the storage. */

@@ -25,9 +25,14 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
  * for the warehouse, so it could not read S3 or ADLS here, and takes an outage for a missing table.
  */
 final class WarehouseTables implements Tables {
-    private static final List<String> ENDINGS = List.of(".metadata.json", ".gz.metadata.json", ".metadata.json.gz");
-    private static final Pattern VERSION_FILE = Pattern.compile("v(\\d{1,9})(\\.gz)?\\.metadata\\.json(\\.gz)?");
-    private static final int LONGEST_HINT = 32;
+    private static final List<String> ENDINGS =
+            List.of(".metadata.json", ".gz.metadata.json", ".metadata.json.gz", ".gzip.metadata.json");
+    private static final Pattern VERSION_FILE = Pattern.compile("v(\\d{1,9})(\\.\\w+)?\\.metadata\\.json(\\.gz)?");
+
+    /** In place of a number, some writers put the name of the file into the hint, with or without its ending. */
+    private static final Pattern NAMED_FILE = Pattern.compile("(v?\\d+(?:-[\\w-]+)?(?:\\.gz)?)(?:\\.metadata\\.json)?");
+
+    private static final int LONGEST_HINT = 128;
 
     private final String warehouse;
     private final Storage storage;
@@ -36,14 +41,26 @@ final class WarehouseTables implements Tables {
     WarehouseTables(String warehouse, Storage storage) {
         this.warehouse = LocationUtil.stripTrailingSlash(warehouse);
         this.storage = storage;
-        this.io = storage.fileIO();
+        this.io = storage.fileIO(warehouse);
     }
 
     @Override
     public Optional<Table> find(TableIdentifier name) {
         String folder = child(folderOf(name.namespace()), name.name()) + "/metadata";
+        String hint = hint(folder);
+        Matcher named = NAMED_FILE.matcher(hint);
+        if (named.matches() && hint.contains("-")) {
+            return Optional.of(MetadataFiles.open(name, folder + "/" + named.group(1) + ".metadata.json", storage));
+        }
+        String digits = named.matches() ? named.group(1).replaceAll("\\D", "") : "";
+        int hinted = digits.isEmpty() || digits.length() > 9 ? 0 : Integer.parseInt(digits);
         Optional<Version> newest =
-                hint(folder).flatMap(number -> version(folder, number)).or(() -> listed(folder));
+                (hinted > 0 ? version(folder, hinted) : Optional.<Version>empty()).or(() -> listed(folder));
+        if (newest.map(Version::number).orElse(0) < hinted) {
+            throw IcebergReadException.data(
+                    "%s/version-hint.text names version %d, whose metadata file is missing. An older version would lack rows. Restore the file, or correct the hint"
+                            .formatted(folder, hinted));
+        }
         // The hint is written after the commit, so it may lag.
         for (Optional<Version> next = newest;
                 next.isPresent();
@@ -58,12 +75,11 @@ final class WarehouseTables implements Tables {
 
     private record Version(int number, InputFile file) {}
 
-    private Optional<Integer> hint(String folder) {
+    private String hint(String folder) {
         try (InputStream stream = io.newInputFile(folder + "/version-hint.text").newStream()) {
-            String text = new String(stream.readNBytes(LONGEST_HINT), StandardCharsets.UTF_8).strip();
-            return text.matches("\\d{1,9}") ? Optional.of(Integer.valueOf(text)) : Optional.empty();
+            return new String(stream.readNBytes(LONGEST_HINT), StandardCharsets.UTF_8).strip();
         } catch (NotFoundException missing) {
-            return Optional.empty();
+            return "";
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -11,7 +11,9 @@ public enum ErrorKind {
     /** A file or a value is missing, damaged or out of range. */
     DATA,
     /** The table or the query is valid, but cannot be read correctly by this bundle. */
-    UNSUPPORTED;
+    UNSUPPORTED,
+    /** A fault of this bundle. The log has its stack trace. */
+    INTERNAL;
 
     public String attributeValue() {
         return name().toLowerCase(Locale.ROOT);

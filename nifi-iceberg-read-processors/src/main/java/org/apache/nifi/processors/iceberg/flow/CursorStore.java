@@ -39,6 +39,19 @@ final class CursorStore {
         return StoredCursor.fromState(state);
     }
 
+    /** Stores a cursor ahead of any FlowFile. */
+    void writeAhead(Run run, StoredCursor cursor) {
+        if (kept) {
+            run.check();
+            try {
+                run.context().getStateManager().setState(cursor.toState(), Scope.CLUSTER);
+            } catch (IOException failure) {
+                throw unavailable(failure);
+            }
+            state = cursor.toState();
+        }
+    }
+
     /** Commits the transaction together with the cursor, or with none. NiFi stores the FlowFiles first. */
     void commit(Transaction transaction, @Nullable StoredCursor cursor) {
         Map<String, String> next = cursor == null || !kept ? Map.of() : cursor.toState();

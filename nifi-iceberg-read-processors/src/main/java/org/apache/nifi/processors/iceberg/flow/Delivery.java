@@ -1,8 +1,18 @@
 package org.apache.nifi.processors.iceberg.flow;
 
+import java.util.Optional;
+
 /** Turns a planned step into FlowFiles: its rows, or its splits. */
 interface Delivery {
     long splitBytes();
+
+    /** What decides the contents of each FlowFile of a step, apart from the step. */
+    String portioning();
+
+    /** The UUID of the FlowFile that asked for the read, if one did. */
+    default Optional<String> requester() {
+        return Optional.empty();
+    }
 
     /** Commits through the checkpoint as it goes, and ends with {@link Checkpoint#finish}. */
     void deliver(PlannedStep step, Checkpoint checkpoint);

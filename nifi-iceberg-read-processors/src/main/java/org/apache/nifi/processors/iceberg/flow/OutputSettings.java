@@ -5,4 +5,9 @@ package org.apache.nifi.processors.iceberg.flow;
  *
  * @param mostRows for each FlowFile
  */
-public record OutputSettings(OutputFormat format, long mostRows, boolean vectorised) {}
+public record OutputSettings(OutputFormat format, long mostRows, boolean vectorised) {
+    /** What decides which rows share a FlowFile. */
+    String portioning() {
+        return format.getClass().getSimpleName() + " " + mostRows;
+    }
+}

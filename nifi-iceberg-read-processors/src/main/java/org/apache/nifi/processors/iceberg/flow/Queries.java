@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.flowfile.FlowFile;
@@ -24,7 +25,9 @@ public final class Queries {
 
     /** The table that the processor's properties name, given the attributes of an input FlowFile or none. */
     public record Request(
-            Function<Map<String, String>, TableRequest> table, Function<Map<String, String>, TimeTravel> version) {}
+            Function<Map<String, String>, TableRequest> table,
+            Function<Map<String, String>, TimeTravel> version,
+            Supplier<List<NamedQuery>> queries) {}
 
     public Queries(Run run, OpenCatalog catalog, QuerySettings settings, Clock clock) {
         this.run = run;
@@ -41,7 +44,9 @@ public final class Queries {
         Map<String, String> attributes = input == null ? Map.of() : input.getAttributes();
         table = TableRequest.UNKNOWN;
         List<Map<String, String>> failures = new ArrayList<>();
+        List<NamedQuery> queries = new ArrayList<>();
         IcebergReadException failure = run.attempt(() -> {
+            queries.addAll(request.queries().get());
             table = request.table().apply(attributes);
             TableIdentifier name = table.identifier();
             PinnedTables tables = run.call(
@@ -54,29 +59,26 @@ public final class Queries {
                     new SqlClock(settings.zone(), clock.instant()),
                     transaction,
                     input);
-            for (QuerySettings.Query query : settings.queries()) {
+            for (NamedQuery query : queries) {
                 QueryOutput output = new QueryOutput(shared, query);
                 IcebergReadException own = run.attempt(output::deliver);
                 if (own != null) {
-                    run.logger()
-                            .error(
-                                    "Query '{}' on {} failed: {}",
-                                    query.relationship().getName(),
-                                    table,
-                                    own.getMessage(),
-                                    own);
+                    run.report(
+                            "Query '%s' on %s failed"
+                                    .formatted(query.relationship().getName(), table),
+                            own);
                     failures.add(table.diagnosis(Attributes.QUERY_ERROR, own));
                     failures.getLast().putAll(output.unfinished());
                 }
             }
         });
         if (failure != null) {
-            run.logger().error("Cannot query {}: {}", table, failure.getMessage(), failure);
+            run.report("Cannot query " + table, failure);
             failures.add(table.diagnosis(Attributes.QUERY_ERROR, failure));
             failures.getLast()
                     .put(
                             Attributes.QUERY,
-                            settings.queries().stream()
+                            queries.stream()
                                     .map(query -> query.relationship().getName())
                                     .collect(Collectors.joining(",")));
         }

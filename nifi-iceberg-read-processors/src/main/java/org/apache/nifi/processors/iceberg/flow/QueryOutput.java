@@ -23,7 +23,7 @@ final class QueryOutput {
 
     private final Shared shared;
     private final Run run;
-    private final QuerySettings.Query query;
+    private final NamedQuery query;
     private final String fragmentId = UUID.randomUUID().toString();
     private final long startedNanos;
     private long fragments;
@@ -43,7 +43,7 @@ final class QueryOutput {
             Transaction request,
             @Nullable FlowFile input) {}
 
-    QueryOutput(Shared shared, QuerySettings.Query query) {
+    QueryOutput(Shared shared, NamedQuery query) {
         this.shared = shared;
         this.run = shared.run();
         this.query = query;
@@ -55,7 +55,7 @@ final class QueryOutput {
         ReadOptions read = run.readOptions(settings.output().vectorised(), this::check);
         QueryContext context =
                 new QueryContext(shared.tables(), shared.parameters(), shared.clock(), settings.memory(), read, true);
-        QueryResult result = run.workers().call(() -> query.sql().open(context), this::check);
+        QueryResult result = run.workers().call(() -> query.sql().get().open(context), this::check);
         // The worker that reads the result closes it, and so gives its memory back, even if this thread has left.
         Source<RowFeed.Piece> pieces = run.workers()
                 .readAhead(

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
 
 /** Emits the rows of a step, and commits each FlowFile as it fills. */
@@ -22,6 +23,11 @@ final class RowDelivery implements Delivery {
     @Override
     public long splitBytes() {
         return SPLIT_BYTES;
+    }
+
+    @Override
+    public String portioning() {
+        return output.portioning();
     }
 
     @Override
@@ -68,6 +74,15 @@ final class RowDelivery implements Delivery {
             long rows = written.stream().mapToLong(Fragments.Written::rows).sum();
             long emitted = before.fragments() + written.size();
             RowFeed.Piece next = feed.peek();
+            long delivered = before.rows() + rows;
+            if (total.isPresent()
+                    && (next == null
+                            ? emitted > 1 && delivered != total.getAsLong()
+                            : delivered >= total.getAsLong())) {
+                throw IcebergReadException.data(
+                        "The data files do not hold the %d rows that the table's metadata records, so fragment.count would be wrong. Set Max Rows per FlowFile to 0"
+                                .formatted(total.getAsLong()));
+            }
             OptionalLong count = OptionalLong.empty();
             if (next == null) {
                 count = OptionalLong.of(emitted);

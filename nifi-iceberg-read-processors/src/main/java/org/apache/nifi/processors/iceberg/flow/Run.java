@@ -11,6 +11,7 @@ import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.error.LogText;
 import org.apache.nifi.processors.iceberg.read.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.ReadOptions;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -60,6 +61,11 @@ public final class Run {
 
     ComponentLog logger() {
         return logger;
+    }
+
+    /** Logs a failure, which also raises a bulletin. */
+    void report(String what, IcebergReadException failure) {
+        logger.error("{}", LogText.oneLine(what + ": " + failure.getMessage()), LogText.trace(failure));
     }
 
     Workers workers() {

@@ -10,6 +10,7 @@ import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.error.LogText;
 import org.apache.nifi.processors.iceberg.work.Workers;
 
 /**
@@ -64,8 +65,8 @@ public final class Runs {
         } catch (RuntimeException | Error unreported) {
             logger.error(
                     "Could not report a failure: {}",
-                    Failures.explain(unreported).getMessage(),
-                    unreported);
+                    LogText.oneLine(Failures.explain(unreported).getMessage()),
+                    LogText.trace(unreported));
             run.context().yield();
         } finally {
             run.stop();

@@ -4,8 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processors.iceberg.plan.History;
 import org.apache.nifi.processors.iceberg.split.RowSplit;
@@ -36,6 +38,16 @@ final class SplitDelivery implements Delivery {
     @Override
     public long splitBytes() {
         return splitBytes;
+    }
+
+    @Override
+    public String portioning() {
+        return "splits " + splitBytes;
+    }
+
+    @Override
+    public Optional<String> requester() {
+        return Optional.ofNullable(input).map(flowFile -> flowFile.getAttribute(CoreAttributes.UUID.key()));
     }
 
     @Override

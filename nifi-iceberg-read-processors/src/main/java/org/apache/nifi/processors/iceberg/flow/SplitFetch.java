@@ -7,10 +7,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.UUID;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
@@ -53,7 +54,7 @@ public final class SplitFetch {
             if (failure == null) {
                 transaction.pass(input, Relationships.ORIGINAL);
             } else {
-                run.logger().error("Cannot read the split in {}: {}", input, failure.getMessage(), failure);
+                run.report("Cannot read the split in " + input, failure);
                 transaction.session().remove(created);
                 diagnosis.putAll(Attributes.ofFailure(Attributes.READ_ERROR, failure));
                 transaction.fail(
@@ -87,7 +88,12 @@ public final class SplitFetch {
                     rows.type(),
                     attributes,
                     document.table().name(),
-                    UUID.randomUUID().toString(),
+                    FragmentIds.of(
+                            Objects.requireNonNullElse(
+                                    input.getAttribute(Attributes.READ_ID),
+                                    input.getAttribute(CoreAttributes.UUID.key())),
+                            document.key(),
+                            output.portioning()),
                     run::check);
             List<Fragments.Written> written = new ArrayList<>();
             try (RowFeed feed = rows.feed(partsOf(split), 0, 0, fragments.encoder())) {

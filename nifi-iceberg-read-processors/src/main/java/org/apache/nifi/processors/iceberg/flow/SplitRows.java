@@ -36,7 +36,7 @@ final class SplitRows implements AutoCloseable {
         mostRows = output.mostRows();
         mayCopy = output.format() instanceof OutputFormat.Parquet && read.keepsRowsAsStored();
         options = run.readOptions(output.vectorised(), run::check);
-        slices = new SliceReader(read.table().table(), io, options);
+        slices = new SliceReader(read.table(), io, options);
         reader = read.reader(slices, run::check);
     }
 

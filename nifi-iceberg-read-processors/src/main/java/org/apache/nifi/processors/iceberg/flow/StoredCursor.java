@@ -42,6 +42,12 @@ record StoredCursor(Cursor cursor, @Nullable Progress progress, Order order) {
         state.put("settings.fingerprint", cursor.fingerprint());
         state.put("snapshot.id", idText(cursor.position().snapshotId()));
         state.put("snapshot.timestamp", cursor.position().timestampMillis());
+        if (cursor.position().sequenceNumber() > 0) {
+            state.put("snapshot.sequence.number", cursor.position().sequenceNumber());
+        }
+        if (!cursor.position().totals().isEmpty()) {
+            state.put("snapshot.totals", cursor.position().totals());
+        }
         state.put("order.group", order.group());
         state.put("order.index", order.index());
         Gap gap = cursor.gap();
@@ -58,6 +64,9 @@ record StoredCursor(Cursor cursor, @Nullable Progress progress, Order order) {
         if (progress != null) {
             state.put("progress.fragment.identifier", progress.fragmentId());
             state.put("progress.started", progress.startedAt());
+            if (progress.filter() != null) {
+                state.put("progress.filter", progress.filter());
+            }
             state.put("progress.split.size", progress.splitBytes());
             state.put("progress.fragments", progress.fragments());
             state.put("progress.rows", progress.rows());
@@ -89,6 +98,7 @@ record StoredCursor(Cursor cursor, @Nullable Progress progress, Order order) {
                 : new Progress(
                         keys.text("progress.fragment.identifier"),
                         keys.parse("progress.started", Instant::parse),
+                        state.get("progress.filter"),
                         keys.atLeast(1, "progress.split.size"),
                         keys.atLeast(0, "progress.fragments"),
                         keys.atLeast(0, "progress.rows"),
@@ -104,7 +114,11 @@ record StoredCursor(Cursor cursor, @Nullable Progress progress, Order order) {
         Gap gap = !keys.hasAny("gap.")
                 ? null
                 : new Gap(keys.parse("gap.handling", GapPolicy::valueOf), keys.text("gap.reason"));
-        Position position = new Position(keys.id("snapshot.id"), keys.parse("snapshot.timestamp", Long::valueOf));
+        Position position = new Position(
+                keys.id("snapshot.id"),
+                keys.parse("snapshot.timestamp", Long::valueOf),
+                keys.hasAny("snapshot.sequence.number") ? keys.atLeast(0, "snapshot.sequence.number") : 0,
+                state.getOrDefault("snapshot.totals", ""));
         return new StoredCursor(
                 new Cursor(keys.text("table.uuid"), keys.text("settings.fingerprint"), position, step, gap),
                 progress,

@@ -1,15 +1,18 @@
 package org.apache.nifi.processors.iceberg.flow;
 
 import java.time.Clock;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.error.LogText;
 import org.apache.nifi.processors.iceberg.plan.Cursor;
 import org.apache.nifi.processors.iceberg.plan.Gap;
 import org.apache.nifi.processors.iceberg.plan.GapPolicy;
@@ -19,6 +22,7 @@ import org.apache.nifi.processors.iceberg.plan.ReadSettings;
 import org.apache.nifi.processors.iceberg.plan.ScanPlan;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.Step;
+import org.apache.nifi.processors.iceberg.sql.SqlCondition;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a reader from its stored cursor to the newest state of its table, one step at a time. */
@@ -72,7 +76,7 @@ final class TableReader {
             // The walker hands back the very same cursor when its step is to go on.
             Progress progress = next == current && stored != null ? stored.progress() : null;
             try {
-                deliver(next, progress);
+                deliver(next, progress == null ? begin(next, "") : progress);
             } catch (RuntimeException failure) {
                 save(walker.afterFailure(next, failure));
             }
@@ -95,13 +99,44 @@ final class TableReader {
                         Long.toString(progress.rows()));
     }
 
-    private void deliver(Cursor cursor, @Nullable Progress resumed) {
+    /** @param abandoned the identifier of an attempt at the step that cannot go on, or empty */
+    private Progress begin(Cursor cursor, String abandoned) {
         Step step = Objects.requireNonNull(cursor.step());
-        Progress progress = resumed == null ? Progress.none(clock.instant(), delivery.splitBytes()) : resumed;
-        BoundRead read = BoundRead.of(table, settings.specOf(step, progress.startedAt()));
+        Instant now = clock.instant();
+        // In snapshot mode each run is a read of its own. The order tells a commit from itself after a rollback and
+        // back.
+        Object occasion = settings.mode() != ReadMode.SNAPSHOT
+                ? order().index()
+                : delivery.requester().orElseGet(UUID.randomUUID()::toString);
+        String identifier = FragmentIds.of(
+                cursor.tableUuid(),
+                cursor.fingerprint(),
+                step.fromSnapshotId(),
+                step.toSnapshotId(),
+                step.schemaId(),
+                delivery.portioning(),
+                occasion,
+                filterVaries() ? now : "",
+                abandoned);
+        return Progress.none(
+                identifier, now, settings.typed().filter() == null ? null : settings.filter(), delivery.splitBytes());
+    }
+
+    private boolean filterVaries() {
+        return settings.typed().filter() != null
+                || (!settings.filter().isEmpty()
+                        && SqlCondition.parse(settings.filter()).readsClock());
+    }
+
+    private void deliver(Cursor cursor, Progress progress) {
+        Step step = Objects.requireNonNull(cursor.step());
+        BoundRead read = BoundRead.of(
+                table,
+                settings.specOf(
+                        step, progress.startedAt(), Objects.requireNonNullElse(progress.filter(), settings.filter())));
         try (ScanPlan plan = run.call(() -> read.plan(progress.splitBytes(), run::check));
                 Lookahead<Split> splits = new Lookahead<>(plan.splits())) {
-            if (resumed == null || skipTo(resumed, splits)) {
+            if (progress.fragments() == 0 || skipTo(progress, splits)) {
                 Gap gap = cursor.gap();
                 boolean evenIfEmpty =
                         !settings.mode().readsCommits() || (gap != null && gap.handling() == GapPolicy.RELOAD);
@@ -117,10 +152,7 @@ final class TableReader {
                                 attributesOf(cursor, step, read, plan),
                                 evenIfEmpty),
                         new StepCheckpoint(
-                                cursor,
-                                order,
-                                progress.fragments(),
-                                plan.metrics().splits()));
+                                cursor, order, progress, plan.metrics().splits()));
                 return;
             }
         }
@@ -129,7 +161,7 @@ final class TableReader {
                         "The files of {} are no longer planned as the cursor recorded. Reading snapshot {} again from its start",
                         name,
                         step.toSnapshotId());
-        deliver(cursor, null);
+        deliver(cursor, begin(cursor, progress.fragmentId()));
     }
 
     private boolean skipTo(Progress progress, Lookahead<Split> splits) {
@@ -176,7 +208,7 @@ final class TableReader {
                             "Went past a gap in the history of {} ({}): {}",
                             name,
                             gap.handling().name().toLowerCase(Locale.ROOT),
-                            gap.reason());
+                            LogText.oneLine(gap.reason()));
         }
     }
 
@@ -185,23 +217,37 @@ final class TableReader {
 
         private final Cursor cursor;
         private final StoredCursor.Order order;
-        private final long earlierFragments;
+        private final Progress start;
         private final long splits;
         private long reportedAt = System.nanoTime();
 
-        StepCheckpoint(Cursor cursor, StoredCursor.Order order, long earlierFragments, long splits) {
+        StepCheckpoint(Cursor cursor, StoredCursor.Order order, Progress start, long splits) {
             this.cursor = cursor;
             this.order = order;
-            this.earlierFragments = earlierFragments;
+            this.start = start;
             this.splits = splits;
+        }
+
+        /**
+         * A crash may fall between the first FlowFile and its cursor. A commit is then simply found again, but a read of
+         * the whole table could meet a newer snapshot, and a filter a later time. Those are recorded first.
+         */
+        private void recordStart() {
+            boolean recorded = stored != null
+                    && stored.progress() != null
+                    && stored.progress().fragmentId().equals(start.fragmentId());
+            if (!recorded && (Objects.requireNonNull(cursor.step()).fromSnapshotId() == null || filterVaries())) {
+                store.writeAhead(run, new StoredCursor(cursor, start, order));
+            }
         }
 
         @Override
         public void reach(Transaction transaction, Progress progress) {
+            recordStart();
             commit(
                     transaction,
                     cursor,
-                    new StoredCursor(cursor, progress, order.plus(progress.fragments() - earlierFragments)));
+                    new StoredCursor(cursor, progress, order.plus(progress.fragments() - start.fragments())));
             if (System.nanoTime() - reportedAt > REPORT_NANOS) {
                 reportedAt = System.nanoTime();
                 run.logger()
@@ -216,6 +262,9 @@ final class TableReader {
 
         @Override
         public void finish(Transaction transaction, long fragments) {
+            if (fragments > 0) {
+                recordStart();
+            }
             commit(
                     transaction,
                     cursor,
@@ -224,7 +273,7 @@ final class TableReader {
                             : new StoredCursor(
                                     cursor.advance(table, fragments > 0),
                                     null,
-                                    order.plus(fragments - earlierFragments)));
+                                    order.plus(fragments - start.fragments())));
         }
     }
 }

@@ -82,7 +82,7 @@ public final class TableReads {
             }
             return;
         }
-        run.logger().error("Cannot read {}: {}", table, failure.getMessage(), failure);
+        run.report("Cannot read " + table, failure);
         Map<String, String> diagnosis = table.diagnosis(Attributes.READ_ERROR, failure);
         if (reader != null) {
             diagnosis.putAll(reader.unfinished());

@@ -54,8 +54,9 @@ public final class Verification implements AutoCloseable {
         });
     }
 
-    public void tableLoads(TableRequest request, Supplier<TimeTravel> version) {
+    public void tableLoads(Supplier<TableRequest> name, Supplier<TimeTravel> version) {
         step("Load the table", () -> {
+            TableRequest request = name.get();
             table = version.get().pin(catalog.load(request.identifier()));
             Snapshot snapshot = table.snapshot();
             return "Loaded %s, %s"
@@ -71,8 +72,7 @@ public final class Verification implements AutoCloseable {
             BoundRead read = BoundRead.of(
                     pinned.table(),
                     settings.get().specOf(new Step(null, null, pinned.schema().schemaId()), Instant.now()));
-            try (SliceReader slices =
-                    new SliceReader(pinned.table(), pinned.table().io(), readOptions())) {
+            try (SliceReader slices = new SliceReader(pinned, pinned.table().io(), readOptions())) {
                 return "The output has the columns "
                         + namesOf(read.reader(slices, Cancellation.NEVER).outputType());
             }
@@ -81,15 +81,17 @@ public final class Verification implements AutoCloseable {
 
     /** @param attributes those given to Verify, which supply the queries' parameters */
     public void queriesBind(
-            TableRequest request,
+            Supplier<TableRequest> request,
             Supplier<TimeTravel> version,
+            List<NamedQuery> queries,
             QuerySettings settings,
             Map<String, String> attributes) {
-        for (QuerySettings.Query query : settings.queries()) {
+        for (NamedQuery query : queries) {
             step("Bind the query '%s'".formatted(query.relationship().getName()), () -> {
-                PinnedTables tables = new PinnedTables(catalog, request.identifier(), version.get());
+                PinnedTables tables = new PinnedTables(catalog, request.get().identifier(), version.get());
                 SqlClock clock = new SqlClock(settings.zone(), Instant.now());
                 try (QueryResult result = query.sql()
+                        .get()
                         .open(new QueryContext(
                                 tables,
                                 QueryParameters.of(attributes),
@@ -109,7 +111,7 @@ public final class Verification implements AutoCloseable {
             try (ScanPlan plan =
                             SnapshotPlanner.plan(pinned, Expressions.alwaysTrue(), Long.MAX_VALUE, Cancellation.NEVER);
                     Source<Split> splits = plan.splits();
-                    SliceReader slices = new SliceReader(pinned.table(), plan.io(), readOptions())) {
+                    SliceReader slices = new SliceReader(pinned, plan.io(), readOptions())) {
                 if (!(splits.next() instanceof RowSplit split)) {
                     return "The table has no data file";
                 }

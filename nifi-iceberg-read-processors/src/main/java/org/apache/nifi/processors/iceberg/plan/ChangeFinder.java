@@ -65,12 +65,19 @@ final class ChangeFinder {
         boolean anywhere =
                 changed.stream().anyMatch(delete -> layout.spec(delete.specId()).isUnpartitioned());
         Set<Partition> partitions = changed.stream().map(Partition::of).collect(Collectors.toSet());
+        boolean unplaced = !partitions.stream().allMatch(layout::knows);
         List<Listing> reached = step.data().kept().stream()
                 .filter(listing -> listing.manifest().minSequenceNumber() <= newest)
                 .filter(listing -> anywhere || layout.mayHoldAny(listing.manifest(), partitions))
                 .toList();
         return Sources.filter(
-                attach(files(reached, pruning, index::touches), true, true),
+                attach(
+                        files(
+                                reached,
+                                pruning,
+                                file -> unplaced || !layout.knows(Partition.of(file)) || index.touches(file)),
+                        true,
+                        true),
                 change -> change.mayLoseRows() || change.mayGainRows());
     }
 

@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.transforms.UnknownTransform;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.split.FileChange;
@@ -54,7 +55,9 @@ final class ChangeGroups {
                 .sorted()
                 .map(layout::spec)
                 .toList();
-        findSharedFields(specs, TypeUtil.indexById(compared).keySet());
+        if (Stream.concat(losing.stream(), gaining.stream()).allMatch(layout::knows)) {
+            findSharedFields(specs, TypeUtil.indexById(compared).keySet());
+        }
 
         Set<List<@Nullable Object>> both = losing.stream().map(this::groupOf).collect(Collectors.toSet());
         both.retainAll(gaining.stream().map(this::groupOf).collect(Collectors.toSet()));
@@ -71,7 +74,10 @@ final class ChangeGroups {
     private void findSharedFields(List<PartitionSpec> specs, Set<Integer> comparedIds) {
         List<Derivation> shared = specs.stream()
                 .limit(1)
-                .flatMap(spec -> derivations(spec).stream())
+                .flatMap(spec -> spec.fields().stream())
+                // It may have more sources than the one that is known.
+                .filter(field -> !(field.transform() instanceof UnknownTransform))
+                .map(Derivation::of)
                 .filter(field -> comparedIds.contains(field.sourceId())
                         && specs.stream().allMatch(spec -> derivations(spec).contains(field)))
                 .toList();

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.io.FileIO;
@@ -22,6 +23,7 @@ final class ChangedFiles {
 
     private final Function<Pruning, Source<FileChange>> source;
     private final Pruning pruning;
+    private final BooleanSupplier countsAgree;
     private @Nullable List<FileChange> kept = new ArrayList<>();
     private boolean counted;
     private long weight;
@@ -29,7 +31,9 @@ final class ChangedFiles {
     private long rows;
     private boolean rowsExact = true;
 
-    ChangedFiles(Function<Pruning, Source<FileChange>> source, Pruning pruning) {
+    /** @param countsAgree whether, after a pass, the files' row counts are borne out by the totals above them */
+    ChangedFiles(Function<Pruning, Source<FileChange>> source, Pruning pruning, BooleanSupplier countsAgree) {
+        this.countsAgree = countsAgree;
         this.source = source;
         this.pruning = pruning;
     }
@@ -76,7 +80,7 @@ final class ChangedFiles {
                 pruning.skippedFiles(),
                 pruning.skippedManifests(),
                 count.sum(),
-                rowsExact ? OptionalLong.of(rows) : OptionalLong.empty());
+                rowsExact && countsAgree.getAsBoolean() ? OptionalLong.of(rows) : OptionalLong.empty());
         return new ListedPlan(metrics, io, splits, release);
     }
 

@@ -18,6 +18,7 @@ public final class Columns {
     private static final List<Types.NestedField> METADATA = List.of(
             MetadataColumns.FILE_PATH,
             MetadataColumns.ROW_POSITION,
+            MetadataColumns.SPEC_ID,
             MetadataColumns.ROW_ID,
             MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER);
 

@@ -40,7 +40,9 @@ final class CommitRecord {
     CommitRecord(Table table, Snapshot commit, Manifests manifests) {
         this.commit = commit;
         this.manifests = manifests;
-        this.marked = SnapshotChanges.builderFor(table).snapshot(commit).build();
+        this.marked = SnapshotChanges.builderFor(manifests.readable(table))
+                .snapshot(commit)
+                .build();
     }
 
     FileDiff diff(List<ManifestFile> listed, ManifestContent content) {
@@ -68,7 +70,7 @@ final class CommitRecord {
         boolean data = content == ManifestContent.DATA;
         requireCount(data ? SnapshotSummary.ADDED_FILES_PROP : SnapshotSummary.ADDED_DELETE_FILES_PROP, added);
         requireCount(data ? SnapshotSummary.DELETED_FILES_PROP : SnapshotSummary.REMOVED_DELETE_FILES_PROP, removed);
-        boolean counted = ManifestLists.count(commit, SnapshotSummary.TOTAL_DATA_FILES_PROP) >= 0;
+        boolean counted = SnapshotTotals.count(commit, SnapshotSummary.TOTAL_DATA_FILES_PROP) >= 0;
         if (!counted && !DataOperations.APPEND.equals(commit.operation())) {
             throw unknown(
                     "its summary has no counts that would show whether its manifests name all the files that it removed");
@@ -77,7 +79,7 @@ final class CommitRecord {
     }
 
     private void requireCount(String name, long found) {
-        long promised = ManifestLists.count(commit, name);
+        long promised = SnapshotTotals.count(commit, name);
         if (promised > found) {
             throw unknown("its summary gives " + name + " as " + promised + ", but its manifests name " + found);
         }
@@ -85,13 +87,14 @@ final class CommitRecord {
 
     private IcebergReadException unknown(String reason) {
         return HistoryGap.because("The changes of snapshot " + commit.snapshotId()
-                + " cannot be known exactly: its parent " + commit.parentId() + " has expired, and " + reason);
+                + " cannot be known exactly: its parent has expired, and " + reason);
     }
 
     private Statuses statuses(ManifestFile manifest) {
         Statuses statuses = new Statuses(new BitSet(), new BitSet(), new BitSet());
         try (CloseableIterable<StructLike> entries = InternalData.read(
-                        FileFormat.fromFileName(manifest.path()), manifests.io().newInputFile(manifest))
+                        FileFormat.fromFileName(manifest.path()),
+                        new ManifestInput(manifests.io(), manifest, manifests.layout()))
                 .project(STATUS_AND_SNAPSHOT)
                 .build()) {
             int position = 0;

@@ -16,6 +16,7 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.filter.ValueRange;
 
 /** Finds which of some delete files apply to a data file, by the rules of Iceberg's specification. */
 final class DeleteIndex {

@@ -14,6 +14,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Sources;
 
@@ -54,11 +55,21 @@ final class DeleteLookup {
         long oldest = files.stream().mapToLong(DeleteIndex::sequenceOf).min().orElse(Long.MAX_VALUE);
         Set<String> paths = files.stream().map(DataFile::location).collect(Collectors.toSet());
         Set<Partition> partitions = files.stream().map(Partition::of).collect(Collectors.toSet());
+        Set<Integer> unknownSpecs = partitions.stream()
+                .filter(partition -> !layout.knows(partition))
+                .map(Partition::specId)
+                .collect(Collectors.toSet());
         List<Listing> relevant = deleteListings.stream()
                 .filter(listing -> mayConcern(listing, oldest, partitions, layout))
                 .toList();
         Sources.forEach(files(relevant, manifests), delete -> {
             String target = ContentFileUtil.referencedDataFileLocation(delete);
+            if (target == null
+                    && !DeleteIndex.isGlobal(delete, layout)
+                    && (unknownSpecs.contains(delete.specId()) || !layout.knows(Partition.of(delete)))) {
+                throw IcebergReadException.data("Cannot tell which data files the delete file " + delete.location()
+                        + " applies to: a manifest lacks the fields of partition spec " + delete.specId());
+            }
             boolean inScope = target != null
                     ? paths.contains(target)
                     : DeleteIndex.isGlobal(delete, layout) || partitions.contains(Partition.of(delete));

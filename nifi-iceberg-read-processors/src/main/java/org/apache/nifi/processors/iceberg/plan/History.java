@@ -1,14 +1,9 @@
 package org.apache.nifi.processors.iceberg.plan;
 
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
 
 /** Facts about a table's snapshots that its metadata file alone gives. */
@@ -21,20 +16,6 @@ public final class History {
                 ? stored.operations().current().uuid()
                 : null;
         return uuid == null ? table.location() : uuid;
-    }
-
-    /** The snapshot and its surviving ancestors, newest first. */
-    static List<Snapshot> ancestors(Table table, @Nullable Snapshot newest) {
-        List<Snapshot> ancestors = new ArrayList<>();
-        Set<Long> seen = new HashSet<>();
-        for (Snapshot snapshot = newest; snapshot != null; snapshot = find(table, snapshot.parentId())) {
-            if (!seen.add(snapshot.snapshotId())) {
-                throw IcebergReadException.data(
-                        "The table's metadata makes snapshot %d its own ancestor".formatted(snapshot.snapshotId()));
-            }
-            ancestors.add(snapshot);
-        }
-        return ancestors;
     }
 
     static @Nullable Snapshot find(Table table, @Nullable Long snapshotId) {

@@ -1,12 +1,11 @@
 package org.apache.nifi.processors.iceberg.plan;
 
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -26,10 +25,7 @@ public final class HistoryWalker {
     private final Cancellation cancellation;
     private final PinnedTable head;
     private final Cursor blank;
-    /** The followed branch, newest first. */
-    private final List<Snapshot> branch;
-    /** For each snapshot that the branch leads on from, how many commits follow it. The key null is the empty table. */
-    private final Map<@Nullable Long, Integer> commitsAfter = new HashMap<>();
+    private final Lineage branch;
 
     public HistoryWalker(Table table, ReadSettings settings, Instant now, Cancellation cancellation) {
         this.table = table;
@@ -38,9 +34,7 @@ public final class HistoryWalker {
         this.cancellation = cancellation;
         head = settings.version().pin(table);
         blank = new Cursor(History.identityOf(table), settings.fingerprint(), Position.EMPTY_TABLE, null, null);
-        branch = History.ancestors(table, head.snapshot());
-        branch.forEach(snapshot -> commitsAfter.put(snapshot.snapshotId(), commitsAfter.size()));
-        commitsAfter.put(branch.isEmpty() ? null : branch.getLast().parentId(), branch.size());
+        branch = new Lineage(table, head.snapshot());
     }
 
     /**
@@ -87,14 +81,15 @@ public final class HistoryWalker {
     /** How many steps are left once this one is delivered. */
     public int snapshotsBehind(Step step) {
         int undone = 0;
-        for (Snapshot snapshot : History.ancestors(table, History.find(table, step.toSnapshotId()))) {
-            Integer ahead = commitsAfter.get(snapshot.snapshotId());
+        Snapshot reached = History.find(table, step.toSnapshotId());
+        for (Snapshot snapshot = reached; snapshot != null; snapshot = History.find(table, snapshot.parentId())) {
+            Integer ahead = branch.commitsAfter(Position.at(snapshot));
             if (ahead != null) {
                 return undone + ahead;
             }
             undone++;
         }
-        return branch.size();
+        return branch.all().size();
     }
 
     private @Nullable String mismatch(Cursor stored) {
@@ -102,26 +97,34 @@ public final class HistoryWalker {
             return "The table was recreated, or is another one: its UUID is %s, and the cursor is for %s"
                     .formatted(blank.tableUuid(), stored.tableUuid());
         }
-        return stored.fingerprint().equals(blank.fingerprint())
+        return settings.accepts(stored.fingerprint())
                 ? null
                 : "A setting that defines the read has changed since the cursor was saved (Read Mode, Ref, Columns, Filter, Start From, Updates or Key Columns)";
     }
 
     private boolean canResume(Cursor cursor) {
         Step step = cursor.step();
-        return step != null
-                && !History.isExpired(table, step.toSnapshotId())
-                && table.schemas().containsKey(step.schemaId());
+        if (step == null
+                || History.isExpired(table, step.toSnapshotId())
+                || !table.schemas().containsKey(step.schemaId())) {
+            return false;
+        }
+        // Without its parent's id, a commit could be mistaken for the target of a rollback that was being undone.
+        Snapshot target = History.find(table, step.toSnapshotId());
+        return target == null
+                || Parentage.isRecorded(target)
+                || !History.isExpired(table, step.fromSnapshotId())
+                || new Parentage(table, target).isChildOf(cursor.position());
     }
 
     private @Nullable Cursor begin() {
         return switch (settings.start()) {
-            case Start.WholeTable whole -> branch.isEmpty() ? blank : wholeTable(blank);
+            case Start.WholeTable whole -> head.snapshot() == null ? blank : wholeTable(blank);
             case Start.Latest latest -> blank.at(Position.at(head.snapshot()));
             case Start.Earliest earliest ->
-                branch.isEmpty() || !settings.mode().readsCommits()
+                head.snapshot() == null || !settings.mode().readsCommits()
                         ? follow(blank)
-                        : blank.taking(new Step(null, branch.getLast().snapshotId(), schemaFor(branch.getLast())));
+                        : blank.taking(commit(null, branch.all().getLast()));
             case Start.AfterSnapshot snapshot -> follow(blank.at(startAfter(snapshot.id())));
             case Start.AfterTime after -> after.time().isAfter(now) ? null : beginAfter(after.time());
         };
@@ -132,8 +135,8 @@ public final class HistoryWalker {
         if (snapshot != null) {
             return Position.at(snapshot);
         }
-        if (commitsAfter.containsKey(snapshotId)) {
-            return Position.before(branch.getLast());
+        if (branch.leadsOnFrom(Position.expired(snapshotId, 0))) {
+            return branch.origin();
         }
         throw IcebergReadException.configuration(
                 "Cannot start after snapshot %d: it has expired with its child, or never existed"
@@ -141,28 +144,44 @@ public final class HistoryWalker {
     }
 
     private Cursor beginAfter(Instant time) {
-        Position start = lastAtOrBefore(time.toEpochMilli());
-        return History.isExpired(table, start.snapshotId()) && settings.mode().readsCommits()
-                ? pastGap(blank, "Snapshots that may be later than Start Time %s have expired".formatted(time), start)
-                : follow(blank.at(start));
+        boolean main = !(settings.version() instanceof TimeTravel.Ref ref)
+                || ref.name().equals(SnapshotRef.MAIN_BRANCH);
+        Position start = new BranchTimeline(table, branch, main).at(time);
+        if (start != null && History.find(table, start.snapshotId()) != null) {
+            // Nothing was delivered yet, so only a reader of changes cares about a later rollback.
+            boolean undone = settings.mode() == ReadMode.NEW_ROWS && commonAncestor(start) != null;
+            return follow(blank.at(undone ? nearestOnBranch(start) : start));
+        }
+        if (start != null && branch.leadsOnFrom(start)) {
+            return follow(blank.at(start));
+        }
+        if (!settings.mode().readsCommits()) {
+            return wholeTable(blank);
+        }
+        return pastGap(
+                blank,
+                "Snapshots that may be later than Start Time %s have expired".formatted(time),
+                start == null ? branch.origin() : nearestOnBranch(start));
     }
 
     private Cursor follow(Cursor cursor) {
-        Long at = cursor.position().snapshotId();
-        Integer ahead = commitsAfter.get(at);
+        Integer ahead = branch.commitsAfter(cursor.position());
         if (!settings.mode().readsCommits()) {
-            boolean unchanged =
-                    ahead != null && branch.subList(0, ahead).stream().noneMatch(this::changesData);
+            boolean unchanged = ahead != null
+                    && !changesData(cursor.position(), branch.newest(ahead).reversed());
             return unchanged ? cursor.at(Position.at(head.snapshot())) : wholeTable(cursor);
         }
         if (ahead == null) {
             return leaveDeadEnd(cursor);
         }
-        if (ahead == 0) {
-            return cursor;
-        }
-        Snapshot commit = branch.get(ahead - 1);
-        return cursor.taking(new Step(at, commit.snapshotId(), schemaFor(commit)));
+        return ahead == 0
+                ? cursor
+                : cursor.taking(commit(
+                        cursor.position().snapshotId(), branch.newest(ahead).getLast()));
+    }
+
+    private Step commit(@Nullable Long parentId, Snapshot commit) {
+        return new Step(parentId, commit.snapshotId(), schemaFor(commit));
     }
 
     private Cursor leaveDeadEnd(Cursor cursor) {
@@ -175,7 +194,7 @@ public final class HistoryWalker {
                     : "Snapshot %d, where the cursor stands, and what led on from it have".formatted(at);
             return pastGap(cursor, what + " expired", nearest);
         }
-        if (commonAncestor(abandoned) == null) {
+        if (commonAncestor(cursor.position()) == null) {
             return pastGap(
                     cursor,
                     "No surviving history leads from snapshot %d, where the cursor stands, to the newest one: snapshots have expired, or the table was replaced"
@@ -186,31 +205,35 @@ public final class HistoryWalker {
             return pastGap(
                     cursor, "A rollback has undone snapshot %d, whose rows were delivered".formatted(at), nearest);
         }
-        return cursor.taking(new Step(at, abandoned.parentId(), schemaFor(abandoned)));
+        Snapshot parent = Objects.requireNonNull(new Parentage(table, abandoned).survivor());
+        return cursor.taking(new Step(at, parent.snapshotId(), schemaFor(abandoned)));
     }
 
-    private @Nullable Snapshot commonAncestor(@Nullable Snapshot snapshot) {
-        return History.ancestors(table, snapshot).stream()
-                .filter(ancestor -> commitsAfter.containsKey(ancestor.snapshotId()))
-                .findFirst()
-                .orElse(null);
+    private @Nullable Position commonAncestor(Position position) {
+        return new Lineage(table, History.find(table, position.snapshotId()))
+                .all().stream()
+                        .map(Position::at)
+                        .filter(branch::leadsOnFrom)
+                        .findFirst()
+                        .orElse(null);
     }
 
     /** The place on the branch from which the least is lost, and nothing repeats. */
     private Position nearestOnBranch(Position position) {
-        if (commitsAfter.containsKey(position.snapshotId())) {
+        if (branch.leadsOnFrom(position)) {
             return position;
         }
-        Snapshot common = commonAncestor(History.find(table, position.snapshotId()));
-        return common == null ? lastAtOrBefore(position.timestampMillis()) : Position.at(common);
-    }
-
-    private Position lastAtOrBefore(long timestampMillis) {
-        return branch.stream()
-                .filter(snapshot -> snapshot.timestampMillis() <= timestampMillis)
+        Position common = commonAncestor(position);
+        if (common != null) {
+            return common;
+        }
+        return branch.all().stream()
+                .filter(snapshot -> position.sequenceNumber() > 0
+                        ? snapshot.sequenceNumber() <= position.sequenceNumber()
+                        : snapshot.timestampMillis() <= position.timestampMillis())
                 .findFirst()
                 .map(Position::at)
-                .orElseGet(() -> branch.isEmpty() ? Position.EMPTY_TABLE : Position.before(branch.getLast()));
+                .orElseGet(branch::origin);
     }
 
     private Cursor pastGap(Cursor cursor, String reason, Position skipTo) {
@@ -235,10 +258,20 @@ public final class HistoryWalker {
         return (settings.namesColumns() ? table.schema() : History.schemaOf(table, commit)).schemaId();
     }
 
-    private boolean changesData(Snapshot commit) {
-        Step step =
-                new Step(commit.parentId(), commit.snapshotId(), table.schema().schemaId());
-        if (History.isExpired(table, commit.parentId())) {
+    private boolean changesData(Position from, List<Snapshot> oldestFirst) {
+        Long parentId = from.snapshotId();
+        for (Snapshot commit : oldestFirst) {
+            if (changesData(parentId, commit)) {
+                return true;
+            }
+            parentId = commit.snapshotId();
+        }
+        return false;
+    }
+
+    private boolean changesData(@Nullable Long parentId, Snapshot commit) {
+        Step step = new Step(parentId, commit.snapshotId(), table.schema().schemaId());
+        if (History.isExpired(table, parentId)) {
             return !DataOperations.REPLACE.equals(commit.operation());
         }
         ReadSpec spec =

@@ -12,10 +12,12 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.storage.ReadOnlyFileIO;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class ManifestEntries implements Source<ContentFile<?>> {
     private static final Set<String> STATISTICS =
             Set.of("value_counts", "null_value_counts", "nan_value_counts", "lower_bounds", "upper_bounds");
-    private static final List<String> WITH_STATISTICS = DataFile.getType(Types.StructType.of()).fields().stream()
+    private static final List<String> ALL = DataFile.getType(Types.StructType.of()).fields().stream()
             .map(Types.NestedField::name)
+            .toList();
+    private static final List<String> WITH_STATISTICS = ALL.stream()
             .filter(name -> !name.equals(DataFile.COLUMN_SIZES.name()))
             .toList();
     private static final List<String> WITHOUT_STATISTICS =
@@ -33,16 +37,27 @@ final class ManifestEntries implements Source<ContentFile<?>> {
     private final ManifestFile manifest;
     private final FileIO io;
     private final TableLayout layout;
-    private boolean statistics;
+    private final Runnable miscounted;
+    private List<String> columns;
+    private long rows;
     private @Nullable ManifestReader<?> reader;
     private @Nullable Iterator<? extends ContentFile<?>> files;
     private long given;
 
-    ManifestEntries(ManifestFile manifest, FileIO io, TableLayout layout, boolean statistics) {
+    /** @param miscounted is run if the files' rows do not add up to what the manifest list says */
+    ManifestEntries(ManifestFile manifest, FileIO io, TableLayout layout, boolean statistics, Runnable miscounted) {
+        this.miscounted = miscounted;
         this.manifest = manifest;
         this.io = io;
         this.layout = layout;
-        this.statistics = statistics;
+        this.columns = statistics ? WITH_STATISTICS : WITHOUT_STATISTICS;
+    }
+
+    /** With the sizes of the columns too, which planning never needs. */
+    static ManifestEntries whole(ManifestFile manifest, FileIO io, TableLayout layout) {
+        ManifestEntries entries = new ManifestEntries(manifest, io, layout, true, () -> {});
+        entries.columns = ALL;
+        return entries;
     }
 
     static RuntimeException failure(ManifestFile manifest, Throwable cause) {
@@ -54,10 +69,10 @@ final class ManifestEntries implements Source<ContentFile<?>> {
         try {
             return advance();
         } catch (ClassCastException | IllegalArgumentException malformed) {
-            if (!statistics) {
+            if (columns.equals(WITHOUT_STATISTICS)) {
                 throw failure(manifest, malformed);
             }
-            statistics = false;
+            columns = WITHOUT_STATISTICS;
             close();
             files = null;
             return next();
@@ -73,6 +88,7 @@ final class ManifestEntries implements Source<ContentFile<?>> {
         if (files.hasNext()) {
             ContentFile<?> file = files.next();
             given++;
+            rows += file.recordCount();
             return file;
         }
         // Avro ends quietly at a cut. Some writers record a wrong length or a wrong count, so both must show it.
@@ -81,20 +97,34 @@ final class ManifestEntries implements Source<ContentFile<?>> {
             throw IcebergReadException.data(
                     "the file is truncated after " + given + " of its " + ManifestLists.liveFiles(manifest) + " files");
         }
+        if (manifest.content() == ManifestContent.DATA
+                && ManifestLists.liveRows(manifest) >= 0
+                && ManifestLists.liveRows(manifest) != rows) {
+            miscounted.run();
+        }
         return null;
     }
 
     private Iterator<? extends ContentFile<?>> open() {
-        Map<Integer, PartitionSpec> specs = Map.of(manifest.partitionSpecId(), layout.spec(manifest.partitionSpecId()));
+        ManifestInput input = new ManifestInput(io, manifest, layout);
+        // A partition value that cannot be found would read as NULL. The files get none instead.
+        int specId = manifest.partitionSpecId();
+        Map<Integer, PartitionSpec> specs = Map.of(
+                specId,
+                input.hasPartitionValues()
+                        ? layout.spec(specId)
+                        : PartitionSpec.builderFor(new Schema())
+                                .withSpecId(specId)
+                                .build());
+        ReadOnlyFileIO opened = location -> input;
         reader = manifest.content() == ManifestContent.DATA
-                ? ManifestFiles.read(manifest, io, specs)
-                : ManifestFiles.readDeleteManifest(manifest, io, specs);
-        Iterator<? extends ContentFile<?>> opened =
-                reader.select(statistics ? WITH_STATISTICS : WITHOUT_STATISTICS).iterator();
+                ? ManifestFiles.read(manifest, opened, specs)
+                : ManifestFiles.readDeleteManifest(manifest, opened, specs);
+        Iterator<? extends ContentFile<?>> entries = reader.select(columns).iterator();
         for (long skipped = 0; skipped < given; skipped++) {
-            opened.next();
+            entries.next();
         }
-        return opened;
+        return entries;
     }
 
     @Override

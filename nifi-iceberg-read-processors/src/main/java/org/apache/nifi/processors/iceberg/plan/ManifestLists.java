@@ -23,19 +23,17 @@ final class ManifestLists {
 
     static List<ManifestFile> read(Snapshot snapshot, FileIO io) {
         try {
-            // A snapshot keeps its list for ever, so a walk along the history would fill the heap. A copy does not.
-            List<ManifestFile> manifests =
-                    SnapshotParser.fromJson(SnapshotParser.toJson(snapshot, false)).allManifests(io).stream()
-                            .map(manifest -> manifest.snapshotId() != null
-                                    ? manifest
-                                    : GenericManifestFile.copyOf(manifest)
-                                            .withSnapshotId(snapshot.snapshotId())
-                                            .build())
-                            .toList();
-            boolean fewerThanPromised =
-                    liveFiles(manifests, ManifestContent.DATA) < count(snapshot, SnapshotSummary.TOTAL_DATA_FILES_PROP)
-                            || liveFiles(manifests, ManifestContent.DELETES)
-                                    < count(snapshot, SnapshotSummary.TOTAL_DELETE_FILES_PROP);
+            List<ManifestFile> manifests = listed(snapshot, io).stream()
+                    .map(manifest -> manifest.snapshotId() != null
+                            ? manifest
+                            : GenericManifestFile.copyOf(manifest)
+                                    .withSnapshotId(snapshot.snapshotId())
+                                    .build())
+                    .toList();
+            boolean fewerThanPromised = liveFiles(manifests, ManifestContent.DATA)
+                            < SnapshotTotals.count(snapshot, SnapshotSummary.TOTAL_DATA_FILES_PROP)
+                    || liveFiles(manifests, ManifestContent.DELETES)
+                            < SnapshotTotals.count(snapshot, SnapshotSummary.TOTAL_DELETE_FILES_PROP);
             // Avro ends quietly at a cut. Totals are sometimes wrong, so they only raise the suspicion.
             if (fewerThanPromised
                     && snapshot.manifestListLocation() != null
@@ -52,10 +50,19 @@ final class ManifestLists {
         }
     }
 
-    /** A count of the snapshot's summary, or -1 if it has none. */
-    static long count(Snapshot snapshot, String name) {
-        String text = snapshot.summary() == null ? null : snapshot.summary().get(name);
-        return text != null && text.matches("\\d{1,18}") ? Long.parseLong(text) : -1;
+    private static List<ManifestFile> listed(Snapshot snapshot, FileIO io) {
+        if (snapshot.manifestListLocation() == null) {
+            return snapshot.allManifests(io);
+        }
+        // A snapshot keeps its list for ever, so a walk along the history would fill the heap. A copy does not.
+        return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot, false)).allManifests(ManifestInput.forLists(io));
+    }
+
+    /** The rows of the live files that the list says a manifest has, or -1 if it does not say. */
+    static long liveRows(ManifestFile manifest) {
+        return manifest.addedRowsCount() == null || manifest.existingRowsCount() == null
+                ? -1
+                : manifest.addedRowsCount() + manifest.existingRowsCount();
     }
 
     /** The live files that the list says a manifest has, or 0 if it does not say. */

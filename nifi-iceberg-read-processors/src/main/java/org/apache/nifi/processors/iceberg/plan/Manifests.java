@@ -1,30 +1,63 @@
 package org.apache.nifi.processors.iceberg.plan;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files of listings, in order. */
-record Manifests(FileIO io, TableLayout layout, Cancellation cancellation) {
+record Manifests(FileIO io, TableLayout layout, Cancellation cancellation, AtomicBoolean miscounted) {
     /** Reading a manifest is mostly waiting for storage, so this does not follow the number of cores. */
     private static final int READ_AT_ONCE = 4;
 
     private static final int FILES_READ_AHEAD = 256;
 
-    static Manifests of(Table table, Cancellation cancellation) {
-        return new Manifests(table.io(), new TableLayout(table), cancellation);
+    static Manifests of(PinnedTable table, Cancellation cancellation) {
+        return new Manifests(table.table().io(), new TableLayout(table), cancellation, new AtomicBoolean());
+    }
+
+    /** Whether all row counts that were read so far agree: the files', their manifests' and their snapshots'. */
+    boolean countsAgree() {
+        return !miscounted.get();
+    }
+
+    List<ManifestFile> listOf(Snapshot snapshot) {
+        List<ManifestFile> listed = ManifestLists.read(snapshot, io);
+        long total = SnapshotTotals.count(snapshot, SnapshotSummary.TOTAL_RECORDS_PROP);
+        long[] rows = listed.stream()
+                .filter(manifest -> manifest.content() == ManifestContent.DATA)
+                .mapToLong(ManifestLists::liveRows)
+                .toArray();
+        if (total >= 0
+                && Arrays.stream(rows).allMatch(count -> count >= 0)
+                && Arrays.stream(rows).sum() != total) {
+            miscounted.set(true);
+        }
+        return listed;
+    }
+
+    /** The table for those of Iceberg's classes that read manifests themselves. */
+    Table readable(Table table) {
+        return ManifestInput.through(table, layout);
     }
 
     Source<ContentFile<?>> files(Listing listing, boolean statistics) {
         List<ContentFile<?>> deleted = listing.deletedEntries();
-        Source<ContentFile<?>> entries =
-                deleted != null ? Source.of(deleted) : new ManifestEntries(listing.manifest(), io, layout, statistics);
+        Source<ContentFile<?>> entries = deleted != null
+                ? Source.of(deleted)
+                : new ManifestEntries(listing.manifest(), io, layout, statistics, () -> miscounted.set(true));
         return entries.map(file -> {
             cancellation.check();
             return listing.positions().test(Listing.positionOf(file)) ? file : null;

@@ -1,6 +1,9 @@
 package org.apache.nifi.processors.iceberg.plan;
 
+import java.util.LongSummaryStatistics;
+import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -12,6 +15,7 @@ import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.filter.ValueRange;
 
 /** Weakens a condition until Iceberg's evaluators can test it on metadata without losing a row. */
 final class Predicates {
@@ -36,6 +40,33 @@ final class Predicates {
                     leaf.op() == Expression.Operation.GT || leaf.op() == Expression.Operation.GT_EQ
                             ? Expressions.or(leaf, Expressions.isNaN(leaf.ref().name()))
                             : leaf;
+                default -> leaf;
+            };
+        });
+    }
+
+    /** The condition for a catalog that plans the scan, and takes the bounds of timestamps as they stand. */
+    static Expression forServer(Expression condition, Types.StructType type) {
+        return replaceLeaves(forStatistics(condition, type), leaf -> {
+            if (!(leaf.bind(type, true) instanceof BoundPredicate<?> predicate)
+                    || predicate.isUnaryPredicate()
+                    || predicate.ref().type().typeId() != Type.TypeID.TIMESTAMP) {
+                return leaf;
+            }
+            LongSummaryStatistics values = (predicate.isSetPredicate()
+                            ? predicate.asSetPredicate().literalSet().stream()
+                            : Stream.of(predicate.asLiteralPredicate().literal().value()))
+                    .mapToLong(Long.class::cast)
+                    .summaryStatistics();
+            String name = leaf.ref().name();
+            Expression from = Expressions.greaterThanOrEqual(
+                    name, Math.min(values.getMin(), Math.floorDiv(values.getMin(), 1000) * 1000));
+            Expression inMilliseconds = Expressions.lessThan(name, ValueRange.MILLIS_OF_YEAR_10000);
+            return switch (leaf.op()) {
+                case GT, GT_EQ -> Expressions.or(from, inMilliseconds);
+                case EQ, IN ->
+                    Expressions.or(
+                            Expressions.and(from, Expressions.lessThanOrEqual(name, values.getMax())), inMilliseconds);
                 default -> leaf;
             };
         });

@@ -1,6 +1,5 @@
 package org.apache.nifi.processors.iceberg.plan;
 
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +15,7 @@ import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
 import org.apache.iceberg.expressions.ManifestEvaluator;
+import org.apache.nifi.processors.iceberg.filter.FileStatistics;
 
 /** Skips the manifests and data files in which no row can match, and counts them. Safe for several threads. */
 final class Pruning {
@@ -52,6 +52,7 @@ final class Pruning {
         boolean kept = !listing.isEmpty()
                 && (!needsStatistics()
                         || !listing.isSummarized()
+                        || !layout.hasSoundSummaries(manifest)
                         || unlessUnreadable(() ->
                                 tests(manifest.partitionSpecId()).summaries().eval(manifest)));
         if (!kept) {
@@ -62,18 +63,13 @@ final class Pruning {
 
     boolean keeps(DataFile file) {
         boolean kept = !needsStatistics()
-                || (unlessUnreadable(() -> tests(file.specId()).values().eval(file.partition()))
-                        && unlessUnreadable(() -> hasFormerDates(file) || statistics.eval(file)));
+                || (unlessUnreadable(() -> !layout.knows(Partition.of(file))
+                                || tests(file.specId()).values().eval(file.partition()))
+                        && unlessUnreadable(() -> statistics.eval(FileStatistics.credible(file, schema, testedIds))));
         if (!kept) {
             skippedFiles.increment();
         }
         return kept;
-    }
-
-    private boolean hasFormerDates(DataFile file) {
-        Map<Integer, ByteBuffer> bounds = file.upperBounds();
-        return bounds != null
-                && testedIds.stream().anyMatch(id -> ValueRange.isFormerDate(schema.findType(id), bounds.get(id)));
     }
 
     long skippedManifests() {

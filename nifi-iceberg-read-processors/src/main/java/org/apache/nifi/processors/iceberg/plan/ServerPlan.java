@@ -12,6 +12,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SupportsDistributedScanPlanning;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
@@ -49,7 +50,7 @@ record ServerPlan(CloseableIterable<FileScanTask> tasks, List<FileChange> files)
             Schema schema = scan.schema();
             // The server binds names in the snapshot's schema, and Iceberg's client binds its answer in the current
             // one.
-            Expression safe = Predicates.forStatistics(pruning, table.schema().asStruct());
+            Expression safe = Predicates.forServer(pruning, table.schema().asStruct());
             scan = scan.filter(Predicates.sharedWith(
                     Predicates.sharedWith(safe, table.schema(), schema),
                     table.schema(),
@@ -77,6 +78,16 @@ record ServerPlan(CloseableIterable<FileScanTask> tasks, List<FileChange> files)
         } finally {
             fetcher.shutdownNow();
         }
+    }
+
+    /** For a plan of all the snapshot's files. */
+    boolean countsAgreeWith(PinnedTable table) {
+        long total = SnapshotTotals.count(Objects.requireNonNull(table.snapshot()), SnapshotSummary.TOTAL_RECORDS_PROP);
+        return total < 0
+                || total
+                        == files.stream()
+                                .mapToLong(file -> file.slice().file().recordCount())
+                                .sum();
     }
 
     private void fetch(Set<Integer> statistics, Cancellation cancellation) throws IOException {

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.plan;
 
 import java.util.Set;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.nifi.processors.iceberg.split.FileChange;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
@@ -14,15 +15,19 @@ public final class SnapshotPlanner {
 
     /** Large files are cut, and small ones packed, to about {@code splitBytes}. */
     public static ScanPlan plan(PinnedTable table, Expression pruning, long splitBytes, Cancellation cancellation) {
-        Manifests manifests = Manifests.of(table.table(), cancellation);
+        Manifests manifests = Manifests.of(table, cancellation);
         Pruning skipping = new Pruning(pruning, table.schema(), manifests.layout());
         if (ServerPlan.isRequiredFor(table)) {
             ServerPlan server = ServerPlan.request(table, pruning, Set.of(), cancellation);
-            return new ChangedFiles(unused -> Source.of(server.files()), skipping)
+            return new ChangedFiles(
+                            unused -> Source.of(server.files()),
+                            skipping,
+                            () -> pruning.op() == Expression.Operation.TRUE && server.countsAgreeWith(table))
                     .planRows(splitBytes, manifests.io(), server::close);
         }
         ChangeFinder finder = finder(table, manifests, Set.of());
-        return new ChangedFiles(finder::changes, skipping).planRows(splitBytes, manifests.io(), () -> {});
+        return new ChangedFiles(finder::changes, skipping, manifests::countsAgree)
+                .planRows(splitBytes, manifests.io(), () -> {});
     }
 
     /**
@@ -37,10 +42,15 @@ public final class SnapshotPlanner {
                 return Source.<FileChange>of(server.files()).map(FileChange::slice);
             }
         }
-        Manifests manifests = Manifests.of(table.table(), cancellation);
+        Manifests manifests = Manifests.of(table, cancellation);
         return finder(table, manifests, statistics)
                 .changes(new Pruning(pruning, table.schema(), manifests.layout()))
                 .map(FileChange::slice);
+    }
+
+    /** The table for Iceberg's metadata tables, which read the manifests themselves. */
+    public static Table forMetadataTables(PinnedTable table) {
+        return ManifestInput.through(table.table(), new TableLayout(table));
     }
 
     private static ChangeFinder finder(PinnedTable table, Manifests manifests, Set<Integer> statistics) {

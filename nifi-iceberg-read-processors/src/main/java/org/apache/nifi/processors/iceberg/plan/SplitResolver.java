@@ -34,8 +34,7 @@ public final class SplitResolver {
     private final Object serverLock = new Object();
     private @Nullable ServerFiles latestFromServer;
 
-    /** @param schemas how many the table has: a later one may widen the type of a partition value */
-    private record StepKey(String table, String uuid, Step step, int schemas) {}
+    private record StepKey(String table, String uuid, Step step) {}
 
     private record ServerFiles(StepKey key, Map<String, FileChange> byPath) {}
 
@@ -55,8 +54,7 @@ public final class SplitResolver {
 
     private List<FileChange> find(Table table, SplitDocument document, Cancellation cancellation) {
         Step step = document.spec().step();
-        StepKey key = new StepKey(
-                table.name(), document.tableUuid(), step, table.schemas().size());
+        StepKey key = new StepKey(table.name(), document.tableUuid(), step);
         PinnedTable pinned = new PinnedTable(table, StepColumns.commit(table, step), StepColumns.schema(table, step));
         if (pinned.snapshot() == null) {
             Long missing = step.toSnapshotId() != null ? step.toSnapshotId() : step.fromSnapshotId();
@@ -73,7 +71,7 @@ public final class SplitResolver {
                     .map(file -> check(file, byPath.get(file.path()), document))
                     .toList();
         }
-        Manifests manifests = Manifests.of(table, cancellation);
+        Manifests manifests = Manifests.of(pinned, cancellation);
         Map<FileReference.Entry, FileChange> byEntry =
                 index(key, table, manifests).find(entries, manifests);
         return document.files().stream()

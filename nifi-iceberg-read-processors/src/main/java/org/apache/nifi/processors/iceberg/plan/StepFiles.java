@@ -24,7 +24,9 @@ record StepFiles(FileDiff data, FileDiff deletes, boolean equalityDeletes, boole
         Long toId = step.toSnapshotId();
         Snapshot from = fromId == null ? null : table.snapshot(fromId);
         Snapshot to = toId == null ? null : table.snapshot(toId);
-        if (to != null && fromId != null && fromId.equals(to.parentId())) {
+        if (to != null
+                && fromId != null
+                && (fromId.equals(to.parentId()) || (from == null && !Parentage.isRecorded(to)))) {
             return ofCommit(table, from, to, manifests);
         }
         if (from != null && toId != null && toId.equals(from.parentId())) {
@@ -87,7 +89,7 @@ record StepFiles(FileDiff data, FileDiff deletes, boolean equalityDeletes, boole
     }
 
     private static List<ManifestFile> listOf(@Nullable Snapshot snapshot, Manifests manifests) {
-        return snapshot == null ? List.of() : ManifestLists.read(snapshot, manifests.io());
+        return snapshot == null ? List.of() : manifests.listOf(snapshot);
     }
 
     private static List<ManifestFile> only(List<ManifestFile> manifests, ManifestContent content) {
@@ -98,6 +100,6 @@ record StepFiles(FileDiff data, FileDiff deletes, boolean equalityDeletes, boole
 
     /** A wrong answer only costs speed: it decides whether statistics are read to rule out equality deletes. */
     private static boolean mayHaveEqualityDeletes(@Nullable Snapshot snapshot) {
-        return snapshot != null && ManifestLists.count(snapshot, SnapshotSummary.TOTAL_EQ_DELETES_PROP) != 0;
+        return snapshot != null && SnapshotTotals.count(snapshot, SnapshotSummary.TOTAL_EQ_DELETES_PROP) != 0;
     }
 }

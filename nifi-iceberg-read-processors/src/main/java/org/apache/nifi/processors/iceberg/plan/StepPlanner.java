@@ -42,14 +42,15 @@ public final class StepPlanner {
             return SnapshotPlanner.plan(new PinnedTable(table, commit, schema), pruning, splitBytes, cancellation);
         }
 
-        Manifests manifests = Manifests.of(table, cancellation);
+        Manifests manifests = Manifests.of(new PinnedTable(table, commit, schema), cancellation);
         StepFiles listed = StepFiles.of(table, step, manifests);
         boolean onlyLoses =
                 listed.data().added().isEmpty() && listed.deletes().removed().isEmpty();
         StepFiles wanted =
                 onlyLoses && spec.kind() == RowKind.INSERTED ? StepFiles.between(null, null, manifests) : listed;
         ChangeFinder finder = new ChangeFinder(wanted, manifests, new DeleteLookup(), Set.of());
-        ChangedFiles files = new ChangedFiles(finder::changes, new Pruning(pruning, schema, manifests.layout()));
+        ChangedFiles files = new ChangedFiles(
+                finder::changes, new Pruning(pruning, schema, manifests.layout()), manifests::countsAgree);
         if (wanted.data().removed().isEmpty() && wanted.deletes().changed().isEmpty()) {
             return files.planRows(splitBytes, table.io(), () -> {});
         }
@@ -83,7 +84,7 @@ public final class StepPlanner {
                 cancellation.check();
                 if (!plan.io().newInputFile(location).exists()) {
                     throw HistoryGap.because("The changes of snapshot " + commit.snapshotId()
-                            + " cannot be known exactly: its parent " + commit.parentId() + " has expired, and file "
+                            + " cannot be known exactly: its parent has expired, and file "
                             + location + " was deleted with it");
                 }
             }

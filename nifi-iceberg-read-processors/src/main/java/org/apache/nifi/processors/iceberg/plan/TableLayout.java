@@ -7,56 +7,93 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Table;
+import org.apache.iceberg.transforms.UnknownTransform;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.filter.ValueRange;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.jspecify.annotations.Nullable;
 
 /** A table's fields and partition specs over its whole history, with those whose columns were dropped. */
 final class TableLayout {
-    private final Map<Integer, Types.NestedField> fields;
+    private final Map<Integer, Types.NestedField> fields = new HashMap<>();
     private final Set<Integer> topLevelIds = new HashSet<>();
-    private final Map<Integer, PartitionSpec> specs = new HashMap<>();
+    private final Map<Integer, PartitionSpec> currentSpecs;
+    private final Map<Integer, PartitionSpec> specs = new ConcurrentHashMap<>();
 
-    TableLayout(Table table) {
-        fields = Schema.indexFields(table.schemas().values());
-        table.schemas().values().forEach(schema -> schema.columns().forEach(field -> topLevelIds.add(field.fieldId())));
-        table.specs().forEach((id, spec) -> specs.put(id, withAllSources(spec)));
-    }
-
-    /** The table binds its specs to its current schema, where a dropped source leaves a partition field untyped. */
-    private PartitionSpec withAllSources(PartitionSpec spec) {
-        List<Integer> sourceIds =
-                spec.fields().stream().map(PartitionField::sourceId).distinct().toList();
-        if (sourceIds.stream().allMatch(id -> spec.schema().findField(id) != null)) {
-            return spec;
+    TableLayout(PinnedTable table) {
+        for (Schema schema : table.schemasNearestFirst()) {
+            TypeUtil.indexById(schema.asStruct()).forEach(fields::putIfAbsent);
+            schema.columns().forEach(field -> topLevelIds.add(field.fieldId()));
         }
-        List<Types.NestedField> sources = sourceIds.stream()
-                .map(fields::get)
-                .filter(Objects::nonNull)
-                .map(field -> Types.NestedField.optional(field.fieldId(), "source " + field.fieldId(), field.type()))
-                .toList();
-        return PartitionSpecParser.fromJson(new Schema(sources), PartitionSpecParser.toJson(spec));
-    }
-
-    Map<Integer, PartitionSpec> specs() {
-        return specs;
+        currentSpecs = table.table().specs();
     }
 
     PartitionSpec spec(int specId) {
-        PartitionSpec spec = specs.get(specId);
+        PartitionSpec spec = currentSpecs.get(specId);
         if (spec == null) {
             throw IcebergReadException.data("The table's metadata has no partition spec " + specId);
         }
-        return spec;
+        return specs.computeIfAbsent(specId, id -> withOwnSources(spec));
     }
 
-    /** The field in the latest schema that has it. */
+    /** The table binds its specs to its current schema, where a source may be dropped or have another type. */
+    private PartitionSpec withOwnSources(PartitionSpec spec) {
+        List<Types.NestedField> sources = spec.fields().stream()
+                .map(PartitionField::sourceId)
+                .distinct()
+                .map(fields::get)
+                .filter(Objects::nonNull)
+                .toList();
+        if (sources.stream()
+                .allMatch(source -> source.type().equals(spec.schema().findType(source.fieldId())))) {
+            return spec;
+        }
+        Schema own = new Schema(sources.stream()
+                .map(field -> Types.NestedField.optional(field.fieldId(), "source " + field.fieldId(), field.type()))
+                .toList());
+        return PartitionSpecParser.fromJson(own, PartitionSpecParser.toJson(spec));
+    }
+
+    /** The fields of all specs that can be applied to these schemas, under their latest names. */
+    Types.StructType allPartitionFields() {
+        Map<Integer, Types.NestedField> byId = new TreeMap<>();
+        for (PartitionSpec stated : new TreeMap<>(currentSpecs).values()) {
+            if (stated.fields().stream()
+                    .allMatch(field -> field(field.sourceId()) instanceof Types.NestedField source
+                            && field.transform().canTransform(source.type()))) {
+                PartitionSpec spec = spec(stated.specId());
+                spec.fields().stream()
+                        .filter(field -> !(field.transform() instanceof UnknownTransform)
+                                && !(field.transform().isVoid() && byId.containsKey(field.fieldId())))
+                        .forEach(field ->
+                                byId.put(field.fieldId(), spec.partitionType().field(field.fieldId())));
+            }
+        }
+        Set<String> names = new HashSet<>();
+        return Types.StructType.of(byId.values().stream()
+                .map(field -> names.add(field.name())
+                        ? field
+                        : Types.NestedField.optional(
+                                field.fieldId(), field.name() + "_" + field.fieldId(), field.type()))
+                .toList());
+    }
+
+    /** False if the manifest's partition fields could not be matched with the spec's. */
+    boolean knows(Partition partition) {
+        return partition.values().size() == spec(partition.specId()).fields().size();
+    }
+
+    /** The field in the nearest schema that has it. */
     Types.@Nullable NestedField field(int fieldId) {
         return fields.get(fieldId);
     }
@@ -80,7 +117,23 @@ final class TableLayout {
             }
         }
         return partitions.stream()
-                .anyMatch(partition -> partition.specId() == manifest.partitionSpecId() && isWithin(partition, ranges));
+                .anyMatch(partition -> partition.specId() == manifest.partitionSpecId()
+                        && (!knows(partition) || isWithin(partition, ranges)));
+    }
+
+    /** Whether the summaries have the spec's fields, and each its lower bound below its upper. */
+    boolean hasSoundSummaries(ManifestFile manifest) {
+        List<Types.NestedField> columns =
+                spec(manifest.partitionSpecId()).partitionType().fields();
+        List<ManifestFile.PartitionFieldSummary> summaries = manifest.partitions();
+        return summaries.size() == columns.size()
+                && IntStream.range(0, columns.size()).allMatch(position -> {
+                    ManifestFile.PartitionFieldSummary summary = summaries.get(position);
+                    return summary.lowerBound() == null
+                            || ValueRange.asStated(
+                                            columns.get(position).type(), summary.lowerBound(), summary.upperBound())
+                                    != null;
+                });
     }
 
     private static boolean isWithin(Partition partition, List<@Nullable ValueRange> ranges) {

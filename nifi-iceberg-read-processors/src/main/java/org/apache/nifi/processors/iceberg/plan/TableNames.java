@@ -1,9 +1,11 @@
 package org.apache.nifi.processors.iceberg.plan;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.error.LogText;
 
 /** Makes a table's identifier from the Namespace and Table Name that a user typed. */
 public final class TableNames {
@@ -14,6 +16,10 @@ public final class TableNames {
         List<Name> parts = Name.parseOne(table);
         if (parts.isEmpty()) {
             throw IcebergReadException.configuration("Table Name is empty");
+        }
+        if (!Stream.concat(levels.stream(), parts.stream()).map(Name::text).allMatch(LogText::isOneLine)) {
+            throw IcebergReadException.configuration(
+                    "A table's name or namespace cannot hold a line break or another control character");
         }
         List<Name> ownLevels = parts.subList(0, parts.size() - 1);
         if (levels.isEmpty()) {

@@ -5,7 +5,6 @@ import java.util.TreeSet;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 
@@ -36,25 +35,18 @@ public sealed interface TimeTravel {
     record AsOf(Instant time) implements TimeTravel {
         @Override
         public PinnedTable pin(Table table) {
-            Snapshot current = table.currentSnapshot();
-            if (table.history().isEmpty()) {
-                // The snapshot log is optional, and some writers leave it out.
-                return History.ancestors(table, current).stream()
-                        .filter(snapshot -> snapshot.timestampMillis() <= time.toEpochMilli())
-                        .findFirst()
-                        .map(snapshot -> new SnapshotId(snapshot.snapshotId()).pin(table))
-                        .orElseThrow(() -> tooEarly(""));
+            BranchTimeline timeline = new BranchTimeline(table, new Lineage(table, table.currentSnapshot()), true);
+            Position position = timeline.at(time);
+            Snapshot snapshot = position == null ? null : History.find(table, position.snapshotId());
+            if (snapshot == null) {
+                String why = timeline.start()
+                        .map(start -> start.isAfter(time)
+                                ? ". Its history starts at " + start
+                                : ". The one that was current then has expired")
+                        .orElse("");
+                throw IcebergReadException.configuration("The table has no snapshot as of " + time + why);
             }
-            Long id = SnapshotUtil.nullableSnapshotIdAsOfTime(table, time.toEpochMilli());
-            if (id == null) {
-                throw tooEarly(". Its history starts at "
-                        + Instant.ofEpochMilli(table.history().getFirst().timestampMillis()));
-            }
-            return new SnapshotId(id).pin(table);
-        }
-
-        private IcebergReadException tooEarly(String detail) {
-            return IcebergReadException.configuration("The table has no snapshot as of " + time + detail);
+            return new PinnedTable(table, snapshot, History.schemaOf(table, snapshot));
         }
     }
 

@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.plan;
 
+import java.text.SimpleDateFormat;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -25,6 +26,9 @@ public final class Times {
     private static final Pattern EPOCH_MILLISECONDS = Pattern.compile("0|\\d{13}");
     private static final Pattern DAY_OR_MONTH_FIRST = Pattern.compile("\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{2,4}.*");
 
+    private static final Pattern NIFI_DATE =
+            Pattern.compile("\\p{L}{3} \\p{L}{3} \\d{2} \\d{2}:\\d{2}:\\d{2} \\S+ \\d{4}");
+
     private Times() {}
 
     /** @param zone the zone of a time that names none */
@@ -34,6 +38,9 @@ public final class Times {
         if (EPOCH_MILLISECONDS.matcher(text).matches()) {
             return Instant.ofEpochMilli(Long.parseLong(text));
         }
+        if (NIFI_DATE.matcher(text).matches()) {
+            return printedByNiFi(text);
+        }
         Matcher parts = DATE_TIME.matcher(text);
         if (!parts.matches()) {
             throw refused(text, whyNoTime(text));
@@ -42,6 +49,17 @@ public final class Times {
             return instantOf(parts, zone);
         } catch (DateTimeException invalid) {
             throw refused(text, String.valueOf(invalid.getMessage()));
+        }
+    }
+
+    /** The Expression Language prints a date with the abbreviation of the JVM's zone, which this parser tries first. */
+    private static Instant printedByNiFi(String text) {
+        try {
+            return new SimpleDateFormat("EEE MMM dd HH:mm:ss zzz yyyy", Locale.US)
+                    .parse(text)
+                    .toInstant();
+        } catch (java.text.ParseException invalid) {
+            throw refused(text, "its form is not known");
         }
     }
 

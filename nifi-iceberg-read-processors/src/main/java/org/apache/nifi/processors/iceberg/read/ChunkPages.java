@@ -11,7 +11,6 @@ import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
@@ -110,7 +109,7 @@ final class ChunkPages {
     }
 
     private Page read() throws IOException {
-        PageHeader header = Util.readPageHeader(input);
+        PageHeader header = ParquetThrift.pageHeader(input);
 
         return new Page(header, input.take(header.getCompressed_page_size()));
     }

@@ -33,7 +33,7 @@ final class DataPageDecoder {
         borrowed = reused ? contents : null;
         column = field.source();
         type = field.vectorType();
-        levels = new PageLevels(page, input, column);
+        levels = new PageLevels(page, input, column.repetition(), column.definition());
         openValues = () -> usesDictionary(page)
                 ? new DictionaryValues(input, dictionary.get())
                 : PageValues.of(

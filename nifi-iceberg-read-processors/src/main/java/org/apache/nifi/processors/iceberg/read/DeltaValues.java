@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The three delta encodings. The numbers of a page are decoded at once, since each depends on all before it. */
 final class DeltaValues {
-    private static final int WIDEST_SINGLE_LOAD = 56;
 
     private DeltaValues() {}
 
@@ -53,17 +52,11 @@ final class DeltaValues {
 
     private static void addDeltas(
             byte[] data, int start, int width, long smallest, long[] values, int offset, int size) {
-        long mask = width == Long.SIZE ? -1 : (1L << width) - 1;
+
         long value = values[offset - 1];
         long bit = 0;
         for (int index = 0; index < size; index++, bit += width) {
-            int at = start + (int) (bit >>> 3);
-            int shift = (int) (bit & 7);
-            long bits = PageBytes.longAt(data, at) >>> shift;
-            if (width > WIDEST_SINGLE_LOAD && shift > 0) {
-                bits |= (long) data[at + Long.BYTES] << (Long.SIZE - shift);
-            }
-            value += smallest + (bits & mask);
+            value += smallest + PageBytes.bitsAt(data, start, bit, width);
             values[offset + index] = value;
         }
     }

@@ -5,9 +5,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.MetadataColumns;
@@ -29,6 +31,7 @@ final class FileColumns<S> {
     private final ContentFile<?> file;
     private final Map<Integer, Optional<Object>> partitionValues;
     private final StoredField<S> projection;
+    private final Set<Integer> lostPartitionColumns;
     private final boolean mapped;
 
     /** Gives a field of a struct, from the struct's stored children. */
@@ -42,12 +45,18 @@ final class FileColumns<S> {
         this.file = file;
         boolean positionDeletes = file.content() == FileContent.POSITION_DELETES;
         this.partitionValues = positionDeletes ? Map.of() : table.partitionValues(file);
+        this.lostPartitionColumns = positionDeletes ? Set.of() : table.lostPartitionColumns(file);
         MappedFields mapping = positionDeletes ? PositionDeletes.NAME_MAPPING : table.nameMapping();
         this.mapped = mapping != null;
         if (wanted.stream().anyMatch(field -> !MetadataColumns.isMetadataColumn(field.fieldId()))) {
             checkIds(schema, "its columns");
         }
-        this.projection = (mapping == null ? schema : schema.withIds(mapping, partitionValues.keySet())).select(wanted);
+        // A NULL in the partition may be a value that the import could not parse, so it yields to a column of the file.
+        Set<Integer> reserved = partitionValues.entrySet().stream()
+                .filter(value -> value.getValue().isPresent())
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+        this.projection = (mapping == null ? schema : MappedNames.withIds(schema, mapping, reserved)).select(wanted);
     }
 
     /** Going by position or by today's names would be a guess, and NULL in every row would hide the fault. */
@@ -103,6 +112,10 @@ final class FileColumns<S> {
         if (field.type().typeId() == Type.TypeID.UNKNOWN) {
             return null;
         }
+        if (lostPartitionColumns.contains(field.fieldId())) {
+            throw IcebergReadException.data(
+                    "it lacks the column " + path + ", and its manifest lacks the partition value");
+        }
         if (partitionValue == null && file.content() == FileContent.EQUALITY_DELETES) {
             throw IcebergReadException.data("it lacks its key column " + path);
         }
@@ -139,7 +152,14 @@ final class FileColumns<S> {
                         }
                         yield wanted.isStructType() ? struct(stored, wanted.asStructType(), path) : null;
                     }
-                    case LIST -> wanted.isListType() ? list(stored, wanted.asListType(), path) : null;
+                    case LIST -> {
+                        if (wanted instanceof Types.MapType map
+                                && map.isValueOptional()
+                                && stored.indexOf(StoredField.LONE_KEY) == 0) {
+                            yield keysAlone(stored, map, path);
+                        }
+                        yield wanted.isListType() ? list(stored, wanted.asListType(), path) : null;
+                    }
                     case MAP -> wanted.isMapType() ? map(stored.children().getFirst(), wanted.asMapType(), path) : null;
                 };
         if (conversion == null) {
@@ -202,6 +222,20 @@ final class FileColumns<S> {
                     list.offsets(),
                     keys.apply(entries.get(0)),
                     values.apply(entries.get(1)));
+        };
+    }
+
+    private UnaryOperator<Vector> keysAlone(StoredField<S> stored, Types.MapType wanted, String path) {
+        UnaryOperator<Vector> keys = part(stored, wanted, 0, path);
+        return vector -> {
+            ListVector list = (ListVector) vector;
+            return new MapVector(
+                    wanted,
+                    list.size(),
+                    list.nulls(),
+                    list.offsets(),
+                    keys.apply(list.elements()),
+                    Vector.constant(wanted.valueType(), null, list.elements().size()));
         };
     }
 

@@ -129,7 +129,10 @@ final class FileScan implements Source<Batch> {
         steps = namingFile(() -> {
             OpenFile file = OpenFile.of(table, request.file(), this::takeTail);
             bytes = file.bytes();
-            return plan(file.stored(), choice);
+            return plan(
+                    file.stored(),
+                    choice,
+                    file.bytes().length() == request.file().fileSizeInBytes());
         });
         return steps;
     }
@@ -139,7 +142,7 @@ final class FileScan implements Source<Batch> {
         return Workers.await(tail, table.options().cancellation());
     }
 
-    private <S> Steps plan(StoredFile<S> file, RowChoice choice) throws IOException {
+    private <S> Steps plan(StoredFile<S> file, RowChoice choice, boolean recordedLength) throws IOException {
         RowFilter filter = request.filter();
         Types.StructType filterInput = filter == null ? Types.StructType.of() : filter.input();
         List<Types.NestedField> wanted = Stream.of(
@@ -152,7 +155,13 @@ final class FileScan implements Source<Batch> {
         Function<RowRun, Batch> output = columns.batches(request.columns());
         rows = file.rows(
                 columns.projection(),
-                new RowScope(request.start(), request.end(), request.file().recordCount(), choice::mayKeepAny, filter));
+                new RowScope(
+                        request.start(),
+                        request.end(),
+                        request.file().recordCount(),
+                        recordedLength,
+                        choice::mayKeepAny,
+                        filter));
         return new Steps(rows, columns.projection().children().size(), deletes, filterBatches, output);
     }
 

@@ -5,7 +5,6 @@ import java.util.function.Supplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
@@ -21,9 +20,7 @@ record OpenFile(FileBytes bytes, StoredFile<?> stored) {
         try {
             return parse(tail.get(), file.format(), table.options());
         } catch (IOException | RuntimeException failure) {
-            if (failure instanceof NotFoundException
-                    || Failures.isCancellation(failure)
-                    || Failures.explain(failure).kind() != ErrorKind.DATA) {
+            if (failure instanceof NotFoundException || !Failures.isDamage(failure)) {
                 throw failure;
             }
             long realLength = table.io().newInputFile(file.location()).getLength();

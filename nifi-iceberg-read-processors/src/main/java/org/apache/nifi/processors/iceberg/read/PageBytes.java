@@ -30,6 +30,17 @@ final class PageBytes {
         return (int) INTS.get(data, offset);
     }
 
+    /** A bit-packed number of up to 64 bits, the lowest first. */
+    static long bitsAt(byte[] data, int start, long bit, int width) {
+        int at = start + (int) (bit >>> 3);
+        int shift = (int) (bit & 7);
+        long bits = longAt(data, at) >>> shift;
+        if (width + shift > Long.SIZE) {
+            bits |= (long) data[at + Long.BYTES] << (Long.SIZE - shift);
+        }
+        return width == Long.SIZE ? bits : bits & ((1L << width) - 1);
+    }
+
     int remaining() {
         return limit - position;
     }

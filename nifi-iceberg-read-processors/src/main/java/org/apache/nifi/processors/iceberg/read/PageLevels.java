@@ -18,19 +18,19 @@ final class PageLevels {
     final byte @Nullable [] definitions;
 
     /** Leaves the input at the page's values. */
-    PageLevels(ChunkPages.Page page, PageBytes input, ParquetNode column) {
+    PageLevels(ChunkPages.Page page, PageBytes input, int highestRepetition, int highestDefinition) {
         int entries = page.entries();
         byte[] repeats;
         if (page.isVersion1()) {
             DataPageHeader header = page.version1();
-            repeats = version1(input, header.getRepetition_level_encoding(), column.repetition(), entries);
-            definitions = version1(input, header.getDefinition_level_encoding(), column.definition(), entries);
+            repeats = version1(input, header.getRepetition_level_encoding(), highestRepetition, entries);
+            definitions = version1(input, header.getDefinition_level_encoding(), highestDefinition, entries);
         } else {
             DataPageHeaderV2 header = page.version2();
-            repeats = runs(input.slice(header.getRepetition_levels_byte_length()), column.repetition(), entries);
-            definitions = runs(input.slice(header.getDefinition_levels_byte_length()), column.definition(), entries);
+            repeats = runs(input.slice(header.getRepetition_levels_byte_length()), highestRepetition, entries);
+            definitions = runs(input.slice(header.getDefinition_levels_byte_length()), highestDefinition, entries);
         }
-        repetitions = repeats == null && column.repetition() > 0 ? filled(column.repetition(), entries) : repeats;
+        repetitions = repeats == null && highestRepetition > 0 ? filled(highestRepetition, entries) : repeats;
     }
 
     static byte[] filled(int level, int entries) {

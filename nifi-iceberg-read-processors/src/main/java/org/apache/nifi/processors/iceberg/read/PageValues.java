@@ -51,6 +51,14 @@ interface PageValues {
                         name == PrimitiveTypeName.BINARY || name == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
                                 ? new DeltaValues.Prefixes(input, entries, type)
                                 : null;
+                    case BIT_PACKED -> {
+                        // See ParquetThrift.ALP.
+                        boolean floating = name == PrimitiveTypeName.FLOAT || name == PrimitiveTypeName.DOUBLE;
+                        byte[] plain = floating ? AlpValues.toPlain(input, entries, width) : null;
+                        yield plain == null
+                                ? null
+                                : new FixedWidthValues(new PageBytes(plain, 0, plain.length), name, width, type);
+                    }
                     default -> null;
                 };
         if (values == null) {

@@ -58,6 +58,15 @@ final class ParquetSchemas {
         }
         boolean map = annotation instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation
                 || annotation instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
+        if (map && !repeated.isPrimitive() && repeated.asGroupType().getFieldCount() == 1) {
+            // A map may have no values. It is then a list of its keys.
+            return StoredField.nested(
+                    id,
+                    name,
+                    Shape.LIST,
+                    List.of(member(inner, repeated.asGroupType().getType(0), StoredField.LONE_KEY)),
+                    node);
+        }
         if (map && !repeated.isPrimitive() && repeated.asGroupType().getFieldCount() == 2) {
             List<StoredField<ParquetNode>> parts = List.of(
                     member(inner, repeated.asGroupType().getType(0), "key"),
@@ -105,7 +114,7 @@ final class ParquetSchemas {
             case LogicalTypeAnnotation.EnumLogicalTypeAnnotation symbol -> Meaning.TEXT;
             case LogicalTypeAnnotation.JsonLogicalTypeAnnotation json -> Meaning.TEXT;
             case LogicalTypeAnnotation.UnknownLogicalTypeAnnotation unknown -> Meaning.ALWAYS_NULL;
-            case LogicalTypeAnnotation.Float16LogicalTypeAnnotation half -> Meaning.OTHER;
+            case LogicalTypeAnnotation.Float16LogicalTypeAnnotation half -> Meaning.HALF_FLOAT;
             default -> Meaning.BYTES;
         };
     }

@@ -1,14 +1,16 @@
 package org.apache.nifi.processors.iceberg.read;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.parquet.format.Util;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
@@ -16,6 +18,12 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 /** A Parquet file. A slice has the row groups whose middle byte it holds, as in every other reader. */
 final class ParquetStoredFile implements StoredFile<ParquetNode> {
     private static final int TRAILER_BYTES = 8;
+
+    /** Before 1.2.9, the size of a chunk left out the header of its dictionary page. */
+    private static final Pattern EARLIEST_WRITERS =
+            Pattern.compile("parquet-mr( version (0\\.|1\\.[01]\\.|1\\.2\\.[0-8]\\b).*)?");
+
+    private static final int LONGEST_DICTIONARY_HEADER = 100;
 
     private final FileBytes bytes;
     private final ReadOptions options;
@@ -35,8 +43,20 @@ final class ParquetStoredFile implements StoredFile<ParquetNode> {
         int footerBytes =
                 ByteBuffer.wrap(trailer).order(ByteOrder.LITTLE_ENDIAN).getInt();
         byte[] encoded = bytes.read(bytes.length() - TRAILER_BYTES - footerBytes, footerBytes);
-        footer = new ParquetMetadataConverter()
-                .fromParquetMetadata(Util.readFileMetaData(new ByteArrayInputStream(encoded), footerBytes));
+        FileMetaData stored = ParquetThrift.footer(encoded);
+        if (EARLIEST_WRITERS.matcher(String.valueOf(stored.getCreated_by())).matches()) {
+            Objects.requireNonNull(stored.getRow_groups()).stream()
+                    .flatMap(group -> Objects.requireNonNull(group.getColumns()).stream())
+                    .map(chunk -> Objects.requireNonNull(chunk.getMeta_data()))
+                    .forEach(this::makeRoomForDictionaryHeader);
+        }
+        footer = new ParquetMetadataConverter().fromParquetMetadata(stored);
+    }
+
+    private void makeRoomForDictionaryHeader(ColumnMetaData chunk) {
+        long room = bytes.length() - chunk.getData_page_offset() - chunk.getTotal_compressed_size();
+        chunk.setTotal_compressed_size(
+                chunk.getTotal_compressed_size() + Math.clamp(room, 0, LONGEST_DICTIONARY_HEADER));
     }
 
     @Override

@@ -124,7 +124,7 @@ final class PlainParquetRows implements StoredRows {
     private record Pages(RowGroups.Open group) implements PageReadStore {
         @Override
         public PageReader getPageReader(ColumnDescriptor column) {
-            return new PlainPageReader(group.pages(List.of(column.getPath())));
+            return new PlainPageReader(group.pages(List.of(column.getPath())), column);
         }
 
         @Override

@@ -9,10 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Expression;
@@ -21,7 +18,9 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.filter.FileStatistics;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
+import org.apache.nifi.processors.iceberg.filter.ValueRange;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.api.Binary;
@@ -93,7 +92,10 @@ final class RowGroupPruner {
             ColumnChunkMetaData chunk =
                     Objects.requireNonNull(group.chunks().get(stored.source().path()));
             Statistics<?> statistics = chunk.getStatistics();
-            if (statistics != null && statistics.isNumNullsSet()) {
+            // Bounds contradict a count that leaves room for no value.
+            if (statistics != null
+                    && statistics.isNumNullsSet()
+                    && statistics.getNumNulls() <= group.rowCount() - (statistics.hasNonNullValue() ? 1 : 0)) {
                 valueCounts.put(field.fieldId(), group.rowCount());
                 nullCounts.put(field.fieldId(), statistics.getNumNulls());
             }
@@ -102,19 +104,14 @@ final class RowGroupPruner {
                     && SAFELY_ORDERED.contains(field.type().typeId())) {
                 ByteBuffer lower = bound(statistics.genericGetMin(), stored.valueType(), field.type());
                 ByteBuffer upper = bound(statistics.genericGetMax(), stored.valueType(), field.type());
-                if (lower != null && upper != null) {
+                if (lower != null && upper != null && ValueRange.asStated(field.type(), lower, upper) != null) {
                     lowerBounds.put(field.fieldId(), lower);
                     upperBounds.put(field.fieldId(), upper);
                 }
             }
         });
-        return evaluator.eval(DataFiles.builder(PartitionSpec.unpartitioned())
-                .withPath("row group")
-                .withFormat(FileFormat.PARQUET)
-                .withFileSizeInBytes(0)
-                .withMetrics(
-                        new Metrics(group.rowCount(), null, valueCounts, nullCounts, null, lowerBounds, upperBounds))
-                .build());
+        return evaluator.eval(FileStatistics.of(
+                new Metrics(group.rowCount(), null, valueCounts, nullCounts, null, lowerBounds, upperBounds)));
     }
 
     /** A bound goes through the same conversion as the values, each of which keeps their order. */

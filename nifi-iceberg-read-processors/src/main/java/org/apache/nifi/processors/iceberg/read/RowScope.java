@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param start the first byte of the slice
  * @param end the byte after it
  * @param recordedRows the rows of the whole file according to its manifest, or negative if it does not say
+ * @param recordedLength whether the file has the length that its manifest records
  * @param positions a reader may leave out rows that this rules out
  * @param filter a reader may leave out rows that this cannot match
  */
@@ -17,6 +18,7 @@ record RowScope(
         long start,
         long end,
         long recordedRows,
+        boolean recordedLength,
         Positions positions,
         @Nullable RowFilter filter) {
     @FunctionalInterface
@@ -28,8 +30,10 @@ record RowScope(
         return offset >= start && offset < end;
     }
 
+    /** Some writers record the rows of a whole insert for each of its files, or none. The length then vouches for the file. */
     void checkRowCount(long rowsInFile) {
-        if (recordedRows >= 0 && rowsInFile != recordedRows) {
+        boolean miscounted = recordedLength && (recordedRows > rowsInFile || recordedRows == 0);
+        if (recordedRows >= 0 && rowsInFile != recordedRows && !miscounted) {
             throw IcebergReadException.data(
                     "it holds " + rowsInFile + " rows, but the manifest records " + recordedRows);
         }

@@ -5,13 +5,13 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DeleteFileSet;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ public final class SliceReader implements AutoCloseable {
     private final DeleteCache cache;
     private final DeleteLoader deletes;
 
-    public SliceReader(Table table, FileIO io, ReadOptions options) {
+    public SliceReader(PinnedTable table, FileIO io, ReadOptions options) {
         this.table = new TableAccess(new TableFields(table), io, options);
         this.prefetcher = new Prefetcher(options);
         this.cache = new DeleteCache(ReadLimits.DELETE_CACHE_BYTES, options.cancellation());

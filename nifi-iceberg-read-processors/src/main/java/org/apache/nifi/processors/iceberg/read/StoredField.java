@@ -5,12 +5,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.iceberg.mapping.MappedField;
-import org.apache.iceberg.mapping.MappedFields;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +26,9 @@ record StoredField<S>(
         @Nullable StoredType type,
         List<StoredField<S>> children,
         S source) {
+
+    /** The name of the element of a list that is stored as a map without values. */
+    static final String LONE_KEY = "key";
 
     enum Shape {
         VALUE,
@@ -87,27 +87,8 @@ record StoredField<S>(
         };
     }
 
-    /** Gives ids to the fields below that have none, by name, but never one of {@code reserved}. */
-    StoredField<S> withIds(MappedFields mapping, Set<Integer> reserved) {
-        if (shape == Shape.MAP) {
-            return withChildren(List.of(children.getFirst().withIds(mapping, reserved)));
-        }
-        List<StoredField<S>> mapped = new ArrayList<>();
-        for (StoredField<S> child : children) {
-            Integer mappedId = child.id() != null && shape == Shape.STRUCT ? child.id() : mapping.id(child.name());
-            MappedField entry = mappedId == null ? null : mapping.field(mappedId);
-            StoredField<S> field = entry == null || entry.nestedMapping() == null
-                    ? child
-                    : child.withIds(entry.nestedMapping(), reserved);
-            boolean assign =
-                    child.id() == null && mappedId != null && !reserved.contains(mappedId) && indexOf(mappedId) < 0;
-            mapped.add(
-                    assign
-                            ? new StoredField<>(
-                                    mappedId, field.name, field.shape, field.type, field.children, field.source)
-                            : field);
-        }
-        return withChildren(mapped);
+    StoredField<S> withId(int fieldId) {
+        return new StoredField<>(fieldId, name, shape, type, children, source);
     }
 
     /** Only the children of a struct that at least one of the fields needs. */
@@ -140,7 +121,7 @@ record StoredField<S>(
                     .toList());
             return selected.children.isEmpty() ? smallest() : selected;
         }
-        if (shape == Shape.LIST && first.isListType()) {
+        if (shape == Shape.LIST && (first.isListType() || first.isMapType())) {
             return withChildren(List.of(children.getFirst().prune(partsOf(wanted, 0))));
         }
         if (shape == Shape.MAP && first.isMapType()) {
@@ -173,7 +154,7 @@ record StoredField<S>(
                         .toList());
     }
 
-    private StoredField<S> withChildren(List<StoredField<S>> replaced) {
+    StoredField<S> withChildren(List<StoredField<S>> replaced) {
         return new StoredField<>(id, name, shape, type, replaced, source);
     }
 }

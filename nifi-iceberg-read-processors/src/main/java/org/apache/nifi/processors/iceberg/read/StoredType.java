@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.read;
 
+import java.util.UUID;
 import org.apache.iceberg.types.Type;
 
 /**
@@ -21,6 +22,8 @@ record StoredType(Meaning meaning, Type vectorType, String name, int precision, 
         SIGNED,
         UNSIGNED,
         FLOATING,
+        /** Two little-endian bytes of IEEE 754. */
+        HALF_FLOAT,
         /** Unscaled, as numbers or as big-endian bytes. */
         DECIMAL,
         DATE,
@@ -45,8 +48,9 @@ record StoredType(Meaning meaning, Type vectorType, String name, int precision, 
     StoredType labelledFor(Type wanted) {
         boolean heldAsBytes =
                 switch (wanted.typeId()) {
-                    case STRING, FIXED, BINARY, GEOMETRY, GEOGRAPHY ->
-                        meaning == Meaning.TEXT || meaning == Meaning.BYTES;
+                    case STRING, GEOMETRY, GEOGRAPHY -> meaning == Meaning.TEXT || meaning == Meaning.BYTES;
+                    case FIXED, BINARY ->
+                        meaning == Meaning.TEXT || meaning == Meaning.BYTES || meaning == Meaning.HALF_FLOAT;
                     case UUID -> meaning == Meaning.BYTES;
                     default -> false;
                 };

@@ -1,11 +1,10 @@
 package org.apache.nifi.processors.iceberg.read;
 
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
@@ -17,6 +16,7 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.jspecify.annotations.Nullable;
 
 /** What the table's metadata says about fields, across all its schemas. Safe for several threads. */
@@ -25,13 +25,9 @@ final class TableFields {
     private final Map<Integer, PartitionSpec> specs;
     private final @Nullable MappedFields nameMapping;
 
-    TableFields(Table table) {
-        schemas = Stream.concat(
-                        Stream.of(table.schema()),
-                        table.schemas().values().stream()
-                                .sorted(Comparator.comparingInt(Schema::schemaId)
-                                        .reversed()))
-                .toList();
+    TableFields(PinnedTable pinned) {
+        Table table = pinned.table();
+        schemas = pinned.schemasNearestFirst();
         specs = table.specs();
         nameMapping = parse(table.properties().get(TableProperties.DEFAULT_NAME_MAPPING));
     }
@@ -52,14 +48,26 @@ final class TableFields {
         return nameMapping;
     }
 
-    /** The values of a file's identity partition fields, by the id of their column. */
-    Map<Integer, Optional<Object>> partitionValues(ContentFile<?> file) {
+    /** The columns that a file is partitioned by, and whose values its manifest lacks. */
+    Set<Integer> lostPartitionColumns(ContentFile<?> file) {
+        return file.partition().size() > 0 ? Set.of() : specOf(file).identitySourceIds();
+    }
+
+    private PartitionSpec specOf(ContentFile<?> file) {
         PartitionSpec spec = specs.get(file.specId());
         if (spec == null) {
             throw IcebergReadException.data("the table has no partition spec " + file.specId());
         }
+        return spec;
+    }
+
+    /** The values of a file's identity partition fields, by the id of their column. */
+    Map<Integer, Optional<Object>> partitionValues(ContentFile<?> file) {
+        PartitionSpec spec = specOf(file);
         Map<Integer, Optional<Object>> values = new HashMap<>();
-        for (int position = 0; position < spec.fields().size(); position++) {
+        for (int position = 0;
+                position < Math.min(spec.fields().size(), file.partition().size());
+                position++) {
             PartitionField field = spec.fields().get(position);
             if (field.transform().isIdentity()) {
                 values.put(
@@ -70,7 +78,7 @@ final class TableFields {
     }
 
     /**
-     * A column that holds nothing but one field, in its latest type, even if the field was dropped. All levels are
+     * A column that holds nothing but one field, in the type of the nearest schema, even if the field was dropped. All levels are
      * optional, since a file may be older or newer than the field.
      */
     Types.NestedField pathTo(int fieldId) {

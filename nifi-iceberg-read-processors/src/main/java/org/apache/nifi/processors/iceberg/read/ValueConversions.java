@@ -1,6 +1,9 @@
 package org.apache.nifi.processors.iceberg.read;
 
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.UUID;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
@@ -37,7 +40,11 @@ final class ValueConversions {
             case BOOLEAN -> meaning == Meaning.BOOLEAN ? UnaryOperator.identity() : null;
             case INTEGER, LONG -> toInteger(meaning, narrow, wanted);
             case FLOAT, DOUBLE ->
-                meaning == Meaning.FLOATING ? vector -> toFloating((DoubleVector) vector, wanted) : null;
+                switch (meaning) {
+                    case FLOATING -> vector -> toFloating((DoubleVector) vector, wanted);
+                    case HALF_FLOAT -> vector -> fromHalfFloats((BytesVector) vector, wanted);
+                    default -> null;
+                };
             case DECIMAL ->
                 meaning == Meaning.DECIMAL || (meaning == Meaning.UNSIGNED && !narrow)
                         ? new DecimalConversion(stored, (Types.DecimalType) wanted)
@@ -56,7 +63,10 @@ final class ValueConversions {
             case UUID -> meaning == Meaning.TEXT ? ValueConversions::parseUuids : toBytes(stored, wanted, UUID_BYTES);
             case FIXED -> toBytes(stored, wanted, ((Types.FixedType) wanted).length());
             case STRING, BINARY, GEOMETRY, GEOGRAPHY ->
-                wanted.equals(stored.vectorType()) && (meaning == Meaning.TEXT || meaning == Meaning.BYTES)
+                wanted.equals(stored.vectorType())
+                                && (meaning == Meaning.TEXT
+                                        || meaning == Meaning.BYTES
+                                        || meaning == Meaning.HALF_FLOAT)
                         ? UnaryOperator.identity()
                         : null;
             case STRUCT, LIST, MAP, VARIANT, UNKNOWN -> null;
@@ -92,6 +102,13 @@ final class ValueConversions {
         return vector.as(wanted);
     }
 
+    private static Vector fromHalfFloats(BytesVector vector, Type wanted) {
+        ByteBuffer data = ByteBuffer.wrap(vector.data()).order(ByteOrder.LITTLE_ENDIAN);
+        double[] values = new double[vector.size()];
+        Arrays.setAll(values, row -> vector.isNull(row) ? 0 : Float.float16ToFloat(data.getShort(vector.start(row))));
+        return new DoubleVector(wanted, values.length, vector.nulls(), values);
+    }
+
     private static @Nullable UnaryOperator<Vector> toTimestamp(
             StoredType stored, Type wanted, int scale, boolean instant) {
         long perDay = SECONDS_PER_DAY * powerOfTen(scale);
@@ -113,10 +130,20 @@ final class ValueConversions {
                 int start = vector.start(row);
                 long withinDay = Math.floorDiv(PageBytes.longAt(vector.data(), start), nanosPerUnit);
                 long days = (long) PageBytes.intAt(vector.data(), start + Long.BYTES) - StoredType.JULIAN_DAY_OF_EPOCH;
-                // The start of the range's earliest day is itself out of range.
-                values[row] = days < 0
-                        ? Math.addExact(Math.multiplyExact(days + 1, perDay), withinDay - perDay)
-                        : Math.addExact(Math.multiplyExact(days, perDay), withinDay);
+                try {
+                    // The start of the range's earliest day is itself out of range.
+                    values[row] = days < 0
+                            ? Math.addExact(Math.multiplyExact(days + 1, perDay), withinDay - perDay)
+                            : Math.addExact(Math.multiplyExact(days, perDay), withinDay);
+                } catch (ArithmeticException overflow) {
+                    // In the last 6,000 years of its range, Spark's count from the Julian epoch wraps around.
+                    values[row] = days * perDay + withinDay;
+                    if (scale != StoredType.MICROS
+                            || days > 0
+                            || values[row] < Long.MAX_VALUE - StoredType.JULIAN_DAY_OF_EPOCH * perDay) {
+                        throw overflow;
+                    }
+                }
             }
         }
         return new LongVector(wanted, values.length, vector.nulls(), values);

@@ -34,7 +34,7 @@ final class ArrayRecord extends MapRecord {
     @Override
     public @Nullable String getAsString(String name, @Nullable String format) {
         return getValue(name) instanceof Temporal time
-                ? NifiTemporals.text(time, format)
+                ? NifiTemporals.text(name, time, format)
                 : super.getAsString(name, format);
     }
 
@@ -44,6 +44,8 @@ final class ArrayRecord extends MapRecord {
         if (value instanceof String text) {
             return text;
         }
-        return value instanceof Temporal time ? NifiTemporals.text(time, format) : super.getAsString(field, format);
+        return value instanceof Temporal time
+                ? NifiTemporals.text(field.getFieldName(), time, format)
+                : super.getAsString(field, format);
     }
 }

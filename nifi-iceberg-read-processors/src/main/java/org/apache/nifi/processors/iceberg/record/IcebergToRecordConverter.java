@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -26,10 +28,13 @@ final class IcebergToRecordConverter {
     private final Types.StructType type;
     private final RecordSchemas schemas;
     private final WriterFamily family;
+    private final BooleanSupplier printsClockTime;
     private final Map<Types.StructType, FieldValues.Layout> layouts = new HashMap<>();
 
     /** For one thread. */
-    IcebergToRecordConverter(Types.StructType type, RecordSchemas schemas, WriterFamily family) {
+    IcebergToRecordConverter(
+            Types.StructType type, RecordSchemas schemas, WriterFamily family, BooleanSupplier printsClockTime) {
+        this.printsClockTime = printsClockTime;
         this.type = type;
         this.schemas = schemas;
         this.family = family;
@@ -73,7 +78,7 @@ final class IcebergToRecordConverter {
 
     private Values present(Vector vector, String column) {
         return switch (vector) {
-            case LongVector longs -> longs(longs, new NifiTemporals(family, column));
+            case LongVector longs -> longs(longs, new NifiTemporals(family, printsClockTime, column));
             case BytesVector bytes ->
                 switch (bytes.type().typeId()) {
                     case STRING -> strings(bytes);

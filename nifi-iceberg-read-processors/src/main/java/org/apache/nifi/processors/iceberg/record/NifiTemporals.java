@@ -13,6 +13,7 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.Temporal;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.serialization.record.RecordFieldType;
@@ -33,9 +34,12 @@ final class NifiTemporals {
     private static final Map<String, DateTimeFormatter> FORMATTERS = new ConcurrentHashMap<>();
 
     private final WriterFamily family;
+    private final BooleanSupplier printsClockTime;
     private final String column;
 
-    NifiTemporals(WriterFamily family, String column) {
+    /** @param printsClockTime whether the writer has a pattern for timestamps. It is asked only about those before 1900. */
+    NifiTemporals(WriterFamily family, BooleanSupplier printsClockTime, String column) {
+        this.printsClockTime = printsClockTime;
         this.family = family;
         this.column = column;
     }
@@ -75,22 +79,42 @@ final class NifiTemporals {
         if (epochDay < YEAR_ONE) {
             throw outOfRange(value);
         }
-        if (utc) {
-            return Timestamp.from(value.toInstant(ZoneOffset.UTC));
+        ZoneId zone = ZoneId.systemDefault();
+        ZonedDateTime zoned = utc ? value.toInstant(ZoneOffset.UTC).atZone(zone) : value.atZone(zone);
+        Timestamp instant = Timestamp.from(zoned.toInstant());
+        if (!utc && !zoned.toLocalDateTime().equals(value)) {
+            throw outOfRange(value);
         }
-        // Avro stores an instant, where a pattern prints the fields. Before 1900 only one of the two can stay right.
-        return family == WriterFamily.AVRO && epochDay < CALENDARS_AGREE
-                ? Timestamp.from(value.atZone(ZoneId.systemDefault()).toInstant())
-                : value;
+
+        // The writers take the clock time from an instant, and make an instant of that again.
+        if (utc && !Timestamp.valueOf(instant.toLocalDateTime()).equals(instant)) {
+            throw outOfRange(zoned.toInstant());
+        }
+        if (epochDay >= CALENDARS_AGREE) {
+            return utc ? instant : value;
+        }
+        // Before 1900 only one of the instant and the clock time can stay right.
+        if (family == WriterFamily.AVRO || !printsClockTime.getAsBoolean()) {
+            return instant;
+        }
+        if (!(utc ? instant : Timestamp.valueOf(value)).toLocalDateTime().equals(zoned.toLocalDateTime())) {
+            throw outOfRange(utc ? zoned.toInstant() : value);
+        }
+        return utc ? instant : value;
     }
 
     private IcebergReadException outOfRange(Temporal value) {
+        return outOfRange(column, value);
+    }
+
+    private static IcebergReadException outOfRange(String column, Temporal value) {
         return IcebergReadException.unsupported("Column '" + column + "' holds " + value
-                + ", which this Record Writer would turn into another date. Set Temporal Values to iso-text.");
+                + ", which this Record Writer would turn into another date or time in the JVM's zone, "
+                + ZoneId.systemDefault() + ". Set Temporal Values to iso-text.");
     }
 
     /** As NiFi writes it, in the pattern or else as epoch milliseconds, but without the detour through java.sql. */
-    static String text(Temporal value, @Nullable String pattern) {
+    static String text(String column, Temporal value, @Nullable String pattern) {
         ZonedDateTime zoned =
                 switch (value) {
                     case LocalDate date -> date.atStartOfDay(ZoneId.systemDefault());
@@ -99,6 +123,10 @@ final class NifiTemporals {
                     default -> ZonedDateTime.from(value);
                 };
         if (pattern == null) {
+            if (value instanceof LocalDateTime local
+                    && ZoneId.systemDefault().getRules().getValidOffsets(local).isEmpty()) {
+                throw outOfRange(column, value);
+            }
             return Long.toString(zoned.toInstant().toEpochMilli());
         }
         if (FORMATTERS.size() > MOST_FORMATTERS) {

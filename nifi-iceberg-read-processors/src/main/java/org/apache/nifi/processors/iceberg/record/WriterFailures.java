@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -28,6 +29,10 @@ final class WriterFailures {
     /** @param row what the writer was busy with, if anything */
     static IcebergReadException cannotWrite(
             @Nullable Record row, RecordSchema writerSchema, WriterFamily family, Exception failure) {
+        IcebergReadException own = ExceptionUtils.throwableOfType(failure, IcebergReadException.class);
+        if (own != null) {
+            return own;
+        }
         String cause = Failures.explain(failure).getMessage();
         // A text writer converts nothing, so no value is to blame.
         if (row == null || family == WriterFamily.TEXT) {
@@ -57,7 +62,7 @@ final class WriterFailures {
 
     /** A schema registry that cannot be reached may answer later. Anything else needs a change to the writer. */
     private static ErrorKind kindOf(Exception failure) {
-        return Failures.explain(failure).kind() == ErrorKind.TRANSIENT ? ErrorKind.TRANSIENT : ErrorKind.CONFIGURATION;
+        return Failures.mayPass(failure) ? ErrorKind.TRANSIENT : ErrorKind.CONFIGURATION;
     }
 
     private static boolean converts(@Nullable Object value, RecordField field) {

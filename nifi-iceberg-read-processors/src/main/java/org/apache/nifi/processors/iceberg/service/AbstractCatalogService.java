@@ -87,7 +87,8 @@ public abstract class AbstractCatalogService extends AbstractControllerService
 
     @Override
     protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
-        Optional<String> refusal = CatalogOverrides.refusalOnService(name);
+        Optional<String> refusal = CatalogOverrides.refusalOnService(name)
+                .or(() -> CatalogOverrides.unknown(name, getSupportedPropertyDescriptors()));
         return Descriptors.text(name, name)
                 .description("An Iceberg catalog property")
                 .dynamic(true)

@@ -8,6 +8,7 @@ import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.property.ExpressionLanguage;
 
 /** Declares and reads the kinds of property that the services have. */
 final class Descriptors {
@@ -20,6 +21,7 @@ final class Descriptors {
     static PropertyDescriptor.Builder text(String name, String displayName) {
         return named(name, displayName)
                 .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+                .addValidator(ExpressionLanguage.ENVIRONMENT_RESOLVES)
                 .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT);
     }
 

@@ -34,7 +34,7 @@ public record FileSlice(DataFile file, long start, long length, List<DeleteFile>
     /** The number of live rows, if metadata proves it. */
     public OptionalLong exactRows() {
         long rows = file.recordCount();
-        if (!isWholeFile() || rows < 0) {
+        if (!isWholeFile() || rows <= 0) {
             return OptionalLong.empty();
         }
         if (deletes.isEmpty()) {

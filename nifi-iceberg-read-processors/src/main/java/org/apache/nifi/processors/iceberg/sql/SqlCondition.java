@@ -17,6 +17,11 @@ public final class SqlCondition {
         return new SqlCondition(new PreparedCondition(text));
     }
 
+    /** Whether it names the current time. */
+    public boolean readsClock() {
+        return prepared.readsClock();
+    }
+
     public RowFilter bind(Schema schema, SqlClock clock) {
         return prepared.bind(schema, clock);
     }

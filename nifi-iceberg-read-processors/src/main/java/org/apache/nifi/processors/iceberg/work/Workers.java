@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.work;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -101,7 +103,12 @@ public final class Workers implements AutoCloseable {
         if (failure instanceof Error error) {
             throw error;
         }
-        return failure instanceof RuntimeException unchecked ? unchecked : Failures.explain(failure);
+        // Left unexplained, since only the caller knows what was being read.
+        return switch (failure) {
+            case RuntimeException unchecked -> unchecked;
+            case IOException io -> new UncheckedIOException(io);
+            default -> Failures.explain(failure);
+        };
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.apache.nifi.processors.iceberg.plan.StepColumns;
 import org.apache.nifi.processors.iceberg.read.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.ReadOptions;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.testing.Batches;
@@ -39,7 +40,9 @@ final class ChangeRows {
                 table, spec, filter == null ? Expressions.alwaysTrue() : filter.pruning(), Steps.SPLIT_BYTES);
         try (Workers workers = new Workers("test", 1);
                 SliceReader slices = new SliceReader(
-                        table, table.io(), new ReadOptions(true, workers, Cancellation.NEVER, new ReadCounters()))) {
+                        PinnedTable.current(table),
+                        table.io(),
+                        new ReadOptions(true, workers, Cancellation.NEVER, new ReadCounters()))) {
             SplitReader reader = new SplitReader(table, spec, columns, filter, slices, Cancellation.NEVER, budget);
             return Batches.rows(Source.<Split>of(splits).flatMap(reader::open).map(batch -> {
                 assertThat(batch.type()).isEqualTo(reader.outputType());

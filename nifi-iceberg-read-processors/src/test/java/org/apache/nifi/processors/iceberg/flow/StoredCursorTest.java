@@ -55,10 +55,11 @@ class StoredCursorTest {
                 new Cursor(
                         "6f1c0a52-7d0e-4b8e-9a43-0c1d5f2b7e11",
                         "0123456789abcdef0123456789abcdef",
-                        new Position(-42L, 1772359200000L),
+                        new Position(-42L, 1772359200000L, 0, ""),
                         new Step(null, Long.MAX_VALUE, 2),
                         new Gap(GapPolicy.RELOAD, "expired")),
-                new Progress("read", Instant.parse("2026-03-01T10:00:00.123456Z"), 8388608, 3, 3000, 4, "key", 500),
+                new Progress(
+                        "read", Instant.parse("2026-03-01T10:00:00.123456Z"), null, 8388608, 3, 3000, 4, "key", 500),
                 new StoredCursor.Order("group", 7));
 
         assertThat(StoredCursor.fromState(VERSION_1)).isEqualTo(expected);
@@ -77,7 +78,8 @@ class StoredCursorTest {
                 new Start.AfterSnapshot(5),
                 GapPolicy.SKIP,
                 UpdateStyle.UPDATE,
-                Columns.parse("id"));
+                Columns.parse("id"),
+                ReadSettings.Volatile.NONE);
 
         assertThat(settings.fingerprint()).isEqualTo("52ff5e4ad71a51a66b43f6b742454770");
     }

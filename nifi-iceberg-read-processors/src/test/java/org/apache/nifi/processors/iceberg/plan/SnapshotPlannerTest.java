@@ -170,7 +170,9 @@ class SnapshotPlannerTest {
         assertThat(splits).hasSizeGreaterThan(1);
         try (Workers workers = new Workers("test", 1);
                 SliceReader slices = new SliceReader(
-                        table, table.io(), new ReadOptions(true, workers, Cancellation.NEVER, new ReadCounters()))) {
+                        PinnedTable.current(table),
+                        table.io(),
+                        new ReadOptions(true, workers, Cancellation.NEVER, new ReadCounters()))) {
             SplitReader reader =
                     new SplitReader(table, spec, schema.select("id").asStruct(), null, slices, Cancellation.NEVER);
             assertThat(Batches.rows(Source.<Split>of(splits).flatMap(reader::open)))

@@ -97,9 +97,14 @@ class DamagedFilesTest {
             assertThat(ForeignFiles.rows(table, recordedAs(file, builder -> builder.withFileSizeInBytes(recorded))))
                     .isEqualTo(rows);
         }
+        assertThat(ForeignFiles.rows(table, recordedAs(file, builder -> builder.withRecordCount(501))))
+                .isEqualTo(rows);
+        Reads.assertRefused(
+                table, recordedAs(file, builder -> builder.withRecordCount(499)), ErrorKind.DATA, "records 499");
         Reads.assertRefused(
                 table,
-                recordedAs(file, builder -> builder.withRecordCount(501)),
+                recordedAs(
+                        file, builder -> builder.withRecordCount(501).withFileSizeInBytes(file.fileSizeInBytes() + 1)),
                 ErrorKind.DATA,
                 file.location(),
                 "holds 500 rows, but the manifest records 501");

@@ -24,6 +24,7 @@ import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -36,7 +37,8 @@ final class Reads implements AutoCloseable {
     private final Workers workers = new Workers("test", 2);
 
     Reads(Table table, FileIO io, boolean vectorised) {
-        reader = new SliceReader(table, io, new ReadOptions(vectorised, workers, Cancellation.NEVER, counters));
+        reader = new SliceReader(
+                PinnedTable.current(table), io, new ReadOptions(vectorised, workers, Cancellation.NEVER, counters));
     }
 
     Reads(Table table, boolean vectorised) {

@@ -19,6 +19,7 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -202,8 +203,10 @@ class StorageAccessTest {
             }
         };
         try (Workers workers = new Workers("test", 1);
-                SliceReader reader =
-                        new SliceReader(table, io, new ReadOptions(true, workers, cancellation, new ReadCounters()));
+                SliceReader reader = new SliceReader(
+                        PinnedTable.current(table),
+                        io,
+                        new ReadOptions(true, workers, cancellation, new ReadCounters()));
                 Source<Batch> source = reader.open(slice, table.schema().asStruct(), null)) {
             assertThat(source.next()).isNotNull();
             stopped.set(true);

@@ -17,7 +17,7 @@ class ArrayRecordTest {
             Types.NestedField.optional(1, "id", Types.IntegerType.get()),
             Types.NestedField.optional(2, "day", Types.DateType.get()));
     private final IntFunction<Record> records = new IcebergToRecordConverter(
-                    type, new RecordSchemas(TemporalValues.NIFI), WriterFamily.NESTED)
+                    type, new RecordSchemas(TemporalValues.NIFI), WriterFamily.NESTED, () -> false)
             .records(Batches.of(type, List.of(Batches.row(1, 1), Batches.row(2, null))));
 
     @Test

@@ -100,6 +100,8 @@ class RecordRowWriterTest {
     @TestFactory
     Stream<DynamicTest> corpusRowsPassInNifisTypes() {
         return DynamicTest.stream(Sample.corpus(), Sample::name, sample -> {
+            // One of the tables holds a time that New York skips.
+            TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
             assertThat(new ObjectMapper().readTree(written(sample, EXACT_JSON, TemporalValues.NIFI)))
                     .hasSize(sample.rows().size());
             assertThat(ReadBack.avro(sample.type(), written(sample, AVRO, TemporalValues.NIFI)))
@@ -165,7 +167,14 @@ class RecordRowWriterTest {
         assertThat(avro(sample)).isEqualTo(millis);
         assertThat(json(sample, JSON)).map(Long::valueOf).isEqualTo(millis);
         assertThat(csv(sample, CSV)).map(Long::valueOf).isEqualTo(millis);
-        assertThat(json(sample, JSON_WITH_PATTERNS)).startsWith("2024-07-01T08:00:00.123456-04:00");
+        assertThat(json(
+                        Sample.of(
+                                Types.TimestampType.withZone(),
+                                instants.getFirst().atOffset(ZoneOffset.UTC)),
+                        JSON_WITH_PATTERNS))
+                .containsExactly("2024-07-01T08:00:00.123456-04:00");
+        assertThatThrownBy(() -> json(sample, JSON_WITH_PATTERNS))
+                .hasMessageContainingAll("Column 'c'", "0001-01-01", "iso-text");
         assertThat(avro(Sample.of(Types.TimestampNanoType.withZone(), -1L))).containsExactly(-1L);
     }
 
@@ -195,6 +204,34 @@ class RecordRowWriterTest {
                 OffsetDateTime.parse("2024-11-03T06:30Z"));
         assertThat(csv(repeatedHour, CSV_WITH_PATTERNS))
                 .containsExactly("2024-11-03T01:30:00.000000-04:00", "2024-11-03T01:30:00.000000-05:00");
+    }
+
+    @Test
+    void aTimeThatTheJvmsZoneWouldMoveIsRefused() throws IOException {
+        Sample skipped = Sample.of(Types.TimestampType.withoutZone(), LocalDateTime.parse("2024-03-10T02:30:00"));
+        Sample firstOfTwo = Sample.of(Types.TimestampType.withZone(), OffsetDateTime.parse("2024-11-03T05:30Z"));
+        for (RecordSetWriterFactory writer : List.of(JSON, JSON_WITH_PATTERNS, AVRO)) {
+            for (Sample sample : List.of(skipped, firstOfTwo)) {
+                assertThatThrownBy(() -> written(sample, writer, TemporalValues.NIFI))
+                        .hasMessageContainingAll("Column 'c'", "America/New_York", "iso-text");
+            }
+        }
+        assertThatThrownBy(() -> csv(skipped, CSV)).hasMessageContainingAll("Column 'c'", "iso-text");
+        OffsetDateTime secondOfTwo = OffsetDateTime.parse("2024-11-03T06:30Z");
+        assertThat(avro(Sample.of(Types.TimestampType.withZone(), secondOfTwo)))
+                .containsExactly(secondOfTwo.toInstant().toEpochMilli());
+    }
+
+    @Test
+    void anEarlyTimestampIsRightAsEpochMillisecondsToo() throws IOException {
+        LocalDateTime early = LocalDateTime.parse("1500-06-15T12:00:00");
+        assertThat(json(Sample.of(Types.TimestampType.withoutZone(), early), JSON))
+                .containsExactly(Long.toString(
+                        early.atZone(ZoneId.systemDefault()).toInstant().toEpochMilli()));
+        assertThatThrownBy(() -> json(
+                        Sample.of(Types.TimestampType.withoutZone(), LocalDateTime.parse("1582-10-10T00:00")),
+                        JSON_WITH_PATTERNS))
+                .hasMessageContaining("iso-text");
     }
 
     @Test

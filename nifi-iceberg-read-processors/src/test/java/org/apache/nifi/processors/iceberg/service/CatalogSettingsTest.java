@@ -5,6 +5,7 @@ import static org.apache.nifi.processors.iceberg.service.Stores.QUICK_RETRIES;
 import static org.apache.nifi.processors.iceberg.service.Stores.assertEveryRowOnce;
 import static org.apache.nifi.processors.iceberg.service.Stores.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -145,8 +146,8 @@ class CatalogSettingsTest {
 
     @ParameterizedTest
     @NullSource
-    @ValueSource(strings = {"1", "3\n", "99", "", "junk"})
-    void findsTheNewestVersionWhateverTheHintSays(String hint) throws IOException {
+    @ValueSource(strings = {"1", "3\n", "v2.gz.metadata.json", "", "junk"})
+    void findsTheNewestVersionWhenTheHintLags(String hint) throws IOException {
         Table table = new Warehouse(folder).create(NUMBERS.name(), SCHEMA);
         table.updateProperties().set("write.metadata.compression-codec", "gzip").commit();
         table.updateProperties().set("version", "newest").commit();
@@ -314,5 +315,20 @@ class CatalogSettingsTest {
         Map<String, String> all = new HashMap<>(Map.of("warehouse-location", folder.toString()));
         all.putAll(properties);
         return services.enable(new IcebergHadoopCatalogService(), all);
+    }
+
+    @Test
+    void neverFallsBackToAVersionBeforeTheHint() throws IOException {
+        new Warehouse(folder)
+                .create(NUMBERS.name(), SCHEMA)
+                .updateProperties()
+                .set("version", "newest")
+                .commit();
+        Files.delete(folder.resolve("db/numbers/metadata/v2.metadata.json"));
+        try (OpenCatalog catalog = IcebergCatalogFactory.open(hadoop(Map.of()), Map.of())) {
+            assertThatThrownBy(() -> catalog.load(NUMBERS))
+                    .hasMessageContaining("names version 2, whose metadata file is missing")
+                    .hasFieldOrPropertyWithValue("kind", ErrorKind.DATA);
+        }
     }
 }

@@ -68,7 +68,6 @@ class CorpusQueryTest {
     Stream<DynamicTest> metadataTablesAgreeWithTheTable() {
         // Iceberg's metadata tables cannot read the manifests of two of the public tables.
         return Corpus.cases().stream()
-                .filter(corpusCase -> !corpusCase.toString().startsWith("public-"))
                 .map(corpusCase -> DynamicTest.dynamicTest(corpusCase.toString(), () -> {
                     Table table = corpusCase.table();
                     Queries queries = Queries.on(table);
@@ -76,6 +75,16 @@ class CorpusQueryTest {
                     table.snapshots().forEach(snapshot -> ids.add(snapshot.snapshotId()));
                     assertThat(queries.column("SELECT snapshot_id FROM \"t$snapshots\""))
                             .containsExactlyInAnyOrderElementsOf(ids);
+                    boolean listed = table.currentSnapshot() == null
+                            || table.currentSnapshot().manifestListLocation() != null;
+                    for (String name :
+                            listed ? List.of("files", "manifests", "partitions") : List.of("files", "partitions")) {
+                        assertThat(queries.run("SELECT * FROM \"t$" + name + "\"")
+                                        .rows()
+                                        .isEmpty())
+                                .as(name)
+                                .isEqualTo(table.currentSnapshot() == null);
+                    }
                     assertThat(queries.column("SELECT COUNT(*) FROM \"t$files\" WHERE content = 0"))
                             .containsExactly(queries.run("SELECT 1 FROM t")
                                     .scans()

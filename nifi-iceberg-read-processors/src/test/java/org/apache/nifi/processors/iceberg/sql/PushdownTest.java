@@ -110,7 +110,7 @@ class PushdownTest {
     @Test
     void everyTypePrunes() {
         LocalDateTime noon = LocalDateTime.parse("2026-01-01T12:00:00");
-        tables.spread("nanos", "timestamp_ns", spec -> spec, noon, noon.plusNanos(1));
+        tables.spread("nanos", "timestamp_ns", spec -> spec, noon.minusNanos(1), noon.plusNanos(1));
         assertReadsOnly("nanos", "x > TIMESTAMP '2026-01-01 12:00:00'", 2);
         assertReadsOnly(
                 "nanos", "x IN (TIMESTAMP '2026-01-01 12:00:00.000000001', TIMESTAMP '1999-01-01 00:00:00')", 2);
@@ -186,9 +186,10 @@ class PushdownTest {
         Table table = tables.of("t", "long", 5L, null, 7L);
         SqlTables.append(table, 4, -1L, 2L);
         SqlTables.append(table, 6, new Object[] {null});
-        assertFromMetadata(
-                true, "SELECT COUNT(*), COUNT(x), MIN(x), MAX(x), MAX(id) - MIN(id) FROM t", 6L, 4L, -1L, 7L, 5);
-        assertFromMetadata(true, "SELECT COUNT(1), MAX(x) FROM t WHERE id BETWEEN 4 AND 6", 3L, 2L);
+        assertFromMetadata(true, "SELECT COUNT(*), COUNT(x), MAX(id) FROM t", 6L, 4L, 6);
+        assertFromMetadata(true, "SELECT COUNT(1) FROM t WHERE id BETWEEN 4 AND 6", 3L);
+        assertFromMetadata(false, "SELECT MIN(x), MAX(x), MAX(id) - MIN(id) FROM t", -1L, 7L, 5);
+        assertThat(queries.run("SELECT MAX(x) FROM t").filesOpened()).isOne();
         assertFromMetadata(true, "SELECT COUNT(*), MAX(x) FROM t WHERE id > 6", 0L, null);
         assertFromMetadata(false, "SELECT COUNT(*) FROM t WHERE id > 4", 2L);
         assertFromMetadata(false, "SELECT COUNT(*) FROM t WHERE x > 4", 2L);

@@ -28,7 +28,7 @@ public final class Flow {
 
     private final TestRunner runner;
 
-    private Flow(Class<? extends Processor> type, ControllerService catalog, Map<String, String> catalogProperties) {
+    public Flow(Class<? extends Processor> type, ControllerService catalog, Map<String, String> catalogProperties) {
         runner = TestRunners.newTestRunner(type);
         service("catalog-service", catalog, catalogProperties);
         runner.setIncomingConnection(false);

@@ -7,12 +7,7 @@ import org.apache.iceberg.io.SeekableInputStream;
 public record RenamedFile(String location, InputFile file) implements InputFile {
     @Override
     public long getLength() {
-        long length = file.getLength();
-        // Iceberg gives a missing local file a length of zero.
-        if (length == 0 && !file.exists()) {
-            throw Store.missing(file.location());
-        }
-        return length;
+        return file.getLength();
     }
 
     @Override

@@ -11,7 +11,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.core5.io.CloseMode;
-import org.apache.iceberg.Files;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.Pair;
@@ -20,6 +19,7 @@ import org.apache.nifi.processors.iceberg.catalog.remote.Credentials;
 import org.apache.nifi.processors.iceberg.catalog.remote.Network;
 import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.storage.ReadOnlyFileIO;
 import org.jspecify.annotations.Nullable;
 
 /** One open catalog's connections to storage. A location's scheme picks the store, and each is set up on first use. */
@@ -52,12 +52,13 @@ public final class Storage implements AutoCloseable {
     }
 
     /** Reads with the credentials of the service or the processor. */
-    public FileIO fileIO() {
-        return fileIO(() -> Grant.NONE);
+    public FileIO fileIO(String metadataLocation) {
+        return fileIO(metadataLocation, () -> Grant.NONE);
     }
 
-    /** Stays usable until this storage is closed. */
-    public FileIO fileIO(Credentials<Grant> grants) {
+    /** For the files of the table whose metadata is at that location. It stays usable until this storage is closed. */
+    public FileIO fileIO(String metadataLocation, Credentials<Grant> grants) {
+        boolean localTable = isLocal(metadataLocation);
         return new ReadOnlyFileIO() {
             @Override
             public InputFile newInputFile(String location) {
@@ -66,11 +67,26 @@ public final class Storage implements AutoCloseable {
 
             @Override
             public InputFile newInputFile(String location, long length) {
-                return isLocal(location)
-                        ? new RenamedFile(location, Files.localInput(localFile(location)))
-                        : new RemoteFile(location, length, new GrantedStore(location, grants), retries);
+                if (!isLocal(location)) {
+                    return new RemoteFile(location, length, new GrantedStore(location, grants), retries);
+                }
+                if (!localTable) {
+                    throw localFileOfRemoteTable(location);
+                }
+                return new LocalFile(location, localFile(location).toPath());
             }
         };
+    }
+
+    /** Whoever may write to a bucket could otherwise have NiFi hand out the files of its own host. */
+    public static IcebergReadException localFileOfRemoteTable(String location) {
+        return IcebergReadException.configuration("The table's metadata is on remote storage, so the local file "
+                + location + " that it names is not opened");
+    }
+
+    /** Whether a location names a scheme, and one other than {@code file}. */
+    public static boolean hasRemoteScheme(String location) {
+        return SCHEME.matcher(location).find() && !FILE_SCHEME.matcher(location).find();
     }
 
     /** The names of the files and folders in a folder; none if it does not exist. */

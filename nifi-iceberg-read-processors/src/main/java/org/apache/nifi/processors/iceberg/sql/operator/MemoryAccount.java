@@ -56,7 +56,7 @@ public final class MemoryAccount implements AutoCloseable {
             throw new CancellationException("The query has ended");
         }
         if (parent == null) {
-            pool.reserve(amount, holder);
+            pool.reserve(amount, bytes, holder);
         } else {
             parent.reserve(amount, holder);
         }

@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.operator;
 
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
 
@@ -38,15 +39,26 @@ public final class MemoryPool {
         return shared == null ? limitBytes - usedBytes : Math.min(limitBytes - usedBytes, shared.freeBytes());
     }
 
-    /** @param purpose what needs the memory, such as {@code "a join"} */
-    synchronized void reserve(long bytes, String purpose) {
+    /**
+     * @param heldBytes what the query has already
+     * @param purpose what needs the memory, such as {@code "a join"}
+     */
+    synchronized void reserve(long bytes, long heldBytes, String purpose) {
+        if (bytes > limitBytes - usedBytes && heldBytes + bytes <= limitBytes()) {
+            throw new IcebergReadException(
+                    ErrorKind.TRANSIENT,
+                    "The query ran out of memory in " + purpose + ": other queries hold "
+                            + inWords(usedBytes - heldBytes) + " of the " + inWords(limitBytes)
+                            + " that they share with it",
+                    null);
+        }
         if (bytes > limitBytes - usedBytes) {
             throw IcebergReadException.configuration("The query ran out of memory in " + purpose
                     + ": the Query Memory Limit, which concurrent queries share, is " + inWords(limitBytes)
                     + ". Raise the limit and the heap, or let the query hold fewer rows or columns");
         }
         if (shared != null) {
-            shared.reserve(bytes, purpose);
+            shared.reserve(bytes, heldBytes, purpose);
         }
         usedBytes += bytes;
     }

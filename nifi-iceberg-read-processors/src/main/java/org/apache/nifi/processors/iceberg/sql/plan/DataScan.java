@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.plan.ScanPlan;
 import org.apache.nifi.processors.iceberg.plan.SnapshotPlanner;
@@ -38,7 +39,7 @@ final class DataScan implements OpenScan {
         this.filter = filter;
         this.context = context;
         this.plan = plan(filter);
-        this.reader = new SliceReader(table.table(), plan.io(), context.read());
+        this.reader = new SliceReader(table, plan.io(), context.read());
     }
 
     private ScanPlan plan(ScanFilter by) {
@@ -79,6 +80,11 @@ final class DataScan implements OpenScan {
                 }
             }
         };
+    }
+
+    /** One column of one of the plan's files, without the filter. */
+    Source<Batch> column(FileSlice file, Types.NestedField field) {
+        return reader.open(file, Types.StructType.of(field), null);
     }
 
     private Source<Part> parts(ScanPlan files, ScanFilter rows) {

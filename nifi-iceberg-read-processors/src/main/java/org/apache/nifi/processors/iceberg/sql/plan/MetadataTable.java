@@ -6,10 +6,12 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.MetadataTableUtils;
 import org.apache.iceberg.Schema;
@@ -21,6 +23,9 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.plan.FilesTable;
+import org.apache.nifi.processors.iceberg.plan.SnapshotPlanner;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -30,12 +35,12 @@ import org.jspecify.annotations.Nullable;
 final class MetadataTable {
     private static final Set<MetadataTableType> OF_TABLE =
             EnumSet.of(MetadataTableType.SNAPSHOTS, MetadataTableType.HISTORY, MetadataTableType.REFS);
-    private static final Set<MetadataTableType> OF_SNAPSHOT = EnumSet.of(
-            MetadataTableType.FILES,
-            MetadataTableType.DATA_FILES,
-            MetadataTableType.DELETE_FILES,
-            MetadataTableType.MANIFESTS,
-            MetadataTableType.PARTITIONS);
+    private static final Set<MetadataTableType> OF_SNAPSHOT =
+            EnumSet.of(MetadataTableType.MANIFESTS, MetadataTableType.PARTITIONS);
+    private static final Map<MetadataTableType, Set<ManifestContent>> OF_FILES = Map.of(
+            MetadataTableType.FILES, Set.of(ManifestContent.DATA, ManifestContent.DELETES),
+            MetadataTableType.DATA_FILES, Set.of(ManifestContent.DATA),
+            MetadataTableType.DELETE_FILES, Set.of(ManifestContent.DELETES));
     private static final long BATCH_BYTES = 1 << 20;
 
     private final PinnedTable pinned;
@@ -45,21 +50,26 @@ final class MetadataTable {
     MetadataTable(PinnedTable pinned, MetadataTableType type) {
         this.pinned = pinned;
         this.type = type;
-        this.table = MetadataTableUtils.createMetadataTableInstance(pinned.table(), type);
+        this.table = MetadataTableUtils.createMetadataTableInstance(SnapshotPlanner.forMetadataTables(pinned), type);
     }
 
     static @Nullable MetadataTableType typeNamed(String suffix) {
         MetadataTableType type = MetadataTableType.from(suffix);
-        return OF_TABLE.contains(type) || OF_SNAPSHOT.contains(type) ? type : null;
+        return type != null && (OF_TABLE.contains(type) || OF_SNAPSHOT.contains(type) || OF_FILES.containsKey(type))
+                ? type
+                : null;
     }
 
     Schema schema() {
-        return table.schema();
+        return OF_FILES.containsKey(type) ? new FilesTable(pinned).schema() : table.schema();
     }
 
     Source<Batch> rows(Cancellation cancellation) {
-        Source<StructLike> rows = Source.<FileScanTask>of(tasks())
-                .flatMap(task -> stream(task.asDataTask().rows()));
+        Set<ManifestContent> contents = OF_FILES.get(type);
+        Source<StructLike> rows = contents != null
+                ? new FilesTable(pinned).rows(contents)
+                : Source.<FileScanTask>of(tasks())
+                        .flatMap(task -> stream(task.asDataTask().rows()));
         Types.StructType columns = schema().asStruct();
         return new Source<>() {
             @Override
@@ -90,6 +100,10 @@ final class MetadataTable {
             Snapshot snapshot = pinned.snapshot();
             if (snapshot == null) {
                 return List.of();
+            }
+            if (type == MetadataTableType.MANIFESTS && snapshot.manifestListLocation() == null) {
+                throw IcebergReadException.unsupported(
+                        "This snapshot has no manifest list, so the counts of its manifests are not known. Query the table's $files");
             }
             scan = scan.useSnapshot(snapshot.snapshotId());
         }

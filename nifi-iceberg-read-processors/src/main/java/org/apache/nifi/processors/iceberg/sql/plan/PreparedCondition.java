@@ -4,6 +4,7 @@ import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -18,6 +19,7 @@ import org.apache.nifi.processors.iceberg.sql.expression.ExpressionCompiler;
 import org.apache.nifi.processors.iceberg.sql.expression.SqlOperators;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.jspecify.annotations.Nullable;
 
 /** A condition that is planned as the WHERE clause of a query on one table. */
 public final class PreparedCondition {
@@ -25,11 +27,26 @@ public final class PreparedCondition {
     private static final String TABLE = "the table";
 
     private final String text;
+    private final boolean readsClock;
 
     public PreparedCondition(String text) {
         this.text = text;
         SqlNode condition = new SqlText(text).condition();
-        SqlErrors.explained(() -> SqlOperators.prepare(condition));
+        readsClock = readsClock(SqlErrors.explained(() -> SqlOperators.prepare(condition)));
+    }
+
+    public boolean readsClock() {
+        return readsClock;
+    }
+
+    private static boolean readsClock(@Nullable SqlNode node) {
+        return switch (node) {
+            case SqlCall call ->
+                call.getOperator().isDynamicFunction()
+                        || call.getOperandList().stream().anyMatch(PreparedCondition::readsClock);
+            case SqlNodeList list -> list.stream().anyMatch(PreparedCondition::readsClock);
+            case null, default -> false;
+        };
     }
 
     public RowFilter bind(Schema schema, SqlClock clock) {

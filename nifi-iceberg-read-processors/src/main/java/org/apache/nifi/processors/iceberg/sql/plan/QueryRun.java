@@ -114,7 +114,7 @@ final class QueryRun implements QueryResult {
         List<@Nullable Object> row = StatisticsAnswer.of(
                 aggregate,
                 columns,
-                report,
+                data,
                 () -> translator.mayNotMatch(scan.condition()),
                 context.read().cancellation());
         if (row == null) {

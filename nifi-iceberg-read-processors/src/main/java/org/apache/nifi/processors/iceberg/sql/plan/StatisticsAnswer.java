@@ -1,10 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.plan;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -15,15 +12,12 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SupportsDistributedScanPlanning;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.types.Comparators;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.filter.FileStatistics;
 import org.apache.nifi.processors.iceberg.plan.SnapshotPlanner;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.sql.ScanReport;
@@ -31,29 +25,19 @@ import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
-/** Computes COUNT, MIN and MAX over a scan from the manifests, where those prove the result. */
+/** Computes COUNT over a scan from the manifests, where those prove the result, and MIN and MAX with their help. */
 final class StatisticsAnswer {
-    /** Bounds of strings and binary may be cut short, and those of floats lack NaN and the sign of zero. */
-    private static final Set<Type.TypeID> EXACT_BOUNDS = EnumSet.of(
-            Type.TypeID.BOOLEAN,
-            Type.TypeID.INTEGER,
-            Type.TypeID.LONG,
-            Type.TypeID.DECIMAL,
-            Type.TypeID.DATE,
-            Type.TypeID.TIME,
-            Type.TypeID.TIMESTAMP,
-            Type.TypeID.TIMESTAMP_NANO);
 
-    private final SqlKind function;
     /** Null for the count of all rows. */
     private final Types.@Nullable NestedField field;
 
     private long count;
-    private @Nullable Object bound;
+    private final @Nullable ExtremeValue extreme;
 
     private StatisticsAnswer(SqlKind function, Types.@Nullable NestedField field) {
-        this.function = function;
         this.field = field;
+        this.extreme =
+                function == SqlKind.COUNT || field == null ? null : new ExtremeValue(field, function == SqlKind.MAX);
     }
 
     /**
@@ -64,9 +48,10 @@ final class StatisticsAnswer {
     static @Nullable List<@Nullable Object> of(
             Aggregate aggregate,
             List<ColumnPath> columns,
-            ScanReport scan,
+            DataScan data,
             Supplier<Expression> mayNotMatch,
             Cancellation cancellation) {
+        ScanReport scan = data.report();
         List<StatisticsAnswer> answers = new ArrayList<>();
         for (AggregateCall call : aggregate.getAggCallList()) {
             StatisticsAnswer answer = of(call, columns, scan.table().schema());
@@ -94,6 +79,9 @@ final class StatisticsAnswer {
                 }
             }
         }
+        if (!answers.stream().allMatch(answer -> answer.extreme == null || answer.extreme.settle(data))) {
+            return null;
+        }
         List<@Nullable Object> row = new ArrayList<>();
         answers.forEach(answer -> row.add(answer.result(rows.getAsLong())));
         return row;
@@ -111,7 +99,7 @@ final class StatisticsAnswer {
         ColumnPath path = columns.get(call.getArgList().getFirst());
         Types.NestedField field = path.field(schema.asStruct());
         boolean bounds = (function == SqlKind.MIN || function == SqlKind.MAX)
-                && EXACT_BOUNDS.contains(field.type().typeId());
+                && ExtremeValue.TYPES.contains(field.type().typeId());
         // Writers disagree on how to count the fields of a NULL struct.
         boolean provable = path.positions().size() == 1
                 && (bounds || (counts && field.type().isPrimitiveType()));
@@ -138,56 +126,25 @@ final class StatisticsAnswer {
     /** False if the file's statistics do not settle its share of the answer. */
     private boolean add(FileSlice slice) {
         DataFile file = slice.file();
-        if (field == null || file.recordCount() == 0) {
+        if (field == null) {
             return true;
         }
-        Long nulls = entry(file.nullValueCounts(), field);
         if (!slice.deletes().isEmpty()) {
             return false;
         }
-        if (function == SqlKind.COUNT) {
-            count += nulls == null ? 0 : file.recordCount() - nulls;
-            return nulls != null && nulls >= 0 && Objects.equals(entry(file.valueCounts(), field), file.recordCount());
+        if (extreme != null) {
+            return extreme.add(slice);
         }
-        if (nulls != null && nulls == file.recordCount()) {
-            return true;
-        }
-        ByteBuffer bytes = entry(function == SqlKind.MIN ? file.lowerBounds() : file.upperBounds(), field);
-        // ORC rounds the bounds of timestamps.
-        Object value = bytes == null || file.format() != FileFormat.PARQUET ? null : decode(field.type(), bytes);
-        if (value == null) {
-            return false;
-        }
-        int order = bound == null
-                ? 0
-                : Comparators.forType(field.type().asPrimitiveType()).compare(value, bound);
-        if (function == SqlKind.MIN ? order <= 0 : order >= 0) {
-            bound = value;
-        }
-        return true;
-    }
-
-    private static @Nullable Object decode(Type type, ByteBuffer bytes) {
-        boolean readable =
-                switch (type.typeId()) {
-                    case BOOLEAN -> bytes.remaining() == 1;
-                    case INTEGER, DATE -> bytes.remaining() == Integer.BYTES;
-                    case LONG -> bytes.remaining() == Integer.BYTES || bytes.remaining() == Long.BYTES;
-                    case DECIMAL -> bytes.hasRemaining();
-                    // Four bytes are from before a date became a timestamp.
-                    default -> bytes.remaining() == Long.BYTES;
-                };
-        return readable ? Conversions.fromByteBuffer(type, bytes) : null;
+        Long nulls = FileStatistics.nullCount(file, field);
+        count += nulls == null ? 0 : file.recordCount() - nulls;
+        return nulls != null
+                && Objects.equals(FileStatistics.entry(file.valueCounts(), field.fieldId()), file.recordCount());
     }
 
     private @Nullable Object result(long rows) {
-        if (function == SqlKind.COUNT) {
-            return field == null ? rows : count;
+        if (extreme != null) {
+            return extreme.value();
         }
-        return bound;
-    }
-
-    private static <T> @Nullable T entry(@Nullable Map<Integer, T> statistics, Types.NestedField field) {
-        return statistics == null ? null : statistics.get(field.fieldId());
+        return field == null ? rows : count;
     }
 }

@@ -1,4 +1,4 @@
-package org.apache.nifi.processors.iceberg.catalog.storage;
+package org.apache.nifi.processors.iceberg.storage;
 
 import java.util.Map;
 import org.apache.iceberg.io.FileIO;
