@@ -428,7 +428,7 @@
                                 <arg>-XDcompilePolicy=simple</arg>
                                 <arg>--should-stop=ifError=FLOW</arg>
                                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
-                                <arg>-Xplugin:ErrorProne -XepDisableAllWarnings -Xep:NullAway:ERROR -Xep:UnusedVariable:ERROR -Xep:UnusedMethod:ERROR -Xep:MissingOverride:ERROR -Xep:DefaultCharset:ERROR -Xep:StringCaseLocaleUsage:ERROR -XepOpt:NullAway:AnnotatedPackages=org.apache.nifi.processors.iceberg,org.apache.nifi.services.iceberg -XepOpt:NullAway:JSpecifyMode=true</arg>
+                                <arg>-Xplugin:ErrorProne -XepDisableAllWarnings -Xep:NullAway:ERROR -Xep:UnusedVariable:ERROR -Xep:UnusedMethod:ERROR -Xep:MissingOverride:ERROR -Xep:DefaultCharset:ERROR -Xep:StringCaseLocaleUsage:ERROR -XepOpt:NullAway:AnnotatedPackages=org.apache.nifi.processors.iceberg,org.apache.nifi.services.iceberg -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:UnannotatedSubPackages=org.apache.nifi.processors.iceberg.sql.grammar -XepExcludedPaths:.*/generated-sources/.*</arg>
                             </compilerArgs>
                             <annotationProcessorPaths>
                                 <path>
@@ -478,6 +478,9 @@
                 </dependencies>
                 <configuration>
                     <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+                    <sourceDirectories>
+                        <sourceDirectory>${project.build.sourceDirectory}</sourceDirectory>
+                    </sourceDirectories>
                     <includeTestSourceDirectory>true</includeTestSourceDirectory>
                     <consoleOutput>true</consoleOutput>
                 </configuration>

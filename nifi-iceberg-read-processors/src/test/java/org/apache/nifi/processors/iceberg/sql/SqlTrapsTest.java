@@ -86,7 +86,7 @@ class SqlTrapsTest {
         assertThat(queries.column("SELECT id FROM t ORDER BY x DESC NULLS FIRST LIMIT 2"))
                 .containsExactly(1, 3);
         assertThat(queries.rows(
-                        "SELECT ARRAY_AGG(id ORDER BY x DESC), LISTAGG(CAST(id AS VARCHAR)) WITHIN GROUP (ORDER BY x DESC),"
+                        "SELECT ARRAY_AGG(id ORDER BY x DESC), LISTAGG(CAST(id AS VARCHAR), ',') WITHIN GROUP (ORDER BY x DESC),"
                                 + " PERCENTILE_DISC(0) WITHIN GROUP (ORDER BY id DESC) FROM t"))
                 .containsExactly(List.of(List.of(3, 2, 1), "3,2,1", 3));
         assertThat(queries.column("SELECT ROW_NUMBER() OVER (ORDER BY x DESC) FROM t ORDER BY id"))

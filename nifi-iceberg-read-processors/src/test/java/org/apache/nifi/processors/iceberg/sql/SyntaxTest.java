@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -189,5 +193,26 @@ class SyntaxTest {
         assertThat(queries.run("SELECT * FROM t a JOIN t b ON a.id = b.id").names())
                 .containsExactly("id", "x", "id_2", "x_2");
         assertThat(queries.run("SELECT * FROM twins").names()).containsExactly("id", "name", "NAME", "Other");
+    }
+
+    @Test
+    void aWordThatOnlyTheStandardReservesIsANameInEveryClause() throws IOException {
+        String grammar = Files.readString(Path.of("src/main/grammar/config.fmpp"));
+        List<String> words = Pattern.compile("\"([A-Z_]*[A-Z])_?\"")
+                .matcher(grammar)
+                .results()
+                .map(word -> word.group(1).toLowerCase(Locale.ROOT))
+                .toList();
+        assertThat(words).contains("value", "date", "year", "user", "count", "partition", "stream");
+        org.assertj.core.api.SoftAssertions.assertSoftly(softly -> words.forEach(word -> softly.assertThatCode(() ->
+                        assertThat(queries.rows("""
+                SELECT @, MAX(@) OVER (PARTITION BY @ ORDER BY @), CAST(@ AS BIGINT) AS b, (@) - @, EXTRACT(YEAR FROM DATE '2026-01-01' + @)
+                FROM (SELECT 1 @) AS @ WHERE @ = 1 AND @.@ IN (@) GROUP BY @ ORDER BY @""".replace("@", word))).containsExactly(List.of(1, 1, 1L, 0, 2026L)))
+                .as(word)
+                .doesNotThrowAnyException()));
+        assertThat(
+                        queries.rows(
+                                "SELECT DATE_TRUNC('month', day), DAY(day), CONTAINS('ab', 'b') FROM (SELECT DATE '1970-01-09' AS day)"))
+                .containsExactly(List.of(0, 9L, true));
     }
 }

@@ -138,6 +138,7 @@ final class LiteralSyntax {
     }
 
     static SqlNode withAliasResolved(SqlDataTypeSpec type) {
+        Ambiguities.check(type.getTypeNameSpec());
         Type aliased = type.getTypeNameSpec() instanceof SqlUserDefinedTypeNameSpec
                 ? TYPE_ALIASES.get(String.join(".", type.getTypeName().names).toUpperCase(Locale.ROOT))
                 : null;

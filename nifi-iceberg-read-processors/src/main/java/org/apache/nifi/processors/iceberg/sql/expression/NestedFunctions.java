@@ -169,21 +169,28 @@ final class NestedFunctions {
         if (call.operand(0).type.isMapType()) {
             return searching(call, (operands, found) -> gather(((MapVector) operands.getFirst()).values(), found));
         }
-        return call.with(List.of(call.operand(0), call.convert(1, Operand.INTEGER.standard(call.sqlType()))))
-                .compute((operands, size) -> {
-                    ListVector list = (ListVector) operands.get(0);
-                    LongVector subscripts = (LongVector) operands.get(1);
-                    int[] found = new int[size];
-                    for (int row = 0; row < size; row++) {
-                        int length = sizeAt(list.offsets(), row);
-                        long subscript = subscripts.values()[row];
-                        long index = subscript < 0 && negativeFromEnd ? length + subscript : subscript - 1;
-                        found[row] = !subscripts.isNull(row) && index >= 0 && index < length
-                                ? list.offsets()[row] + (int) index
-                                : ABSENT;
-                    }
-                    return gather(list.elements(), found);
-                });
+        Node subscript = call.convert(1, Operand.INTEGER.standard(call.sqlType()));
+        if (subscript instanceof Constant constant
+                && constant.value().get(0) instanceof Long position
+                && (position == 0 || (position < 0 && !negativeFromEnd))) {
+            throw IcebergReadException.configuration(
+                    "A list has no element " + position
+                            + ". Elements are counted from 1, though Spark and Snowflake count from 0. Write list[1] for the first, and ELEMENT_AT(list, -1) for the last");
+        }
+        return call.with(List.of(call.operand(0), subscript)).compute((operands, size) -> {
+            ListVector list = (ListVector) operands.get(0);
+            LongVector subscripts = (LongVector) operands.get(1);
+            int[] found = new int[size];
+            for (int row = 0; row < size; row++) {
+                int length = sizeAt(list.offsets(), row);
+                long wanted = subscripts.values()[row];
+                long index = wanted < 0 && negativeFromEnd ? length + wanted : wanted - 1;
+                found[row] = !subscripts.isNull(row) && index >= 0 && index < length
+                        ? list.offsets()[row] + (int) index
+                        : ABSENT;
+            }
+            return gather(list.elements(), found);
+        });
     }
 
     private static Vector gather(Vector source, int[] positions) {

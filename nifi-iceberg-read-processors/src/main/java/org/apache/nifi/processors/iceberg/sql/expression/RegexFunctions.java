@@ -20,6 +20,13 @@ final class RegexFunctions {
     private static final int LONGEST_PATTERN = 10_000;
     private static final int READS_BETWEEN_CHECKS = 1 << 14;
 
+    private static final Pattern DOUBLED_BACKSLASH = Pattern.compile("\\\\\\\\[A-Za-z.|\\\\()\\[{*+?^$-]");
+    private static final Pattern POSIX_CLASS =
+            Pattern.compile("\\[:(al(num|pha)|ascii|blank|cntrl|x?digit|graph|lower|print|punct|space|upper|word):]");
+
+    /** Java drops any other backslash from a replacement. */
+    private static final Pattern FOREIGN_ESCAPE = Pattern.compile("\\\\[\\w&]");
+
     private RegexFunctions() {}
 
     static List<ScalarFunction> all() {
@@ -64,6 +71,15 @@ final class RegexFunctions {
     }
 
     private static Pattern compile(String pattern) {
+        if (DOUBLED_BACKSLASH.matcher(pattern).find()) {
+            throw IcebergReadException.configuration(
+                    "The regular expression " + ValueErrors.quote(pattern)
+                            + " has a doubled backslash, which is one in Spark and Snowflake and two elsewhere. Write one, as in '\\d', or \\x5C to match a backslash");
+        }
+        if (POSIX_CLASS.matcher(pattern).find()) {
+            throw IcebergReadException.configuration("The regular expression " + ValueErrors.quote(pattern)
+                    + " has a POSIX class. Write Java's, such as \\p{Alpha} for [[:alpha:]]");
+        }
         try {
             if (pattern.length() > LONGEST_PATTERN) {
                 throw new PatternSyntaxException("It is longer than " + LONGEST_PATTERN + " characters", "", -1);
@@ -110,6 +126,12 @@ final class RegexFunctions {
 
     private static CharSequence replace(Matcher matcher, Arguments row) {
         String replacement = row.has(2) ? row.text(2) : "";
+        if (replacement.indexOf('\\') >= 0
+                && FOREIGN_ESCAPE.matcher(replacement).find()) {
+            throw IcebergReadException.configuration(
+                    "The replacement " + ValueErrors.quote(replacement)
+                            + " has an escape on which engines disagree. Write $1 for a group, and CHR(10) for a line break. Every match is replaced");
+        }
         long references = StringUtils.countMatches(replacement, '$');
         StringBuilder result = new StringBuilder();
         try {

@@ -94,6 +94,7 @@ final class Rewriter {
     }
 
     private static SqlNode rewriteCall(SqlCall call, List<SqlNode> operands) {
+        Ambiguities.check(call);
         SqlOperator operator = call.getOperator();
         SqlParserPos position = call.getParserPosition();
         SqlNode rewritten =
@@ -191,7 +192,9 @@ final class Rewriter {
                 call(
                         "DATE_TRUNC",
                         position,
-                        operands.getLast() instanceof SqlIntervalQualifier ? operands.reversed() : operands);
+                        count == 2 && !namesUnit(operands.getFirst()) && namesUnit(operands.getLast())
+                                ? operands.reversed()
+                                : operands);
             case "PERCENTILE_CONT" -> SqlOperators.PERCENTILE_CONT.createCall(position, operands);
             case "TRANSLATE3" -> call("TRANSLATE", position, operands);
             case "DATE_ADD", "DATEADD" -> count == 3 ? call("TIMESTAMPADD", position, operands) : null;
@@ -245,16 +248,21 @@ final class Rewriter {
         return function.createCall(position, arguments);
     }
 
+    private static boolean namesUnit(SqlNode node) {
+        return DatePart.find(upper(unitName(node))) != null;
+    }
+
+    private static String unitName(SqlNode node) {
+        return switch (node) {
+            case SqlIntervalQualifier qualifier ->
+                qualifier.timeFrameName == null ? qualifier.getStartUnit().name() : qualifier.timeFrameName;
+            case SqlCharStringLiteral text -> text.getValueAs(String.class);
+            default -> node.toString();
+        };
+    }
+
     private static SqlNode unit(SqlNode node) {
-        String name =
-                switch (node) {
-                    case SqlIntervalQualifier qualifier ->
-                        qualifier.timeFrameName == null
-                                ? qualifier.getStartUnit().name()
-                                : qualifier.timeFrameName;
-                    case SqlCharStringLiteral text -> text.getValueAs(String.class);
-                    default -> node.toString();
-                };
+        String name = unitName(node);
         DatePart part = DatePart.find(upper(name));
         return part == null
                 ? refuse(

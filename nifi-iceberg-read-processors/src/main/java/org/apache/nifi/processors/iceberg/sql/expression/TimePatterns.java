@@ -13,16 +13,23 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.IntPredicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
 /** The three languages of date and time patterns: Java's, strftime's and PostgreSQL's. Names are in English. */
 final class TimePatterns {
     private static final int LONGEST_PATTERN = 256;
-    private static final Pattern POSTGRES_SIGNS = Pattern.compile("YYYY|(?<!D)DD(?!D)|HH24|HH12|MI|Mon|\\bDay\\b");
+    private static final Pattern JAVA_LETTERS = Pattern.compile("'[^']*'|([A-Za-z])\\1*");
+
+    /** The runs of letters that people use in Java's language. Many others are valid, such as D for the day of the year. */
+    private static final Pattern USUAL_JAVA =
+            Pattern.compile("yy|yyyy|uuuu|M{1,4}|LLLL?|dd?|DDD|E{1,4}|HH?|hh?|kk?|mm?|ss?|S+|a|[Qq]{1,4}|[XxZz]+|VV");
+
+    private static final int FIRST_TWO_DIGIT_YEAR = 1969;
 
     private static final Map<String, String> PERCENT = table(
             "%Y uuuu",
@@ -50,30 +57,6 @@ final class TimePatterns {
             "%F uuuu-MM-dd",
             "%T HH:mm:ss",
             "%% %");
-    private static final Map<String, String> POSTGRES = table(
-            "YYYY uuuu",
-            "YY uu",
-            "Month MMMM",
-            "Mon MMM",
-            "MM MM",
-            "DDD DDD",
-            "DD dd",
-            "Day EEEE",
-            "Dy EEE",
-            "HH24 HH",
-            "HH12 hh",
-            "HH hh",
-            "MI mm",
-            "SS ss",
-            "MS SSS",
-            "US SSSSSS",
-            "FF3 SSS",
-            "FF6 SSSSSS",
-            "FF9 SSSSSSSSS",
-            "AM a",
-            "PM a",
-            "Q Q",
-            "OF xxx");
 
     /** The names that ExecuteSQL takes in place of a pattern. */
     private static final Map<String, DateTimeFormatter> NAMED = Map.ofEntries(
@@ -96,7 +79,7 @@ final class TimePatterns {
     private TimePatterns() {}
 
     /** Each entry is a token, a space, and the same in Java's language. A longer token comes before its prefix. */
-    private static Map<String, String> table(String... entries) {
+    static Map<String, String> table(String... entries) {
         Map<String, String> table = new LinkedHashMap<>();
         for (String entry : entries) {
             table.put(entry.substring(0, entry.indexOf(' ')), entry.substring(entry.indexOf(' ') + 1));
@@ -124,40 +107,63 @@ final class TimePatterns {
     }
 
     static DateTimeFormatter percent(String pattern) {
-        return translate(pattern, PERCENT, character -> character == '%');
-    }
-
-    /** PostgreSQL's language where the pattern has one of its tokens, and otherwise Java's. */
-    static DateTimeFormatter either(String pattern) {
-        return POSTGRES_SIGNS.matcher(pattern).find()
-                ? translate(pattern, POSTGRES, Character::isLetter)
-                : java(pattern);
-    }
-
-    private static DateTimeFormatter translate(String pattern, Map<String, String> tokens, IntPredicate startsToken) {
         DateTimeFormatterBuilder builder = builder();
-        boolean quoted = false;
         String rest = checked(pattern);
         while (!rest.isEmpty()) {
-            String token = quoted
-                    ? null
-                    : tokens.keySet().stream()
-                            .filter(rest::startsWith)
-                            .findFirst()
-                            .orElse(null);
-            char next = rest.charAt(0);
-            if (token != null) {
-                builder.appendPattern(tokens.get(token));
-            } else if (next == '"' && startsToken.test('A')) {
-                quoted = !quoted;
-            } else if (!quoted && startsToken.test(next)) {
+            String token = PERCENT.keySet().stream()
+                    .filter(rest::startsWith)
+                    .findFirst()
+                    .orElse(null);
+            if ("%y".equals(token)) {
+                builder.appendValueReduced(ChronoField.YEAR, 2, 2, FIRST_TWO_DIGIT_YEAR);
+            } else if (token != null) {
+                builder.appendPattern(PERCENT.get(token));
+            } else if (rest.startsWith("%")) {
                 throw invalid(pattern, "it has an unknown token at " + ValueErrors.quote(rest));
             } else {
-                builder.appendLiteral(next);
+                builder.appendLiteral(rest.charAt(0));
             }
             rest = rest.substring(token == null ? 1 : token.length());
         }
         return finish(builder);
+    }
+
+    /**
+     * TO_CHAR, TO_DATE and TO_TIMESTAMP take PostgreSQL's language in most engines, and Java's in Spark. A pattern runs if
+     * it makes sense in only one of them, or means the same in both.
+     */
+    static DateTimeFormatter either(String pattern, boolean parsing) {
+        PostgresPattern postgres = PostgresPattern.parse(checked(pattern));
+        boolean isPostgres = postgres != null && postgres.isPlausible();
+        List<String> runs = JAVA_LETTERS
+                .matcher(pattern)
+                .results()
+                .filter(run -> run.group(1) != null)
+                .map(MatchResult::group)
+                .toList();
+        String tokens = String.join(" ", runs).replace('y', 'u');
+        // Minutes stand beside hours or seconds, or alone.
+        boolean isJava = runs.stream().allMatch(USUAL_JAVA.asMatchPredicate())
+                && !pattern.contains("\"")
+                && !pattern.matches(".*[Hh](12|24).*")
+                && (!tokens.contains("m") || tokens.matches("m+|.*([Hhk] m|m s).*"));
+        if (postgres != null
+                && isPostgres
+                && isJava
+                && (!tokens.equals(postgres.tokens()) || (parsing && runs.contains("yy")))) {
+            throw invalid(
+                    pattern,
+                    "it means one thing in PostgreSQL and another in Spark. Write PostgreSQL's tokens in capitals, such as HH24, MI and DD, or use STRFTIME or STRPTIME");
+        }
+        if (isJava) {
+            return java(pattern);
+        }
+        if (postgres == null || !isPostgres || !postgres.isSupported()) {
+            throw invalid(
+                    pattern,
+                    "it is neither in PostgreSQL's language, such as YYYY-MM-DD HH24:MI:SS, with the tokens that are supported, nor in Java's, such as yyyy-MM-dd HH:mm:ss");
+        }
+        return finish(postgres.appendTo(builder(), parsing));
     }
 
     private static DateTimeFormatterBuilder builder() {

@@ -67,6 +67,12 @@ final class QueryValidator extends SqlValidatorImpl {
                         select.getQualify(),
                         select.getOrderList())
                 .forEach(clause -> forEachName(clause, name -> qualifyStruct(name, scope)));
+        // Calcite would prefer an alias here, where the engines that have QUALIFY prefer the column.
+        forEachName(select.getQualify(), name -> {
+            if (name.isSimple() && !name.isStar()) {
+                prepend(tablesWith(name, scope), name);
+            }
+        });
         if (select.getFrom() instanceof SqlJoin join) {
             Stream.of(select.getSelectList(), select.getWhere(), select.getGroup(), select.getWindowList())
                     .forEach(clause -> forEachName(clause, name -> qualifyShared(name, join)));
@@ -141,11 +147,13 @@ final class QueryValidator extends SqlValidatorImpl {
                 return;
             }
         }
-        prepend(
-                List.copyOf(scope.findQualifyingTableNames(
-                                name.names.getFirst(), name, getCatalogReader().nameMatcher())
-                        .keySet()),
-                name);
+        prepend(tablesWith(name, scope), name);
+    }
+
+    private List<String> tablesWith(SqlIdentifier name, SqlValidatorScope scope) {
+        return List.copyOf(scope.findQualifyingTableNames(
+                        name.names.getFirst(), name, getCatalogReader().nameMatcher())
+                .keySet());
     }
 
     /** Calcite finds a column of USING or NATURAL ambiguous in most clauses. */

@@ -1,41 +1,30 @@
 package org.apache.nifi.processors.iceberg.sql.plan;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
-import org.apache.calcite.sql.parser.impl.ParseException;
-import org.apache.calcite.sql.parser.impl.SqlParserImpl;
-import org.apache.calcite.sql.parser.impl.SqlParserImplConstants;
-import org.apache.calcite.sql.parser.impl.SqlParserImplTokenManager;
-import org.apache.calcite.sql.parser.impl.Token;
-import org.apache.calcite.sql.parser.impl.TokenMgrError;
 import org.apache.calcite.util.SourceStringReader;
+import org.apache.nifi.processors.iceberg.sql.grammar.ParseException;
+import org.apache.nifi.processors.iceberg.sql.grammar.QueryParser;
+import org.apache.nifi.processors.iceberg.sql.grammar.QueryParserConstants;
+import org.apache.nifi.processors.iceberg.sql.grammar.Token;
 
-/** Parses SQL with Calcite, after checking its size and settling which of its words are names. */
+/** Parses SQL with the grammar in src/main/grammar. */
 final class SqlText {
-    /** Finds names in back-ticks, by also matching everything else that a back-tick can be inside of. */
-    private static final Pattern QUOTED = Pattern.compile(
-            "\\b[eE]'(?:[^'\\\\]++|\\\\.)*+'|'[^']*+'|\"[^\"]*+\"|(?:--|//)[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z)|(?:`[^`]*+`)++",
-            Pattern.DOTALL);
 
-    private static final Pattern LEXICAL_ERROR = Pattern.compile("line (\\d+), column (\\d+)");
     private static final Set<String> QUERY_STARTS = Set.of("SELECT", "WITH", "VALUES", "(");
     private static final int MOST_EXPECTED = 6;
     private static final int LONGEST_NAME = 1_024;
 
-    private final SqlParserImpl parser;
-    private final List<Token> tokens = new ArrayList<>();
+    private final QueryParser parser;
+    private final List<Token> tokens;
 
     /** An instance parses once. */
     SqlText(String text) {
@@ -43,99 +32,21 @@ final class SqlText {
             throw QueryLimits.exceeded("characters", QueryLimits.CHARACTERS);
         }
         // The line break ends a comment in the last line, and gives empty text a position.
-        parser = (SqlParserImpl) SqlParserImpl.FACTORY.getParser(new SourceStringReader(withDoubleQuotes(text) + "\n"));
+        parser = (QueryParser) QueryParser.FACTORY.getParser(new SourceStringReader(text + "\n"));
         parser.setTabSize(1);
         parser.setQuotedCasing(Casing.UNCHANGED);
         parser.setUnquotedCasing(Casing.UNCHANGED);
         parser.setIdentifierMaxLength(LONGEST_NAME);
         parser.setConformance(new Dialect());
         parser.switchTo(SqlAbstractParserImpl.LexicalState.DQID);
-        readTokens();
-        checkSize();
-        IntervalText.splitUnits(tokens);
-        ReservedWords.quoteNames(tokens);
-        Iterator<Token> replay = tokens.iterator();
-        parser.token_source = new SqlParserImplTokenManager(null) {
-            @Override
-            public Token getNextToken() {
-                if (replay.hasNext()) {
-                    return replay.next();
-                }
-                Token end = Token.newToken(SqlParserImplConstants.EOF);
-                end.image = "";
-                return end;
-            }
-        };
-    }
-
-    private static String withDoubleQuotes(String text) {
-        return QUOTED.matcher(text).replaceAll(match -> {
-            String found = match.group();
-            return Matcher.quoteReplacement(
-                    found.startsWith("`")
-                            ? '"'
-                                    + found.substring(1, found.length() - 1)
-                                            .replace("``", "`")
-                                            .replace("\"", "\"\"")
-                                    + '"'
-                            : found);
-        });
-    }
-
-    private void readTokens() {
-        try {
-            do {
-                tokens.add(parser.token_source.getNextToken());
-            } while (tokens.getLast().kind != SqlParserImplConstants.EOF);
-        } catch (TokenMgrError unreadable) {
-            Matcher position = LEXICAL_ERROR.matcher(String.valueOf(unreadable.getMessage()));
-            boolean found = position.find();
-            throw SqlErrors.at(
-                    found ? Integer.parseInt(position.group(1)) : 1,
-                    found ? Integer.parseInt(position.group(2)) : 1,
-                    "a character that SQL does not use, or a quote or a comment that is not closed");
-        }
-        while (tokens.size() > 1 && tokens.get(tokens.size() - 2).kind == SqlParserImplConstants.SEMICOLON) {
-            tokens.remove(tokens.size() - 2);
-        }
-    }
-
-    private void checkSize() {
-        int words = 0;
-        int depth = 0;
-        int previous = SqlParserImplConstants.EOF;
-        for (Token token : tokens) {
-            switch (token.kind) {
-                case SqlParserImplConstants.LPAREN, SqlParserImplConstants.LBRACKET, SqlParserImplConstants.CASE ->
-                    depth++;
-                case SqlParserImplConstants.RPAREN, SqlParserImplConstants.RBRACKET, SqlParserImplConstants.END ->
-                    depth--;
-                case SqlParserImplConstants.COMMA,
-                        SqlParserImplConstants.QUOTED_STRING,
-                        SqlParserImplConstants.HOOK,
-                        SqlParserImplConstants.UNSIGNED_INTEGER_LITERAL,
-                        SqlParserImplConstants.DECIMAL_NUMERIC_LITERAL,
-                        SqlParserImplConstants.APPROX_NUMERIC_LITERAL,
-                        SqlParserImplConstants.DATE,
-                        SqlParserImplConstants.TIMESTAMP -> {}
-                default ->
-                    words += token.kind == SqlParserImplConstants.MINUS && previous == SqlParserImplConstants.COMMA
-                            ? 0
-                            : 1;
-            }
-            if (depth > QueryLimits.BRACKET_DEPTH) {
-                throw QueryLimits.exceeded("levels of brackets and CASE", QueryLimits.BRACKET_DEPTH);
-            }
-            previous = token.kind;
-        }
-        if (words > QueryLimits.WORDS) {
-            throw QueryLimits.exceeded("names, keywords and operators", QueryLimits.WORDS);
-        }
+        SqlTokens checked = new SqlTokens(parser.token_source);
+        parser.token_source = checked;
+        tokens = checked.all();
     }
 
     int parameterCount() {
         return (int) tokens.stream()
-                .filter(token -> token.kind == SqlParserImplConstants.HOOK)
+                .filter(token -> token.kind == QueryParserConstants.HOOK)
                 .count();
     }
 
@@ -154,7 +65,7 @@ final class SqlText {
 
     SqlNode condition() {
         for (Token token : tokens) {
-            if (token.kind == SqlParserImplConstants.SELECT || token.kind == SqlParserImplConstants.HOOK) {
+            if (token.kind == QueryParserConstants.SELECT || token.kind == QueryParserConstants.HOOK) {
                 throw SqlErrors.at(token.beginLine, token.beginColumn, "a filter cannot have subqueries or parameters");
             }
         }
@@ -182,7 +93,7 @@ final class SqlText {
                 .mapToInt(sequence -> sequence.length)
                 .max()
                 .orElse(1);
-        for (int step = 1; step < longest && token.next != null && token.kind != SqlParserImplConstants.EOF; step++) {
+        for (int step = 1; step < longest && token.next != null && token.kind != QueryParserConstants.EOF; step++) {
             token = token.next;
         }
         List<String> expected = Arrays.stream(failure.expectedTokenSequences)
@@ -191,7 +102,7 @@ final class SqlText {
                 .distinct()
                 .toList();
         String hint = "";
-        if (token.kind == SqlParserImplConstants.SEMICOLON) {
+        if (token.kind == QueryParserConstants.SEMICOLON) {
             hint = ". Only one statement is allowed";
         } else if (expected.size() <= MOST_EXPECTED) {
             hint = ". Expected " + String.join(" or ", expected);
@@ -202,6 +113,6 @@ final class SqlText {
     }
 
     private static String describe(Token token) {
-        return token.kind == SqlParserImplConstants.EOF ? "end of text" : "'" + token.image + "'";
+        return token.kind == QueryParserConstants.EOF ? "end of text" : "'" + token.image + "'";
     }
 }

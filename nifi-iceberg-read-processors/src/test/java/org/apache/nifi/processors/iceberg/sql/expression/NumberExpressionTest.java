@@ -87,7 +87,7 @@ class NumberExpressionTest {
                 CAST(3000000000 AS INTEGER) => ! Overflow in CAST
                 CAST(0.1e0 AS DECIMAL(20, 19)) => 0.1000000000000000000
                 CAST(CAST('NaN' AS DOUBLE) AS LONG) => ! Overflow in CAST
-                CAST(1e300 AS FLOAT) => ! Overflow in CAST
+                CAST(1e300 AS REAL) => ! Overflow in CAST
                 CAST(90071992547409.93 AS DOUBLE) => 9.007199254740994E13
                 CAST(99999999999999999999.5 AS DOUBLE) => 1.0E20
                 CAST(' 12 ' AS INTEGER) => 12

@@ -35,7 +35,7 @@ class OperatorLimitsTest {
             SELECT COUNT(*) FROM big l JOIN big r ON l.s = r.s | a join
             SELECT s, COUNT(*) FROM big GROUP BY s | an aggregation
             SELECT COUNT(DISTINCT s) FROM big | an aggregation
-            SELECT LISTAGG(s) FROM big | an aggregation
+            SELECT LISTAGG(s, ',') FROM big | an aggregation
             SELECT k, MAX(REPEAT(s, 200)) FROM big WHERE id < 5000 GROUP BY k | an aggregation
             SELECT s FROM big UNION SELECT s FROM a | UNION
             SELECT RANK() OVER (ORDER BY s) FROM big | a window

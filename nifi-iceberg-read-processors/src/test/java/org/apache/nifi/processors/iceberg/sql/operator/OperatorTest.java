@@ -178,7 +178,7 @@ class OperatorTest {
 
     @Test
     void summarisesValuesInOrder() {
-        assertThat(rows("SELECT MODE(v), LISTAGG(v), LISTAGG(v, '-') WITHIN GROUP (ORDER BY v), COUNTIF(v > 'a')"
+        assertThat(rows("SELECT MODE(v), LISTAGG(v, ','), LISTAGG(v, '-') WITHIN GROUP (ORDER BY v), COUNTIF(v > 'a')"
                         + " FROM (VALUES ('c'), ('b'), (NULL), ('c'), ('a'), ('b')) AS t(v)"))
                 .containsExactly(row("b", "c,b,c,a,b", "a-b-b-c-c", 4L));
         assertThat(rows("SELECT MODE(k), PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY k) FROM a WHERE k IS NULL"))

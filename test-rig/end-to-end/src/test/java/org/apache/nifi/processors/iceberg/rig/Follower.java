@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ final class Follower {
     private final Reading reading;
     private final Set<Delivery> tallied = new HashSet<>();
     private final Set<Change> delivered = new HashSet<>();
+    private final Map<String, List<JsonNode>> fragments = new HashMap<>();
     private long duplicates;
 
     /** @param mode new-rows or changes */
@@ -89,10 +91,21 @@ final class Follower {
     private void tally() {
         List<Delivery> fresh =
                 reading.output().flowFiles().stream().filter(tallied::add).toList();
-        for (JsonNode row : Reading.rows(fresh)) {
-            if (!delivered.add(new Change(
-                    row.path("_change_type").asText("INSERT"), row.get("id").asLong()))) {
-                duplicates++;
+        for (Delivery flowFile : fresh) {
+            List<JsonNode> rows = Reading.rows(List.of(flowFile));
+            List<JsonNode> earlier = fragments.put(
+                    flowFile.attribute("fragment.identifier") + " " + flowFile.attribute("fragment.index"), rows);
+            if (earlier != null) {
+                assertThat(rows).as("a repeated fragment").isEqualTo(earlier);
+                duplicates += rows.size();
+                continue;
+            }
+            for (JsonNode row : rows) {
+                Change change = new Change(
+                        row.path("_change_type").asText("INSERT"), row.get("id").asLong());
+                assertThat(delivered.add(change))
+                        .as("%s is new, as its fragment is", change)
+                        .isTrue();
             }
         }
     }

@@ -4,13 +4,17 @@ import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
 
 /** Sums doubles and keeps what each addition rounds away, so that the order of the rows hardly matters. */
 final class FloatingSum implements Accumulator {
-    private static final int WIDTH = 3;
+    private static final int WIDTH = 4;
     private static final int ERROR = 1;
     private static final int COUNT = 2;
+
+    /** Above 0 if a value was itself infinite or NaN. Otherwise such a sum is an overflow. */
+    private static final int NOT_FINITE = 3;
 
     private final Total total;
     private final Type type;
@@ -35,6 +39,9 @@ final class FloatingSum implements Accumulator {
         for (int row = 0; row < rows; row++) {
             if (nulls == null || !nulls[row]) {
                 add(WIDTH * groups[row], values[row], 1);
+                if (!Double.isFinite(values[row])) {
+                    states[WIDTH * groups[row] + NOT_FINITE] = 1;
+                }
             }
         }
     }
@@ -56,6 +63,7 @@ final class FloatingSum implements Accumulator {
             int other = WIDTH * from[i];
             add(WIDTH * into[i], others[other], others[other + COUNT]);
             states[WIDTH * into[i] + ERROR] += others[other + ERROR];
+            states[WIDTH * into[i] + NOT_FINITE] += others[other + NOT_FINITE];
         }
     }
 
@@ -66,6 +74,9 @@ final class FloatingSum implements Accumulator {
             long count = (long) states[state + COUNT];
             // After an infinity the error is NaN.
             double sum = states[state] + (Double.isFinite(states[state + ERROR]) ? states[state + ERROR] : 0);
+            if (!Double.isFinite(sum) && states[state + NOT_FINITE] == 0) {
+                throw IcebergReadException.data("A sum is out of range for DOUBLE");
+            }
             results.append(total.isNull(count) ? null : sum / (double) total.divisor(count));
         }
         return results.build();

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.operator.key;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.types.Type;
@@ -70,8 +71,8 @@ public final class OrderedBytes {
         switch (vector) {
             case BytesVector bytes -> writeBytes(bytes, row);
             case StructVector struct -> struct.fields().forEach(field -> writeNullable(field, row));
-            case ListVector list -> writeRange(List.of(list.elements()), list.offsets(), row);
-            case MapVector map -> writeRange(List.of(map.keys(), map.values()), map.offsets(), row);
+            case ListVector list -> writeElements(list, row);
+            case MapVector map -> writeEntries(map, row);
             case WideDecimalVector decimals ->
                 writeWide(decimals.read(row, wide).high(), wide.low());
             case LongVector decimals
@@ -81,11 +82,28 @@ public final class OrderedBytes {
         }
     }
 
-    private void writeRange(List<Vector> children, int[] offsets, int row) {
-        for (int child = offsets[row]; child < offsets[row + 1]; child++) {
-            for (Vector vector : children) {
-                writeNullable(vector, child);
+    /** In the order of their keys, since the order in which a map is stored is no part of its value. */
+    private void writeEntries(MapVector map, int row) {
+        int start = used;
+        List<byte[]> entries = new ArrayList<>();
+        for (int entry = map.offsets()[row]; entry < map.offsets()[row + 1]; entry++) {
+            writeNullable(map.keys(), entry);
+            writeNullable(map.values(), entry);
+            entries.add(Arrays.copyOfRange(data, start, used));
+            used = start;
+        }
+        entries.sort(Arrays::compareUnsigned);
+        for (byte[] entry : entries) {
+            for (byte part : entry) {
+                write(part);
             }
+        }
+        write(END);
+    }
+
+    private void writeElements(ListVector list, int row) {
+        for (int element = list.offsets()[row]; element < list.offsets()[row + 1]; element++) {
+            writeNullable(list.elements(), element);
         }
         write(END);
     }

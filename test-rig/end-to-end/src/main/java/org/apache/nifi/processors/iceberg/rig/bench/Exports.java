@@ -54,7 +54,8 @@ final class Exports {
     }
 
     List<Result> csv() throws IOException {
-        double seconds = export(lineitem, group -> Map.of("output-format", "csv"), allRows);
+        double seconds =
+                export(lineitem, group -> Map.of("output-format", "csv", "csv-neutralise-formulas", "false"), allRows);
         return List.of(new Result("Table to CSV", seconds, "DuckDB's COPY", copy(allRows, "CSV"), 0.75));
     }
 
