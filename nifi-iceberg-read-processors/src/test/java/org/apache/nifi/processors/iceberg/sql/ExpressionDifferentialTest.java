@@ -123,7 +123,7 @@ class ExpressionDifferentialTest {
             STARTS_WITH(s, k) OR ENDS_WITH(s, k)
             REGEXP_REPLACE(s, '[ab]+', '-') ~ REGEXP_REPLACE(s, '[ab]+', '-', 'g')
             MD5(k)
-            SPLIT(s, 'a')[$n]
+            SPLIT(s, 'a')[ABS($n) + 1]
             ARRAY[i, l][i] ~ CASE WHEN i > 0 THEN ARRAY[i, l][i] END
             dt + i
             dt - DATE '2000-01-01'
