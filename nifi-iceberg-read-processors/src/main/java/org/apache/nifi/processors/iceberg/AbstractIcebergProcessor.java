@@ -21,11 +21,12 @@ import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.processors.iceberg.catalog.CatalogOverrides;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
-import org.apache.nifi.processors.iceberg.flow.LazyCatalog;
-import org.apache.nifi.processors.iceberg.flow.Run;
-import org.apache.nifi.processors.iceberg.flow.Runs;
 import org.apache.nifi.processors.iceberg.flow.Verification;
+import org.apache.nifi.processors.iceberg.flow.run.LazyCatalog;
+import org.apache.nifi.processors.iceberg.flow.run.Run;
+import org.apache.nifi.processors.iceberg.flow.run.Runs;
 import org.apache.nifi.processors.iceberg.property.ExpressionLanguage;
+import org.apache.nifi.processors.iceberg.property.PropertyValues;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +69,7 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
                 .addValidator(ExpressionLanguage.ENVIRONMENT_RESOLVES)
                 .addValidator((subject, input, context) -> CatalogOverrides.refusal(catalogPropertyOf(name))
                         .or(() -> CatalogOverrides.unknown(catalogPropertyOf(name), getSupportedPropertyDescriptors()))
-                        .map(reason -> Typed.problem(subject, reason))
+                        .map(reason -> PropertyValues.problem(subject, reason))
                         .orElseGet(() -> new ValidationResult.Builder()
                                 .subject(subject)
                                 .valid(true)
@@ -86,7 +87,7 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
         Map<String, String> overrides = new HashMap<>();
         context.getProperties().forEach((property, value) -> {
             if (property.isDynamic() && value != null && isCatalogOverride(property.getName())) {
-                overrides.put(catalogPropertyOf(property.getName()), Typed.text(context, property));
+                overrides.put(catalogPropertyOf(property.getName()), PropertyValues.text(context, property));
             }
         });
         IcebergCatalogService service =

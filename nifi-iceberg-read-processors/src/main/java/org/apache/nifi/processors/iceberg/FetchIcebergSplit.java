@@ -19,15 +19,15 @@ import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
-import org.apache.nifi.processors.iceberg.flow.Attributes;
-import org.apache.nifi.processors.iceberg.flow.OutputSettings;
-import org.apache.nifi.processors.iceberg.flow.Relationships;
-import org.apache.nifi.processors.iceberg.flow.Run;
-import org.apache.nifi.processors.iceberg.flow.SplitFetch;
-import org.apache.nifi.processors.iceberg.flow.TableRequest;
 import org.apache.nifi.processors.iceberg.flow.Verification;
-import org.apache.nifi.processors.iceberg.plan.SplitResolver;
-import org.apache.nifi.processors.iceberg.plan.TimeTravel;
+import org.apache.nifi.processors.iceberg.flow.output.OutputSettings;
+import org.apache.nifi.processors.iceberg.flow.run.Attributes;
+import org.apache.nifi.processors.iceberg.flow.run.Relationships;
+import org.apache.nifi.processors.iceberg.flow.run.Run;
+import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
+import org.apache.nifi.processors.iceberg.flow.table.FetchTrigger;
+import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
+import org.apache.nifi.processors.iceberg.plan.scan.SplitResolver;
 
 @Tags({"iceberg", "table", "lakehouse", "fetch", "split", "cluster", "parquet", "record"})
 @CapabilityDescription(
@@ -35,22 +35,22 @@ import org.apache.nifi.processors.iceberg.plan.TimeTravel;
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 @SupportsSensitiveDynamicProperties
 @DynamicProperty(
-        name = Manual.OVERRIDE_NAME,
-        value = Manual.OVERRIDE_VALUE,
-        description = Manual.OVERRIDE,
+        name = Descriptions.OVERRIDE_NAME,
+        value = Descriptions.OVERRIDE_VALUE,
+        description = Descriptions.OVERRIDE,
         expressionLanguageScope = ExpressionLanguageScope.ENVIRONMENT)
 @WritesAttributes({
-    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = Manual.RECORD_COUNT),
-    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Manual.MIME_TYPE),
-    @WritesAttribute(attribute = Attributes.FILENAME, description = Manual.FILENAME),
-    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Manual.NAMESPACE),
-    @WritesAttribute(attribute = Attributes.TABLE, description = Manual.TABLE),
-    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Manual.SNAPSHOT_ID),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Manual.FRAGMENT_ID),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Manual.FRAGMENT_INDEX),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Manual.FRAGMENT_COUNT),
-    @WritesAttribute(attribute = Attributes.READ_ERROR, description = Manual.ERROR),
-    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Manual.ERROR_KIND)
+    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = Descriptions.RECORD_COUNT),
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Descriptions.MIME_TYPE),
+    @WritesAttribute(attribute = Attributes.FILENAME, description = Descriptions.FILENAME),
+    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Descriptions.NAMESPACE),
+    @WritesAttribute(attribute = Attributes.TABLE, description = Descriptions.TABLE),
+    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Descriptions.SNAPSHOT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Descriptions.FRAGMENT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Descriptions.FRAGMENT_INDEX),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Descriptions.FRAGMENT_COUNT),
+    @WritesAttribute(attribute = Attributes.READ_ERROR, description = Descriptions.ERROR),
+    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Descriptions.ERROR_KIND)
 })
 @UseCase(
         description = "Read changes on all nodes, and put them back in order.",
@@ -79,7 +79,7 @@ public final class FetchIcebergSplit extends AbstractIcebergProcessor {
     Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
         SplitResolver resolver = new SplitResolver();
         OutputSettings output = OutputProperties.of(context);
-        return run -> new SplitFetch(run, catalog, resolver, output).fetchNext();
+        return run -> new FetchTrigger(run, catalog, resolver, output).fetchNext();
     }
 
     /** The processor names no table, so Verify goes on only if it is given a split's attributes. */

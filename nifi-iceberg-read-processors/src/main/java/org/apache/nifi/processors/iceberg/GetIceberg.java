@@ -29,12 +29,12 @@ import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
-import org.apache.nifi.processors.iceberg.flow.Attributes;
-import org.apache.nifi.processors.iceberg.flow.OutputSettings;
-import org.apache.nifi.processors.iceberg.flow.Relationships;
-import org.apache.nifi.processors.iceberg.flow.Run;
-import org.apache.nifi.processors.iceberg.flow.TableReads;
 import org.apache.nifi.processors.iceberg.flow.Verification;
+import org.apache.nifi.processors.iceberg.flow.output.OutputSettings;
+import org.apache.nifi.processors.iceberg.flow.run.Attributes;
+import org.apache.nifi.processors.iceberg.flow.run.Relationships;
+import org.apache.nifi.processors.iceberg.flow.run.Run;
+import org.apache.nifi.processors.iceberg.flow.table.ReadTrigger;
 
 @Tags({
     "iceberg",
@@ -58,34 +58,34 @@ import org.apache.nifi.processors.iceberg.flow.Verification;
 // Started at a full queue, it would otherwise miss its trigger, and a paused read would wait for the next one.
 @TriggerWhenAnyDestinationAvailable
 @DefaultSchedule(period = "1 min")
-@Stateful(scopes = Scope.CLUSTER, description = Manual.STATE)
+@Stateful(scopes = Scope.CLUSTER, description = Descriptions.STATE)
 @SupportsSensitiveDynamicProperties
 @DynamicProperty(
-        name = Manual.OVERRIDE_NAME,
-        value = Manual.OVERRIDE_VALUE,
-        description = Manual.OVERRIDE,
+        name = Descriptions.OVERRIDE_NAME,
+        value = Descriptions.OVERRIDE_VALUE,
+        description = Descriptions.OVERRIDE,
         expressionLanguageScope = ExpressionLanguageScope.ENVIRONMENT)
 @WritesAttributes({
-    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = Manual.RECORD_COUNT),
-    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Manual.MIME_TYPE),
-    @WritesAttribute(attribute = Attributes.FILENAME, description = Manual.FILENAME),
-    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Manual.NAMESPACE),
-    @WritesAttribute(attribute = Attributes.TABLE, description = Manual.TABLE),
-    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Manual.SNAPSHOT_ID),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Manual.FRAGMENT_ID),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Manual.FRAGMENT_INDEX),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Manual.FRAGMENT_COUNT),
-    @WritesAttribute(attribute = Attributes.PUSHDOWN_FILTER, description = Manual.PUSHDOWN_FILTER),
-    @WritesAttribute(attribute = Attributes.PUSHDOWN_COLUMNS, description = Manual.PUSHDOWN_COLUMNS),
-    @WritesAttribute(attribute = Attributes.RESULT_FILES, description = Manual.RESULT_FILES),
-    @WritesAttribute(attribute = Attributes.SKIPPED_FILES, description = Manual.SKIPPED_FILES),
-    @WritesAttribute(attribute = Attributes.SKIPPED_MANIFESTS, description = Manual.SKIPPED_MANIFESTS),
-    @WritesAttribute(attribute = Attributes.SNAPSHOTS_BEHIND, description = Manual.SNAPSHOTS_BEHIND),
-    @WritesAttribute(attribute = Attributes.HISTORY_GAP, description = Manual.HISTORY_GAP),
-    @WritesAttribute(attribute = Attributes.HISTORY_GAP_REASON, description = Manual.HISTORY_GAP_REASON),
-    @WritesAttribute(attribute = Attributes.READ_ERROR, description = Manual.ERROR),
-    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Manual.ERROR_KIND),
-    @WritesAttribute(attribute = Attributes.ROWS_DELIVERED, description = Manual.ROWS_DELIVERED)
+    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = Descriptions.RECORD_COUNT),
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Descriptions.MIME_TYPE),
+    @WritesAttribute(attribute = Attributes.FILENAME, description = Descriptions.FILENAME),
+    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Descriptions.NAMESPACE),
+    @WritesAttribute(attribute = Attributes.TABLE, description = Descriptions.TABLE),
+    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Descriptions.SNAPSHOT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Descriptions.FRAGMENT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Descriptions.FRAGMENT_INDEX),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Descriptions.FRAGMENT_COUNT),
+    @WritesAttribute(attribute = Attributes.PUSHDOWN_FILTER, description = Descriptions.PUSHDOWN_FILTER),
+    @WritesAttribute(attribute = Attributes.PUSHDOWN_COLUMNS, description = Descriptions.PUSHDOWN_COLUMNS),
+    @WritesAttribute(attribute = Attributes.RESULT_FILES, description = Descriptions.RESULT_FILES),
+    @WritesAttribute(attribute = Attributes.SKIPPED_FILES, description = Descriptions.SKIPPED_FILES),
+    @WritesAttribute(attribute = Attributes.SKIPPED_MANIFESTS, description = Descriptions.SKIPPED_MANIFESTS),
+    @WritesAttribute(attribute = Attributes.SNAPSHOTS_BEHIND, description = Descriptions.SNAPSHOTS_BEHIND),
+    @WritesAttribute(attribute = Attributes.HISTORY_GAP, description = Descriptions.HISTORY_GAP),
+    @WritesAttribute(attribute = Attributes.HISTORY_GAP_REASON, description = Descriptions.HISTORY_GAP_REASON),
+    @WritesAttribute(attribute = Attributes.READ_ERROR, description = Descriptions.ERROR),
+    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Descriptions.ERROR_KIND),
+    @WritesAttribute(attribute = Attributes.ROWS_DELIVERED, description = Descriptions.ROWS_DELIVERED)
 })
 @UseCase(
         description = "Export a table once.",
@@ -133,7 +133,7 @@ public final class GetIceberg extends AbstractIcebergProcessor {
     Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
         ReadProperties request = new ReadProperties(context, TableProperties.FIXED);
         OutputSettings output = OutputProperties.of(context);
-        return run -> new TableReads(run, catalog, Clock.systemUTC()).emitRows(request, output);
+        return run -> new ReadTrigger(run, catalog, Clock.systemUTC()).emitRows(request, output);
     }
 
     @Override

@@ -30,11 +30,11 @@ import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
-import org.apache.nifi.processors.iceberg.flow.Attributes;
-import org.apache.nifi.processors.iceberg.flow.Relationships;
-import org.apache.nifi.processors.iceberg.flow.Run;
-import org.apache.nifi.processors.iceberg.flow.TableReads;
 import org.apache.nifi.processors.iceberg.flow.Verification;
+import org.apache.nifi.processors.iceberg.flow.run.Attributes;
+import org.apache.nifi.processors.iceberg.flow.run.Relationships;
+import org.apache.nifi.processors.iceberg.flow.run.Run;
+import org.apache.nifi.processors.iceberg.flow.table.ReadTrigger;
 
 @Tags({"iceberg", "table", "lakehouse", "list", "split", "cluster", "cdc", "changes"})
 @CapabilityDescription(
@@ -42,25 +42,25 @@ import org.apache.nifi.processors.iceberg.flow.Verification;
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @TriggerSerially
 @DefaultSchedule(period = "1 min")
-@Stateful(scopes = Scope.CLUSTER, description = Manual.STATE)
+@Stateful(scopes = Scope.CLUSTER, description = Descriptions.STATE)
 @SupportsSensitiveDynamicProperties
 @DynamicProperty(
-        name = Manual.OVERRIDE_NAME,
-        value = Manual.OVERRIDE_VALUE,
-        description = Manual.OVERRIDE,
+        name = Descriptions.OVERRIDE_NAME,
+        value = Descriptions.OVERRIDE_VALUE,
+        description = Descriptions.OVERRIDE,
         expressionLanguageScope = ExpressionLanguageScope.ENVIRONMENT)
 @WritesAttributes({
     @WritesAttribute(
             attribute = Attributes.RECORD_COUNT,
             description = "1, for the one split that the FlowFile holds."),
-    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Manual.MIME_TYPE),
-    @WritesAttribute(attribute = Attributes.FILENAME, description = Manual.FILENAME),
-    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Manual.NAMESPACE),
-    @WritesAttribute(attribute = Attributes.TABLE, description = Manual.TABLE),
-    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Manual.SNAPSHOT_ID),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Manual.FRAGMENT_ID),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Manual.FRAGMENT_INDEX),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Manual.FRAGMENT_COUNT),
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Descriptions.MIME_TYPE),
+    @WritesAttribute(attribute = Attributes.FILENAME, description = Descriptions.FILENAME),
+    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Descriptions.NAMESPACE),
+    @WritesAttribute(attribute = Attributes.TABLE, description = Descriptions.TABLE),
+    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Descriptions.SNAPSHOT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Descriptions.FRAGMENT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Descriptions.FRAGMENT_INDEX),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Descriptions.FRAGMENT_COUNT),
     @WritesAttribute(
             attribute = Attributes.READ_ID,
             description = "The read's fragment.identifier, under a name that FetchIcebergSplit never replaces."),
@@ -73,16 +73,16 @@ import org.apache.nifi.processors.iceberg.flow.Verification;
             attribute = Attributes.ORDER_INDEX,
             description =
                     "EnforceOrder's Order Attribute: it counts the splits from 0 across commits, deletes before inserts."),
-    @WritesAttribute(attribute = Attributes.PUSHDOWN_FILTER, description = Manual.PUSHDOWN_FILTER),
-    @WritesAttribute(attribute = Attributes.PUSHDOWN_COLUMNS, description = Manual.PUSHDOWN_COLUMNS),
-    @WritesAttribute(attribute = Attributes.RESULT_FILES, description = Manual.RESULT_FILES),
-    @WritesAttribute(attribute = Attributes.SKIPPED_FILES, description = Manual.SKIPPED_FILES),
-    @WritesAttribute(attribute = Attributes.SKIPPED_MANIFESTS, description = Manual.SKIPPED_MANIFESTS),
-    @WritesAttribute(attribute = Attributes.SNAPSHOTS_BEHIND, description = Manual.SNAPSHOTS_BEHIND),
-    @WritesAttribute(attribute = Attributes.HISTORY_GAP, description = Manual.HISTORY_GAP),
-    @WritesAttribute(attribute = Attributes.HISTORY_GAP_REASON, description = Manual.HISTORY_GAP_REASON),
-    @WritesAttribute(attribute = Attributes.READ_ERROR, description = Manual.ERROR),
-    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Manual.ERROR_KIND)
+    @WritesAttribute(attribute = Attributes.PUSHDOWN_FILTER, description = Descriptions.PUSHDOWN_FILTER),
+    @WritesAttribute(attribute = Attributes.PUSHDOWN_COLUMNS, description = Descriptions.PUSHDOWN_COLUMNS),
+    @WritesAttribute(attribute = Attributes.RESULT_FILES, description = Descriptions.RESULT_FILES),
+    @WritesAttribute(attribute = Attributes.SKIPPED_FILES, description = Descriptions.SKIPPED_FILES),
+    @WritesAttribute(attribute = Attributes.SKIPPED_MANIFESTS, description = Descriptions.SKIPPED_MANIFESTS),
+    @WritesAttribute(attribute = Attributes.SNAPSHOTS_BEHIND, description = Descriptions.SNAPSHOTS_BEHIND),
+    @WritesAttribute(attribute = Attributes.HISTORY_GAP, description = Descriptions.HISTORY_GAP),
+    @WritesAttribute(attribute = Attributes.HISTORY_GAP_REASON, description = Descriptions.HISTORY_GAP_REASON),
+    @WritesAttribute(attribute = Attributes.READ_ERROR, description = Descriptions.ERROR),
+    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Descriptions.ERROR_KIND)
 })
 @MultiProcessorUseCase(
         description = "Export a large table on all the nodes of a cluster.",
@@ -137,7 +137,7 @@ public final class ListIcebergSplits extends AbstractIcebergProcessor {
     Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
         ReadProperties request = new ReadProperties(context, TableProperties.FROM_ATTRIBUTES);
         long splitBytes = context.getProperty(SPLIT_SIZE).asDataSize(DataUnit.B).longValue();
-        return run -> new TableReads(run, catalog, Clock.systemUTC()).emitSplits(request, splitBytes);
+        return run -> new ReadTrigger(run, catalog, Clock.systemUTC()).emitSplits(request, splitBytes);
     }
 
     @Override

@@ -4,8 +4,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
-import org.apache.nifi.processors.iceberg.flow.OutputFormat;
-import org.apache.nifi.processors.iceberg.flow.OutputSettings;
+import org.apache.nifi.processors.iceberg.flow.output.OutputFormat;
+import org.apache.nifi.processors.iceberg.flow.output.OutputSettings;
+import org.apache.nifi.processors.iceberg.property.AllowableValues;
+import org.apache.nifi.processors.iceberg.property.PropertyValues;
 import org.apache.nifi.processors.iceberg.record.TemporalValues;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
 
@@ -14,7 +16,7 @@ final class OutputProperties {
     /** Each thread holds a row group's pages and some batches, and a default must not exhaust a small heap. */
     private static final long HEAP_BYTES_PER_THREAD = 96L << 20;
 
-    private static final Choices<Function<PropertyContext, OutputFormat>> FORMATS = new Choices<
+    private static final AllowableValues<Function<PropertyContext, OutputFormat>> FORMATS = new AllowableValues<
                     Function<PropertyContext, OutputFormat>>()
             .add(
                     "record-writer",
@@ -38,7 +40,7 @@ final class OutputProperties {
                     context -> new OutputFormat.Parquet(),
                     "A Parquet file. Row groups are copied without decoding where that is exact.");
 
-    private static final Choices<TemporalValues> TEMPORALS = new Choices<TemporalValues>()
+    private static final AllowableValues<TemporalValues> TEMPORALS = new AllowableValues<TemporalValues>()
             .add(
                     "iso-text",
                     "ISO-8601 Text",
@@ -79,20 +81,22 @@ final class OutputProperties {
             .dependsOn(OUTPUT_FORMAT, "csv")
             .build();
 
-    private static final PropertyDescriptor MAX_ROWS = Typed.property(
-                    "max-rows-per-flowfile", "Max Rows per FlowFile", Typed::count)
+    private static final PropertyDescriptor MAX_ROWS = PropertyValues.property(
+                    "max-rows-per-flowfile", "Max Rows per FlowFile", PropertyValues::count)
             .description(
                     "A result with more rows is cut into several FlowFiles, which carry fragment attributes. 0 means no limit.")
             .required(true)
             .defaultValue("1000000")
             .build();
 
-    private static final PropertyDescriptor READ_THREADS = Typed.property("read-threads", "Read Threads", Typed::count)
+    private static final PropertyDescriptor READ_THREADS = PropertyValues.property(
+                    "read-threads", "Read Threads", PropertyValues::count)
             .description(
                     "How many threads read and encode for each task. The default is the number of cores, but at most one for each 96 MB of heap.")
             .build();
 
-    private static final PropertyDescriptor VECTORISED = Typed.flag("vectorised-reader", "Vectorised Reader", true)
+    private static final PropertyDescriptor VECTORISED = PropertyValues.flag(
+                    "vectorised-reader", "Vectorised Reader", true)
             .description(
                     "Whether to decode Parquet straight into columns. If false, every file is read row by row with Iceberg's own readers, which is slower and gives the same rows.")
             .build();
@@ -103,7 +107,7 @@ final class OutputProperties {
     private OutputProperties() {}
 
     static OutputSettings of(PropertyContext context) {
-        int mostRows = Typed.count(Typed.text(context, MAX_ROWS));
+        int mostRows = PropertyValues.count(PropertyValues.text(context, MAX_ROWS));
         // A Record Writer counts its records in an int.
         return new OutputSettings(
                 FORMATS.of(context, OUTPUT_FORMAT).apply(context),
@@ -112,8 +116,8 @@ final class OutputProperties {
     }
 
     static int threads(PropertyContext context) {
-        String text = Typed.text(context, READ_THREADS);
-        int threads = text.isEmpty() ? 0 : Typed.count(text);
+        String text = PropertyValues.text(context, READ_THREADS);
+        int threads = text.isEmpty() ? 0 : PropertyValues.count(text);
         Runtime runtime = Runtime.getRuntime();
         return threads > 0
                 ? threads

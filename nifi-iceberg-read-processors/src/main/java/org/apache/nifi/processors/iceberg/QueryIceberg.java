@@ -34,15 +34,16 @@ import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
-import org.apache.nifi.processors.iceberg.flow.Attributes;
-import org.apache.nifi.processors.iceberg.flow.NamedQuery;
-import org.apache.nifi.processors.iceberg.flow.Queries;
-import org.apache.nifi.processors.iceberg.flow.QuerySettings;
-import org.apache.nifi.processors.iceberg.flow.Relationships;
-import org.apache.nifi.processors.iceberg.flow.Run;
-import org.apache.nifi.processors.iceberg.flow.TableRequest;
 import org.apache.nifi.processors.iceberg.flow.Verification;
-import org.apache.nifi.processors.iceberg.plan.TimeTravel;
+import org.apache.nifi.processors.iceberg.flow.query.NamedQuery;
+import org.apache.nifi.processors.iceberg.flow.query.QuerySettings;
+import org.apache.nifi.processors.iceberg.flow.query.QueryTrigger;
+import org.apache.nifi.processors.iceberg.flow.run.Attributes;
+import org.apache.nifi.processors.iceberg.flow.run.Relationships;
+import org.apache.nifi.processors.iceberg.flow.run.Run;
+import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
+import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
+import org.apache.nifi.processors.iceberg.property.PropertyValues;
 import org.apache.nifi.processors.iceberg.sql.SqlQuery;
 import org.jspecify.annotations.Nullable;
 
@@ -61,8 +62,8 @@ import org.jspecify.annotations.Nullable;
             expressionLanguageScope = ExpressionLanguageScope.ENVIRONMENT),
     @DynamicProperty(
             name = "catalog. and then a catalog property, such as catalog.s3.endpoint",
-            value = Manual.OVERRIDE_VALUE,
-            description = Manual.OVERRIDE,
+            value = Descriptions.OVERRIDE_VALUE,
+            description = Descriptions.OVERRIDE,
             expressionLanguageScope = ExpressionLanguageScope.ENVIRONMENT)
 })
 @DynamicRelationship(name = "The name of a query's property", description = "The rows of that query.")
@@ -81,26 +82,26 @@ import org.jspecify.annotations.Nullable;
 })
 @WritesAttributes({
     @WritesAttribute(attribute = Attributes.QUERY, description = "The name of the query."),
-    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = Manual.RECORD_COUNT),
-    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Manual.MIME_TYPE),
-    @WritesAttribute(attribute = Attributes.FILENAME, description = Manual.FILENAME),
-    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Manual.NAMESPACE),
-    @WritesAttribute(attribute = Attributes.TABLE, description = Manual.TABLE),
-    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Manual.SNAPSHOT_ID),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Manual.FRAGMENT_ID),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Manual.FRAGMENT_INDEX),
-    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Manual.FRAGMENT_COUNT),
+    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = Descriptions.RECORD_COUNT),
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = Descriptions.MIME_TYPE),
+    @WritesAttribute(attribute = Attributes.FILENAME, description = Descriptions.FILENAME),
+    @WritesAttribute(attribute = Attributes.NAMESPACE, description = Descriptions.NAMESPACE),
+    @WritesAttribute(attribute = Attributes.TABLE, description = Descriptions.TABLE),
+    @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Descriptions.SNAPSHOT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Descriptions.FRAGMENT_ID),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Descriptions.FRAGMENT_INDEX),
+    @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Descriptions.FRAGMENT_COUNT),
     @WritesAttribute(
             attribute = Attributes.SNAPSHOT_IDS,
             description = "A JSON object with the snapshot of each table that the run has read."),
-    @WritesAttribute(attribute = Attributes.PUSHDOWN_FILTER, description = Manual.PUSHDOWN_FILTER),
-    @WritesAttribute(attribute = Attributes.PUSHDOWN_COLUMNS, description = Manual.PUSHDOWN_COLUMNS),
-    @WritesAttribute(attribute = Attributes.RESULT_FILES, description = Manual.RESULT_FILES),
-    @WritesAttribute(attribute = Attributes.SKIPPED_FILES, description = Manual.SKIPPED_FILES),
-    @WritesAttribute(attribute = Attributes.SKIPPED_MANIFESTS, description = Manual.SKIPPED_MANIFESTS),
-    @WritesAttribute(attribute = Attributes.QUERY_ERROR, description = Manual.ERROR),
-    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Manual.ERROR_KIND),
-    @WritesAttribute(attribute = Attributes.ROWS_DELIVERED, description = Manual.ROWS_DELIVERED)
+    @WritesAttribute(attribute = Attributes.PUSHDOWN_FILTER, description = Descriptions.PUSHDOWN_FILTER),
+    @WritesAttribute(attribute = Attributes.PUSHDOWN_COLUMNS, description = Descriptions.PUSHDOWN_COLUMNS),
+    @WritesAttribute(attribute = Attributes.RESULT_FILES, description = Descriptions.RESULT_FILES),
+    @WritesAttribute(attribute = Attributes.SKIPPED_FILES, description = Descriptions.SKIPPED_FILES),
+    @WritesAttribute(attribute = Attributes.SKIPPED_MANIFESTS, description = Descriptions.SKIPPED_MANIFESTS),
+    @WritesAttribute(attribute = Attributes.QUERY_ERROR, description = Descriptions.ERROR),
+    @WritesAttribute(attribute = Attributes.ERROR_KIND, description = Descriptions.ERROR_KIND),
+    @WritesAttribute(attribute = Attributes.ROWS_DELIVERED, description = Descriptions.ROWS_DELIVERED)
 })
 @UseCase(
         description = "Emit a report from a table on a schedule.",
@@ -140,7 +141,7 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
         if (isCatalogOverride(name)) {
             return super.getSupportedDynamicPropertyDescriptor(name);
         }
-        return Typed.property(name, name, SqlQuery::parse)
+        return PropertyValues.property(name, name, SqlQuery::parse)
                 .description("A SELECT whose rows go to the relationship '%s'.".formatted(name))
                 .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
                 .dynamic(true)
@@ -184,14 +185,14 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
         List<ValidationResult> problems = new ArrayList<>(TABLES.validate(context));
         List<PropertyDescriptor> queries = queriesAmong(context.getProperties());
         if (queries.isEmpty()) {
-            problems.add(Typed.problem(
+            problems.add(PropertyValues.problem(
                     "Queries",
                     "there is none. Add a property whose name is a relationship and whose value is a SELECT"));
         }
         queries.stream()
                 .filter(query -> FIXED_RELATIONSHIPS.contains(relationshipOf(query)))
                 .forEach(query -> problems.add(
-                        Typed.problem(query.getName(), "a query cannot take the name of this relationship")));
+                        PropertyValues.problem(query.getName(), "a query cannot take the name of this relationship")));
         return problems;
     }
 
@@ -208,7 +209,7 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
         Map<String, SqlQuery> current = new ConcurrentHashMap<>();
         List<NamedQuery> queries = new ArrayList<>();
         for (PropertyDescriptor property : queriesAmong(context.getProperties())) {
-            String text = Typed.text(context, property);
+            String text = PropertyValues.text(context, property);
             Optional.ofNullable(earlier.get(text)).ifPresent(same -> current.put(text, same));
             queries.add(new NamedQuery(relationshipOf(property), () -> current.computeIfAbsent(text, SqlQuery::parse)));
         }
@@ -219,11 +220,11 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
     @Override
     Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
         QuerySettings limits = QueryProperties.of(context);
-        Queries.Request request = new Queries.Request(
+        QueryTrigger.Request request = new QueryTrigger.Request(
                 attributes -> TABLES.table(context, attributes),
                 attributes -> TABLES.version(context, attributes),
                 () -> queries(context));
-        return run -> new Queries(run, catalog, limits, Clock.systemUTC()).answer(request);
+        return run -> new QueryTrigger(run, catalog, limits, Clock.systemUTC()).answer(request);
     }
 
     @Override

@@ -9,8 +9,9 @@ import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.flow.QuerySettings;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryPool;
+import org.apache.nifi.processors.iceberg.flow.query.QuerySettings;
+import org.apache.nifi.processors.iceberg.memory.MemoryPool;
+import org.apache.nifi.processors.iceberg.property.PropertyValues;
 
 /** The properties that say how QueryIceberg runs its queries. */
 final class QueryProperties {
@@ -20,7 +21,7 @@ final class QueryProperties {
 
     private static final Pattern SHARE = Pattern.compile("(\\d{1,3})\\s*%");
 
-    private static final PropertyDescriptor INCLUDE_EMPTY = Typed.flag(
+    private static final PropertyDescriptor INCLUDE_EMPTY = PropertyValues.flag(
                     "include-zero-record-flowfiles", "Include Zero Record FlowFiles", true)
             .description("Whether a query without rows gives an empty FlowFile.")
             .build();
@@ -35,7 +36,7 @@ final class QueryProperties {
             .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
             .build();
 
-    private static final PropertyDescriptor MEMORY_LIMIT = Typed.property(
+    private static final PropertyDescriptor MEMORY_LIMIT = PropertyValues.property(
                     "query-memory-limit", "Query Memory Limit", QueryProperties::bytes)
             .description(
                     "The heap that the sorts, joins and aggregations of this processor's running queries may hold together: a size such as 200 MB, or a share of the heap. A query that needs more fails. The queries of all processors together never get more than 50%.")
@@ -51,7 +52,7 @@ final class QueryProperties {
         return new QuerySettings(
                 TableProperties.zone(context),
                 context.getProperty(TIMEOUT).asDuration(),
-                ALL_QUERIES.limitedTo(bytes(Typed.text(context, MEMORY_LIMIT))),
+                ALL_QUERIES.limitedTo(bytes(PropertyValues.text(context, MEMORY_LIMIT))),
                 context.getProperty(INCLUDE_EMPTY).asBoolean(),
                 OutputProperties.of(context));
     }

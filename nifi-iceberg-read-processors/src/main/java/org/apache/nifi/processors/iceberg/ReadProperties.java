@@ -11,21 +11,23 @@ import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processor.ProcessContext;
-import org.apache.nifi.processors.iceberg.flow.TableReads;
-import org.apache.nifi.processors.iceberg.flow.TableRequest;
 import org.apache.nifi.processors.iceberg.flow.Verification;
-import org.apache.nifi.processors.iceberg.plan.Columns;
-import org.apache.nifi.processors.iceberg.plan.GapPolicy;
-import org.apache.nifi.processors.iceberg.plan.ReadMode;
-import org.apache.nifi.processors.iceberg.plan.ReadSettings;
-import org.apache.nifi.processors.iceberg.plan.Start;
-import org.apache.nifi.processors.iceberg.plan.Times;
+import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
+import org.apache.nifi.processors.iceberg.flow.table.ReadTrigger;
+import org.apache.nifi.processors.iceberg.name.Columns;
+import org.apache.nifi.processors.iceberg.name.Times;
+import org.apache.nifi.processors.iceberg.plan.follow.GapPolicy;
+import org.apache.nifi.processors.iceberg.plan.follow.ReadMode;
+import org.apache.nifi.processors.iceberg.plan.follow.ReadSettings;
+import org.apache.nifi.processors.iceberg.plan.follow.Start;
+import org.apache.nifi.processors.iceberg.property.AllowableValues;
+import org.apache.nifi.processors.iceberg.property.PropertyValues;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;
 import org.apache.nifi.processors.iceberg.sql.SqlCondition;
 
 /** The properties of a planned read, which GetIceberg and ListIcebergSplits share. */
-final class ReadProperties implements TableReads.Request {
-    private static final Choices<ReadMode> MODES = new Choices<ReadMode>()
+final class ReadProperties implements ReadTrigger.Request {
+    private static final AllowableValues<ReadMode> MODES = new AllowableValues<ReadMode>()
             .add("snapshot", "Snapshot", ReadMode.SNAPSHOT, "The whole table, each time that the processor runs.")
             .add(
                     "snapshot-on-change",
@@ -43,7 +45,7 @@ final class ReadProperties implements TableReads.Request {
                     ReadMode.CHANGES,
                     "Each commit's net deletes, then its inserts, with the columns _change_type, _commit_snapshot_id and _commit_timestamp.");
 
-    private static final Choices<Function<ProcessContext, Start>> STARTS = new Choices<
+    private static final AllowableValues<Function<ProcessContext, Start>> STARTS = new AllowableValues<
                     Function<ProcessContext, Start>>()
             .add("table", "Whole Table", context -> new Start.WholeTable(), "The table as it is, then what follows.")
             .add("latest", "Latest", context -> new Start.Latest(), "Only what follows the current snapshot.")
@@ -55,7 +57,7 @@ final class ReadProperties implements TableReads.Request {
             .add("snapshot", "After Snapshot", ReadProperties::afterSnapshot, "The commits after Start Snapshot ID.")
             .add("time", "After Time", ReadProperties::afterTime, "The commits after Start Time.");
 
-    private static final Choices<GapPolicy> GAPS = new Choices<GapPolicy>()
+    private static final AllowableValues<GapPolicy> GAPS = new AllowableValues<GapPolicy>()
             .add("fail", "Fail", GapPolicy.FAIL, "Fails on each run, keeps the cursor, and says how to go on.")
             .add(
                     "reload",
@@ -68,7 +70,7 @@ final class ReadProperties implements TableReads.Request {
                     GapPolicy.SKIP,
                     "Goes on with the commits after the gap, and marks the next output. What happened in the gap is lost.");
 
-    private static final Choices<UpdateStyle> UPDATES = new Choices<UpdateStyle>()
+    private static final AllowableValues<UpdateStyle> UPDATES = new AllowableValues<UpdateStyle>()
             .add(
                     "delete-insert",
                     "Delete and Insert",
@@ -85,12 +87,12 @@ final class ReadProperties implements TableReads.Request {
                     UpdateStyle.BEFORE_AND_AFTER,
                     "An UPDATE_BEFORE with the old values, then an UPDATE_AFTER with the new ones.");
 
-    private static final PropertyDescriptor COLUMNS = Typed.property("columns", "Columns", Columns::parse)
+    private static final PropertyDescriptor COLUMNS = PropertyValues.property("columns", "Columns", Columns::parse)
             .description(
                     "The columns to read, in output order, such as: id, address.city, \"a.b\". Empty or * means all. _file, _pos, _spec_id, _row_id and _last_updated_sequence_number can be named too.")
             .build();
 
-    private static final PropertyDescriptor FILTER = Typed.property("filter", "Filter", SqlCondition::parse)
+    private static final PropertyDescriptor FILTER = PropertyValues.property("filter", "Filter", SqlCondition::parse)
             .description(
                     "A SQL condition, as after WHERE. Only the rows for which it is true are emitted, and files that cannot hold any are not read.")
             .build();
@@ -104,14 +106,14 @@ final class ReadProperties implements TableReads.Request {
             .description("Where to begin when there is no cursor.")
             .build();
 
-    private static final PropertyDescriptor START_SNAPSHOT_ID = Typed.property(
-                    "start-snapshot-id", "Start Snapshot ID", Typed::snapshotId)
+    private static final PropertyDescriptor START_SNAPSHOT_ID = PropertyValues.property(
+                    "start-snapshot-id", "Start Snapshot ID", PropertyValues::snapshotId)
             .description("The last snapshot that is not emitted.")
             .required(true)
             .dependsOn(START_FROM, "snapshot")
             .build();
 
-    private static final PropertyDescriptor START_TIME = Typed.property(
+    private static final PropertyDescriptor START_TIME = PropertyValues.property(
                     "start-time", "Start Time", text -> Times.parse(text, ZoneOffset.UTC))
             .description("Commits at or before this time are not emitted. It is written like As Of Time.")
             .required(true)
@@ -124,8 +126,8 @@ final class ReadProperties implements TableReads.Request {
                     "What to do when the table no longer leads on from the cursor: snapshots have expired, the table was rolled back or recreated, or a setting that defines the read has changed.")
             .build();
 
-    private static final PropertyDescriptor MAX_SNAPSHOTS = Typed.property(
-                    "max-snapshots-per-trigger", "Max Snapshots per Trigger", Typed::count)
+    private static final PropertyDescriptor MAX_SNAPSHOTS = PropertyValues.property(
+                    "max-snapshots-per-trigger", "Max Snapshots per Trigger", PropertyValues::count)
             .description("The most commits to emit in one run. Empty or 0 means all that are there.")
             .dependsOn(READ_MODE, "new-rows", "changes")
             .build();
@@ -135,7 +137,8 @@ final class ReadProperties implements TableReads.Request {
             .dependsOn(READ_MODE, "changes")
             .build();
 
-    private static final PropertyDescriptor KEY_COLUMNS = Typed.property("key-columns", "Key Columns", Columns::parse)
+    private static final PropertyDescriptor KEY_COLUMNS = PropertyValues.property(
+                    "key-columns", "Key Columns", Columns::parse)
             .description("The columns that identify a row. The default is the table's identifier fields.")
             .dependsOn(UPDATE_STYLE, "update", "before-after")
             .build();
@@ -174,7 +177,7 @@ final class ReadProperties implements TableReads.Request {
     static List<ValidationResult> validate(ValidationContext context, TableProperties tables) {
         List<ValidationResult> problems = new ArrayList<>(tables.validate(context));
         if (MODES.of(context, READ_MODE) != ReadMode.SNAPSHOT && tables.pinsSnapshot(context)) {
-            problems.add(Typed.problem(
+            problems.add(PropertyValues.problem(
                     READ_MODE.getDisplayName(),
                     "a table cannot be followed at a fixed Snapshot ID or As Of Time. Use Start From"));
         }
@@ -196,23 +199,24 @@ final class ReadProperties implements TableReads.Request {
         return new ReadSettings(
                 mode,
                 tables.version(context, attributes),
-                Columns.parse(Typed.text(context, COLUMNS)),
-                Typed.text(context, FILTER),
+                Columns.parse(PropertyValues.text(context, COLUMNS)),
+                PropertyValues.text(context, FILTER),
                 TableProperties.zone(context),
                 follows ? STARTS.of(context, START_FROM).apply(context) : new Start.WholeTable(),
                 follows ? GAPS.of(context, ON_HISTORY_GAP) : GapPolicy.FAIL,
                 updates,
-                Columns.parse(updates == UpdateStyle.DELETE_AND_INSERT ? "" : Typed.text(context, KEY_COLUMNS)),
+                Columns.parse(
+                        updates == UpdateStyle.DELETE_AND_INSERT ? "" : PropertyValues.text(context, KEY_COLUMNS)),
                 new ReadSettings.Volatile(
-                        Typed.ifVolatile(context, FILTER),
+                        PropertyValues.ifVolatile(context, FILTER),
                         tables.volatileAsOfTime(context),
-                        Typed.ifVolatile(context, START_TIME)));
+                        PropertyValues.ifVolatile(context, START_TIME)));
     }
 
     @Override
     public long mostSnapshots() {
-        String text = MODES.of(context, READ_MODE).readsCommits() ? Typed.text(context, MAX_SNAPSHOTS) : "";
-        int most = text.isEmpty() ? 0 : Typed.count(text);
+        String text = MODES.of(context, READ_MODE).readsCommits() ? PropertyValues.text(context, MAX_SNAPSHOTS) : "";
+        int most = text.isEmpty() ? 0 : PropertyValues.count(text);
         return most == 0 ? Long.MAX_VALUE : most;
     }
 
@@ -223,10 +227,10 @@ final class ReadProperties implements TableReads.Request {
     }
 
     private static Start afterSnapshot(PropertyContext context) {
-        return new Start.AfterSnapshot(Typed.snapshotId(Typed.text(context, START_SNAPSHOT_ID)));
+        return new Start.AfterSnapshot(PropertyValues.snapshotId(PropertyValues.text(context, START_SNAPSHOT_ID)));
     }
 
     private static Start afterTime(ProcessContext context) {
-        return new Start.AfterTime(Typed.time(context, START_TIME, Map.of(), TableProperties.zone(context)));
+        return new Start.AfterTime(PropertyValues.time(context, START_TIME, Map.of(), TableProperties.zone(context)));
     }
 }

@@ -12,10 +12,11 @@ import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.util.StandardValidators;
-import org.apache.nifi.processors.iceberg.flow.TableRequest;
-import org.apache.nifi.processors.iceberg.plan.TableNames;
-import org.apache.nifi.processors.iceberg.plan.TimeTravel;
-import org.apache.nifi.processors.iceberg.plan.Times;
+import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
+import org.apache.nifi.processors.iceberg.name.TableNames;
+import org.apache.nifi.processors.iceberg.name.Times;
+import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
+import org.apache.nifi.processors.iceberg.property.PropertyValues;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,8 @@ final class TableProperties {
             .required(true)
             .build();
 
-    private static final PropertyDescriptor TIME_ZONE = Typed.property("sql-time-zone", "SQL Time Zone", Typed::zone)
+    private static final PropertyDescriptor TIME_ZONE = PropertyValues.property(
+                    "sql-time-zone", "SQL Time Zone", PropertyValues::zone)
             .description(
                     "The zone of any time that names none, in SQL and in the time properties. The JVM's zone plays no part.")
             .required(true)
@@ -48,24 +50,25 @@ final class TableProperties {
     private final PropertyDescriptor ref;
 
     private TableProperties(ExpressionLanguageScope scope) {
-        namespace = Typed.property("catalog-namespace", "Namespace", scope, text -> TableNames.parse(text, "table"))
+        namespace = PropertyValues.property(
+                        "catalog-namespace", "Namespace", scope, text -> TableNames.parse(text, "table"))
                 .description(
                         "The table's namespace, or database. Dots separate its levels. Leave it empty if Table Name is written as db.table.")
                 .build();
-        table = Typed.property("table-name", "Table Name", scope, text -> TableNames.parse("", text))
+        table = PropertyValues.property("table-name", "Table Name", scope, text -> TableNames.parse("", text))
                 .description(
                         "The table's name, alone or as db.table. Another letter case is accepted if only one table matches. Quote a name that has a dot in it.")
                 .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
                 .required(true)
                 .build();
-        snapshotId = Typed.property("snapshot-id", "Snapshot ID", scope, Typed::snapshotId)
+        snapshotId = PropertyValues.property("snapshot-id", "Snapshot ID", scope, PropertyValues::snapshotId)
                 .description("Reads this snapshot, in the schema that it was committed with.")
                 .build();
-        asOfTime = Typed.property("as-of-time", "As Of Time", scope, text -> Times.parse(text, ZoneOffset.UTC))
+        asOfTime = PropertyValues.property("as-of-time", "As Of Time", scope, text -> Times.parse(text, ZoneOffset.UTC))
                 .description(
                         "Reads the snapshot that was current at this time: 2026-03-01, 2026-03-01 10:00, 2026-03-01T10:00:00+01:00 or epoch milliseconds.")
                 .build();
-        ref = Typed.property("ref", "Branch or Tag", scope, name -> {})
+        ref = PropertyValues.property("ref", "Branch or Tag", scope, name -> {})
                 .description(
                         "Reads this branch, in the table's current schema, or this tag, in its snapshot's schema. The default is the main branch.")
                 .build();
@@ -80,41 +83,42 @@ final class TableProperties {
     }
 
     TableRequest table(ProcessContext context, Map<String, String> attributes) {
-        return new TableRequest(Typed.text(context, namespace, attributes), Typed.text(context, table, attributes));
+        return new TableRequest(
+                PropertyValues.text(context, namespace, attributes), PropertyValues.text(context, table, attributes));
     }
 
     TimeTravel version(ProcessContext context, Map<String, String> attributes) {
-        String id = Typed.text(context, snapshotId, attributes);
-        String time = Typed.text(context, asOfTime, attributes);
-        String name = Typed.text(context, ref, attributes);
+        String id = PropertyValues.text(context, snapshotId, attributes);
+        String time = PropertyValues.text(context, asOfTime, attributes);
+        String name = PropertyValues.text(context, ref, attributes);
         if (!id.isEmpty()) {
-            return new TimeTravel.SnapshotId(Typed.snapshotId(id));
+            return new TimeTravel.SnapshotId(PropertyValues.snapshotId(id));
         }
         if (!time.isEmpty()) {
-            return new TimeTravel.AsOf(Typed.time(context, asOfTime, attributes, zone(context)));
+            return new TimeTravel.AsOf(PropertyValues.time(context, asOfTime, attributes, zone(context)));
         }
         return name.isEmpty() ? new TimeTravel.Current() : new TimeTravel.Ref(name);
     }
 
     @Nullable
     String volatileAsOfTime(ProcessContext context) {
-        return Typed.ifVolatile(context, asOfTime);
+        return PropertyValues.ifVolatile(context, asOfTime);
     }
 
     static ZoneId zone(PropertyContext context) {
-        return Typed.zone(Typed.text(context, TIME_ZONE));
+        return PropertyValues.zone(PropertyValues.text(context, TIME_ZONE));
     }
 
     boolean pinsSnapshot(PropertyContext context) {
-        return Typed.isSet(context, snapshotId) || Typed.isSet(context, asOfTime);
+        return PropertyValues.isSet(context, snapshotId) || PropertyValues.isSet(context, asOfTime);
     }
 
     List<ValidationResult> validate(ValidationContext context) {
         return Stream.of(snapshotId, asOfTime, ref)
-                                .filter(property -> Typed.isSet(context, property))
+                                .filter(property -> PropertyValues.isSet(context, property))
                                 .count()
                         > 1
-                ? List.of(Typed.problem(
+                ? List.of(PropertyValues.problem(
                         "Snapshot ID", "at most one of Snapshot ID, As Of Time and Branch or Tag may be set"))
                 : List.of();
     }

@@ -1,13 +1,17 @@
 package org.apache.nifi.processors.iceberg;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -17,11 +21,19 @@ class ArchitectureTest {
     private static final List<List<String>> ROWS = List.of(
             List.of("service", "flow"),
             List.of("catalog", "record", "property"),
-            List.of("sql", "format", "change"),
+            List.of("sql"),
+            List.of("format", "change"),
             List.of("plan", "read"),
-            List.of("split", "filter", "storage"),
-            List.of("batch", "work"),
+            List.of("storage"),
+            List.of("remote"),
+            List.of("auth", "nar"),
+            List.of("split", "filter", "name"),
+            List.of("batch"),
+            List.of("memory", "work"),
             List.of("error"));
+
+    /** About what fits on a screen. */
+    private static final int MOST_FILES = 25;
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -61,6 +73,32 @@ class ArchitectureTest {
     }
 
     @Test
+    void noPackagesAtAnyDepthFormACycle() {
+        SlicesRuleDefinition.slices()
+                .matching("org.apache.nifi.processors.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES);
+    }
+
+    @Test
+    void noPackageIsCrowded() {
+        assertThat(topLevelClasses().collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
+                .isNotEmpty()
+                .allSatisfy((name, files) -> assertThat(files).as(name).isLessThanOrEqualTo(MOST_FILES));
+    }
+
+    @Test
+    void noTwoClassesHaveOneName() {
+        assertThat(topLevelClasses().map(JavaClass::getSimpleName)).isNotEmpty().doesNotHaveDuplicates();
+    }
+
+    private static Stream<JavaClass> topLevelClasses() {
+        return CLASSES.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"));
+    }
+
+    @Test
     void calciteStaysInSql() {
         noClasses()
                 .that()
@@ -76,7 +114,13 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        ROOT, tree("service"), tree("flow"), tree("catalog"), tree("record"), tree("property"))
+                        ROOT,
+                        tree("service"),
+                        tree("flow"),
+                        tree("catalog"),
+                        tree("record"),
+                        tree("property"),
+                        tree("remote"))
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("org.apache.nifi..")
                         .and(JavaClass.Predicates.resideOutsideOfPackage(ROOT + "..")))

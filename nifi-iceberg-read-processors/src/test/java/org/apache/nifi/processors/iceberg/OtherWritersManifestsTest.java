@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumReader;
@@ -160,7 +161,7 @@ class OtherWritersManifestsTest {
             reader.forEach(entries::add);
         }
         try (DataFileWriter<Object> writer = new DataFileWriter<>(new GenericDatumWriter<>(schema))
-                .setCodec(org.apache.avro.file.CodecFactory.deflateCodec(9))
+                .setCodec(CodecFactory.deflateCodec(9))
                 .create(schema, file)) {
             for (Object entry : entries) {
                 writer.append(entry);

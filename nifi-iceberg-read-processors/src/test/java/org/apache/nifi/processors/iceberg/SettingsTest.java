@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.json.JsonRecordSetWriter;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.testing.Flow;
@@ -149,7 +150,7 @@ class SettingsTest {
         Flow get = Flow.of(GetIceberg.class, warehouse)
                 .set("table-name", "times")
                 .set("output-format", "record-writer")
-                .service("record-writer", new org.apache.nifi.json.JsonRecordSetWriter(), Map.of());
+                .service("record-writer", new JsonRecordSetWriter(), Map.of());
 
         assertThat(Flow.lines(get.run().output())).containsExactly("[{\"at\":\"2024-03-10T02:30:00.000001\"}]");
     }

@@ -18,9 +18,9 @@ import org.apache.iceberg.aws.AwsClientProperties;
 import org.apache.iceberg.aws.HttpClientProperties;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
 import org.apache.iceberg.rest.RESTCatalogProperties;
-import org.apache.nifi.processors.iceberg.catalog.remote.Aws;
-import org.apache.nifi.processors.iceberg.catalog.remote.Network;
-import org.apache.nifi.processors.iceberg.catalog.storage.StorageProperties;
+import org.apache.nifi.processors.iceberg.remote.Aws;
+import org.apache.nifi.processors.iceberg.remote.Network;
+import org.apache.nifi.processors.iceberg.storage.driver.StorageProperties;
 
 /** The names that a catalog property can have, so that a mistyped one is not taken and ignored. */
 final class CatalogPropertyNames {

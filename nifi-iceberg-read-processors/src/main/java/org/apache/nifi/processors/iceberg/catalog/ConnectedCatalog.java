@@ -10,23 +10,24 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.nifi.processors.iceberg.catalog.remote.ContextLoader;
-import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
-import org.apache.nifi.processors.iceberg.catalog.remote.Secrets;
-import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
+import org.apache.nifi.processors.iceberg.auth.Secrets;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.nar.ContextLoader;
+import org.apache.nifi.processors.iceberg.remote.Retries;
+import org.apache.nifi.processors.iceberg.storage.Storage;
 
 /** An open catalog of any kind: finds a table by the name that a user typed, and explains what goes wrong. */
 final class ConnectedCatalog implements OpenCatalog {
     private static final int NEWEST_FORMAT = 3;
     private static final int MOST_NAMES_SHOWN = 20;
 
-    private final Tables tables;
+    private final CatalogClient tables;
     private final Storage storage;
     private final Retries retries;
 
-    ConnectedCatalog(Tables tables, Storage storage, Retries retries) {
+    ConnectedCatalog(CatalogClient tables, Storage storage, Retries retries) {
         this.tables = tables;
         this.storage = storage;
         this.retries = retries;

@@ -5,9 +5,14 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.InternalData;
 import org.apache.iceberg.formats.FormatModelRegistry;
-import org.apache.nifi.processors.iceberg.catalog.remote.Retries;
-import org.apache.nifi.processors.iceberg.catalog.remote.Secrets;
-import org.apache.nifi.processors.iceberg.catalog.storage.Storage;
+import org.apache.nifi.processors.iceberg.auth.Secrets;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogContext;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSettings;
+import org.apache.nifi.processors.iceberg.catalog.source.ReadCatalogService;
+import org.apache.nifi.processors.iceberg.catalog.vendor.VendorServices;
+import org.apache.nifi.processors.iceberg.remote.Retries;
+import org.apache.nifi.processors.iceberg.storage.Storage;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
 
@@ -42,16 +47,8 @@ public final class IcebergCatalogFactory {
                 settings.properties(), overrides, settings.hadoopFiles(), settings.storageNetwork(), retries);
         return ConnectedCatalog.explaining("Cannot open the catalog", secrets, () -> {
             fillRegistries();
-            Tables tables =
-                    switch (settings.source()) {
-                        case CatalogSource.Rest rest ->
-                            new RestTables(rest, settings.properties(), overrides, storage, retries);
-                        case CatalogSource.Hadoop hadoop -> new WarehouseTables(hadoop.warehouse(), storage);
-                        case CatalogSource.Jdbc jdbc -> new JdbcTables(jdbc, storage, retries);
-                        case CatalogSource.Glue glue -> new GlueTables(glue, settings.properties(), storage, retries);
-                        case CatalogSource.MetadataFile file -> new SingleTable(file, storage);
-                        case CatalogSource.Bridge bridge -> new BridgedTables(bridge.service(), retries);
-                    };
+            CatalogClient tables =
+                    settings.source().connect(new CatalogContext(settings.properties(), overrides, storage, retries));
             return new ConnectedCatalog(tables, storage, retries);
         });
     }

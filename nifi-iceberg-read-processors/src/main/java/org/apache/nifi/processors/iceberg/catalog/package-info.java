@@ -1,4 +1,4 @@
-/** Opens catalogs, keeps their tokens and storage credentials fresh, and loads tables. */
+/** Opens the catalog that a service describes, and finds a table in it by the name that a user typed. */
 @NullMarked
 package org.apache.nifi.processors.iceberg.catalog;
 

@@ -15,14 +15,15 @@ final class BeforeImages {
     private static final int ROW_OVERHEAD_BYTES = 32;
 
     private final NetChanges changes;
-    private final Side losses;
+    private final ChangeSide losses;
     private final Types.StructType columns;
     private final ChangeColumns changeColumns;
     private final int updatesAtOnce;
     private RoaringBitmap fetchedNumbers = new RoaringBitmap();
     private @Nullable Batch fetched;
 
-    BeforeImages(NetChanges changes, Side losses, Types.StructType columns, ChangeColumns changeColumns, long budget) {
+    BeforeImages(
+            NetChanges changes, ChangeSide losses, Types.StructType columns, ChangeColumns changeColumns, long budget) {
         this.changes = changes;
         this.losses = losses;
         this.columns = columns;
@@ -33,7 +34,7 @@ final class BeforeImages {
     }
 
     /** Takes the batches of the inserts in their order. */
-    Batch interleave(Side.Numbered inserts) {
+    Batch interleave(ChangeSide.Numbered inserts) {
         BatchBuilder rows = new BatchBuilder(columns, inserts.rows().size());
         List<ChangeType> types = new ArrayList<>();
         for (int row = 0; row < inserts.rows().size(); row++) {
@@ -58,8 +59,9 @@ final class BeforeImages {
         fetchedNumbers = new RoaringBitmap();
         IntStream.range(firstUpdate, firstUpdate + count).map(changes::deleteOf).forEach(fetchedNumbers::add);
         BatchBuilder rows = new BatchBuilder(columns, count);
-        try (Source<Side.Numbered> source = losses.select(changes.deletes().withRows(fetchedNumbers), columns)) {
-            for (Side.Numbered some = source.next(); some != null; some = source.next()) {
+        try (Source<ChangeSide.Numbered> source =
+                losses.select(changes.deletes().withRows(fetchedNumbers), columns)) {
+            for (ChangeSide.Numbered some = source.next(); some != null; some = source.next()) {
                 for (int row = 0; row < some.rows().size(); row++) {
                     rows.append(some.rows(), row);
                 }

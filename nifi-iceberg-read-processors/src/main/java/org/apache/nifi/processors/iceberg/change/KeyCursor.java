@@ -17,7 +17,7 @@ final class KeyCursor implements AutoCloseable {
     private int inBatch;
     private int given;
 
-    KeyCursor(Side side, Types.StructType columns) {
+    KeyCursor(ChangeSide side, Types.StructType columns) {
         fileStarts = new int[side.fileCount() + 1];
         batches = Source.<Integer>of(
                         IntStream.range(0, side.fileCount()).boxed().toList())

@@ -17,13 +17,14 @@ import org.roaringbitmap.RoaringBitmap;
  * @param updates the number of each updating insert in the upper half and of its delete in the lower, ascending
  * @param deletedRowBytes the mean size of a deleted row
  */
-record NetChanges(Side.Selection deletes, Side.Selection inserts, long[] updates, long deletedRowBytes) {
+record NetChanges(ChangeSide.Selection deletes, ChangeSide.Selection inserts, long[] updates, long deletedRowBytes) {
     /**
      * Reads both sides in step. A rewrite mostly keeps the order of its rows, so each meets its twin at once and only the
      * real changes pile up. Every decision is made row by row, so the result does not depend on the sizes of batches.
      */
-    static NetChanges of(Side losses, Side gains, Types.StructType wholeRow, long budget, Cancellation cancellation) {
-        try (KeyTable table = new KeyTable(KeyTable.Mode.CANCEL, budget, cancellation);
+    static NetChanges of(
+            ChangeSide losses, ChangeSide gains, Types.StructType wholeRow, long budget, Cancellation cancellation) {
+        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.CANCEL, budget, cancellation);
                 KeyCursor lost = new KeyCursor(losses, wholeRow);
                 KeyCursor gained = new KeyCursor(gains, wholeRow)) {
             boolean onGains = false;
@@ -51,8 +52,8 @@ record NetChanges(Side.Selection deletes, Side.Selection inserts, long[] updates
                 deletedBytes.add(gain ? 0 : key.length * rows.count());
             });
             return new NetChanges(
-                    new Side.Selection(deletes, lost.fileStarts()),
-                    new Side.Selection(inserts, gained.fileStarts()),
+                    new ChangeSide.Selection(deletes, lost.fileStarts()),
+                    new ChangeSide.Selection(inserts, gained.fileStarts()),
                     new long[0],
                     deletedBytes.sum() / Math.max(1, deletes.getCardinality()));
         }
@@ -62,11 +63,12 @@ record NetChanges(Side.Selection deletes, Side.Selection inserts, long[] updates
      * Pairs the keys that have exactly one delete and one insert. With more, an UPDATE by that key would hit the wrong
      * rows, or none once a DELETE has taken them all.
      */
-    NetChanges paired(Side losses, Side gains, Types.StructType key, long budget, Cancellation cancellation) {
+    NetChanges paired(
+            ChangeSide losses, ChangeSide gains, Types.StructType key, long budget, Cancellation cancellation) {
         if (deletes.rows().isEmpty() || inserts.rows().isEmpty()) {
             return this;
         }
-        try (KeyTable table = new KeyTable(KeyTable.Mode.COLLECT, budget, cancellation)) {
+        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.COLLECT, budget, cancellation)) {
             collect(losses.select(deletes, key), false, table);
             collect(gains.select(inserts, key), true, table);
             RoaringBitmap unpaired = deletes.rows().clone();
@@ -84,9 +86,9 @@ record NetChanges(Side.Selection deletes, Side.Selection inserts, long[] updates
         }
     }
 
-    private static void collect(Source<Side.Numbered> rows, boolean gained, KeyTable table) {
+    private static void collect(Source<ChangeSide.Numbered> rows, boolean gained, SpillingKeyTable table) {
         try (rows) {
-            for (Side.Numbered some = rows.next(); some != null; some = rows.next()) {
+            for (ChangeSide.Numbered some = rows.next(); some != null; some = rows.next()) {
                 RowKeys keys = new RowKeys(some.rows().columns());
                 for (int row = 0; row < some.rows().size(); row++) {
                     table.add(keys.key(row), Occurrences.mark(some.numbers()[row], gained));

@@ -6,7 +6,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
-import org.apache.nifi.processors.iceberg.plan.StepColumns;
+import org.apache.nifi.processors.iceberg.plan.scan.StepColumns;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
 import org.apache.nifi.processors.iceberg.split.ChangeSplit;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
@@ -34,7 +34,7 @@ public final class SplitReader {
     private final Types.@Nullable StructType key;
     private final UpdateStyle updates;
     private final @Nullable ChangeColumns changeColumns;
-    private final SharedResults shared = new SharedResults();
+    private final NetChangesCache shared = new NetChangesCache();
 
     /**
      * @param columns the table's columns to give, as {@link SliceReader#open} takes them; rows are compared whole all the
@@ -95,8 +95,8 @@ public final class SplitReader {
 
     /** The filter can apply before rows cancel, since equal rows match it alike. */
     private Source<Batch> open(ChangeSplit split) {
-        Side losses = new Side(split.files(), false, slices, filter);
-        Side gains = new Side(split.files(), true, slices, filter);
+        ChangeSide losses = new ChangeSide(split.files(), false, slices, filter);
+        ChangeSide gains = new ChangeSide(split.files(), true, slices, filter);
         boolean deletes = split.phase() == Phase.DELETES;
         if ((deletes ? gains : losses).isEmpty()) {
             return (deletes ? losses : gains)
@@ -110,7 +110,7 @@ public final class SplitReader {
         if (deletes) {
             return losses.select(net.deletes(), columns).map(some -> label(some.rows(), row -> ChangeType.DELETE));
         }
-        Source<Side.Numbered> inserts = gains.select(net.inserts(), columns);
+        Source<ChangeSide.Numbered> inserts = gains.select(net.inserts(), columns);
         if (updates == UpdateStyle.BEFORE_AND_AFTER && changeColumns != null) {
             return inserts.map(new BeforeImages(net, losses, columns, changeColumns, budget)::interleave);
         }
@@ -118,7 +118,7 @@ public final class SplitReader {
                 some.rows(), row -> net.updateOf(some.numbers()[row]) < 0 ? ChangeType.INSERT : ChangeType.UPDATE));
     }
 
-    private NetChanges net(Side losses, Side gains) {
+    private NetChanges net(ChangeSide losses, ChangeSide gains) {
         NetChanges net = NetChanges.of(losses, gains, wholeRow, budget, cancellation);
         return key == null ? net : net.paired(losses, gains, key, budget, cancellation);
     }

@@ -8,11 +8,11 @@ import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the kind and the root cause of any failure, however deeply a library wrapped it. */
 public final class Failures {
-    private static final int LONGEST_CHAIN = 32;
 
     private static final String BUNDLE_PACKAGE = "org.apache.nifi.processors.iceberg.";
 
@@ -40,7 +39,7 @@ public final class Failures {
     }
 
     private static IcebergReadException explain(Throwable failure, ErrorKind unknown) {
-        List<Throwable> chain = chain(failure);
+        List<Throwable> chain = ExceptionUtils.getThrowableList(failure);
         for (Throwable link : chain) {
             if (link instanceof IcebergReadException explained) {
                 return explained;
@@ -72,7 +71,7 @@ public final class Failures {
     }
 
     public static boolean isCancellation(Throwable failure) {
-        return chain(failure).stream().anyMatch(CancellationException.class::isInstance);
+        return ExceptionUtils.getThrowableList(failure).stream().anyMatch(CancellationException.class::isInstance);
     }
 
     private static ErrorKind kindOf(List<Throwable> chain, ErrorKind unknown) {
@@ -155,13 +154,5 @@ public final class Failures {
             return "NiFi ran out of memory (" + message + ")";
         }
         return message == null || message.isBlank() ? link.getClass().getSimpleName() : message;
-    }
-
-    private static List<Throwable> chain(Throwable failure) {
-        List<Throwable> chain = new ArrayList<>();
-        for (Throwable link = failure; link != null && chain.size() < LONGEST_CHAIN; link = link.getCause()) {
-            chain.add(link);
-        }
-        return chain;
     }
 }

@@ -1,4 +1,4 @@
-/** FlowFiles, their attributes, and the cursors stored with them. The only package that touches a ProcessSession. */
+/** What the processors do with FlowFiles. Only its packages touch a ProcessSession. */
 @NullMarked
 package org.apache.nifi.processors.iceberg.flow;
 

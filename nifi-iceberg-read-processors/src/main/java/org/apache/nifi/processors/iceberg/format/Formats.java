@@ -1,6 +1,11 @@
 package org.apache.nifi.processors.iceberg.format;
 
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.format.avro.AvroWriter;
+import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
+import org.apache.nifi.processors.iceberg.format.parquet.ParquetRowWriter;
+import org.apache.nifi.processors.iceberg.format.text.CsvWriter;
+import org.apache.nifi.processors.iceberg.format.text.JsonLinesWriter;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Workers;
 

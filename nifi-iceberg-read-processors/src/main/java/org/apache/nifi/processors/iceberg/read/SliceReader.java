@@ -10,6 +10,16 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DeleteFileSet;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
+import org.apache.nifi.processors.iceberg.read.column.TableFields;
+import org.apache.nifi.processors.iceberg.read.delete.DeleteCache;
+import org.apache.nifi.processors.iceberg.read.delete.DeleteFilter;
+import org.apache.nifi.processors.iceberg.read.delete.DeleteLoader;
+import org.apache.nifi.processors.iceberg.read.file.FileBytes;
+import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
+import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.read.scan.FileScan;
+import org.apache.nifi.processors.iceberg.read.scan.RowMask;
+import org.apache.nifi.processors.iceberg.read.scan.TableAccess;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -47,7 +57,7 @@ public final class SliceReader implements AutoCloseable {
                 slice,
                 key.columns(),
                 key.filter(),
-                () -> new RowChoice(deletes.load(slice.file(), slice.deletes()), null));
+                () -> new DeleteFilter(deletes.load(slice.file(), slice.deletes()), null));
     }
 
     /** Like {@link #open}, for the rows that are live under the slice's own deletes and deleted under {@code after}. */
@@ -64,7 +74,7 @@ public final class SliceReader implements AutoCloseable {
                 before,
                 columns,
                 filter,
-                () -> RowChoice.between(
+                () -> DeleteFilter.between(
                         deletes.load(before.file(), before.deletes()), deletes.load(before.file(), added)));
     }
 
@@ -83,7 +93,7 @@ public final class SliceReader implements AutoCloseable {
                 .filter(slice -> FileBytes.isRemote(slice.file().location()))
                 .map(slice -> new Prefetcher.Key(slice, columns, filter))
                 .toList();
-        return new Announcements<>(
+        return new PrefetchingSource<>(
                 items,
                 item -> keysOf.apply(item).forEach(key -> prefetcher.announce(key, liveRows(key))),
                 rest -> prefetcher.withdraw(
@@ -91,7 +101,7 @@ public final class SliceReader implements AutoCloseable {
     }
 
     private FileScan scan(
-            FileSlice slice, Types.StructType columns, @Nullable RowFilter filter, Supplier<RowChoice> choice) {
+            FileSlice slice, Types.StructType columns, @Nullable RowFilter filter, Supplier<RowMask> choice) {
         // The last slice also takes whatever lies beyond the recorded length.
         boolean last = slice.length() >= slice.file().fileSizeInBytes() - slice.start();
         long end = last ? Long.MAX_VALUE : slice.start() + slice.length();

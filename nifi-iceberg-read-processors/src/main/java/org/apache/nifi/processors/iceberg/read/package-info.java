@@ -1,4 +1,4 @@
-/** Turns a slice of a data file into batches, with its deletes applied. */
+/** Reads slices of data files as batches, without their deleted rows, and opens remote files ahead of their turn. */
 @NullMarked
 package org.apache.nifi.processors.iceberg.read;
 

@@ -18,8 +18,8 @@ import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.MapVector;
 import org.apache.nifi.processors.iceberg.batch.StructVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.format.AvroSchemas;
-import org.apache.nifi.processors.iceberg.format.ValueText;
+import org.apache.nifi.processors.iceberg.format.avro.AvroOutputSchema;
+import org.apache.nifi.processors.iceberg.format.text.ValueText;
 import org.apache.nifi.serialization.record.Record;
 import org.jspecify.annotations.Nullable;
 
@@ -128,7 +128,7 @@ final class IcebergToRecordConverter {
     private Values maps(MapVector map, String column) {
         int[] offsets = map.offsets();
         if (map.keys().type().typeId() != Type.TypeID.STRING) {
-            Types.StructType entry = AvroSchemas.entryType(map.type().asMapType());
+            Types.StructType entry = AvroOutputSchema.entryType(map.type().asMapType());
             return arrays(offsets, records(entry, List.of(map.keys(), map.values()), column + ".")::apply);
         }
         Values keys = values(map.keys(), column);

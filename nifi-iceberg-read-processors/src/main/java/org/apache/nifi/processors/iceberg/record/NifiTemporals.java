@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.record;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.sql.Date;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -11,8 +13,6 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.Temporal;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -31,7 +31,10 @@ final class NifiTemporals {
     private static final long CALENDARS_AGREE = LocalDate.of(1900, 1, 3).toEpochDay();
 
     private static final int MOST_FORMATTERS = 64;
-    private static final Map<String, DateTimeFormatter> FORMATTERS = new ConcurrentHashMap<>();
+    private static final LoadingCache<String, DateTimeFormatter> FORMATTERS = Caffeine.newBuilder()
+            .maximumSize(MOST_FORMATTERS)
+            .executor(Runnable::run)
+            .build(DateTimeFormatter::ofPattern);
 
     private final WriterFamily family;
     private final BooleanSupplier printsClockTime;
@@ -129,10 +132,7 @@ final class NifiTemporals {
             }
             return Long.toString(zoned.toInstant().toEpochMilli());
         }
-        if (FORMATTERS.size() > MOST_FORMATTERS) {
-            FORMATTERS.clear();
-        }
-        return FORMATTERS.computeIfAbsent(pattern, DateTimeFormatter::ofPattern).format(zoned);
+        return FORMATTERS.get(pattern).format(zoned);
     }
 
     /** A time in a daylight-saving gap keeps its digits, under the offset from before the gap. */

@@ -14,7 +14,7 @@ import java.util.Objects;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.format.RowWriter;
+import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.RecordSetWriter;

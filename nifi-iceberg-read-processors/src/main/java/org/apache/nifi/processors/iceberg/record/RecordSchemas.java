@@ -7,8 +7,8 @@ import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.format.AvroSchemas;
-import org.apache.nifi.processors.iceberg.format.FieldNames;
+import org.apache.nifi.processors.iceberg.format.avro.AvroOutputSchema;
+import org.apache.nifi.processors.iceberg.format.encode.FieldNames;
 import org.apache.nifi.serialization.SimpleRecordSchema;
 import org.apache.nifi.serialization.record.DataType;
 import org.apache.nifi.serialization.record.RecordField;
@@ -26,7 +26,7 @@ final class RecordSchemas {
 
     /** It carries Avro text of its own, since the text that NiFi derives allows no NULL in a list or a map. */
     RecordSchema forWriter(Types.StructType type) {
-        String avro = AvroSchemas.of(type, this::avroLeaf).toString();
+        String avro = AvroOutputSchema.of(type, this::avroLeaf).toString();
         return new SimpleRecordSchema(fields(type, false), avro, "avro", SchemaIdentifier.EMPTY);
     }
 
@@ -81,7 +81,7 @@ final class RecordSchemas {
     private DataType mapType(Types.MapType map, boolean avroNames) {
         return map.keyType().typeId() == Type.TypeID.STRING
                 ? RecordFieldType.MAP.getMapDataType(dataType(map.valueType(), avroNames), map.isValueOptional())
-                : RecordFieldType.ARRAY.getArrayDataType(dataType(AvroSchemas.entryType(map), avroNames));
+                : RecordFieldType.ARRAY.getArrayDataType(dataType(AvroOutputSchema.entryType(map), avroNames));
     }
 
     private Schema avroLeaf(Type type) {
@@ -94,7 +94,7 @@ final class RecordSchemas {
             case TIMESTAMP, TIMESTAMP_NANO ->
                 LogicalTypes.timestampMillis().addToSchema(Schema.create(Schema.Type.LONG));
             case FIXED -> Schema.create(Schema.Type.BYTES);
-            default -> AvroSchemas.exact(type);
+            default -> AvroOutputSchema.exact(type);
         };
     }
 

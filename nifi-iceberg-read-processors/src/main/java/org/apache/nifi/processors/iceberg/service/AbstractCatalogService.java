@@ -20,10 +20,12 @@ import org.apache.nifi.controller.VerifiableControllerService;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.catalog.CatalogOverrides;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSettings;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSource;
-import org.apache.nifi.processors.iceberg.catalog.ReadCatalogService;
-import org.apache.nifi.processors.iceberg.catalog.RestAuthentication;
+import org.apache.nifi.processors.iceberg.catalog.folder.FolderSource;
+import org.apache.nifi.processors.iceberg.catalog.rest.RestAuthentication;
+import org.apache.nifi.processors.iceberg.catalog.rest.RestSource;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSettings;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
+import org.apache.nifi.processors.iceberg.catalog.source.ReadCatalogService;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.services.iceberg.IcebergCatalogProperty;
 import org.apache.nifi.services.iceberg.IcebergCatalogType;
@@ -121,10 +123,9 @@ public abstract class AbstractCatalogService extends AbstractControllerService
     public Map<IcebergCatalogProperty, Object> getCatalogProperties() {
         Map<String, Object> values = new HashMap<>();
         CatalogSource source = getCatalogSettings().source();
-        if (source instanceof CatalogSource.Hadoop hadoop) {
+        if (source instanceof FolderSource hadoop) {
             values.put("WAREHOUSE_LOCATION", hadoop.warehouse());
-        } else if (source instanceof CatalogSource.Rest rest
-                && getCatalogType().name().equals(typeName())) {
+        } else if (source instanceof RestSource rest && getCatalogType().name().equals(typeName())) {
             values.put("CATALOG_URI", rest.uri());
             Optional.ofNullable(rest.warehouse()).ifPresent(warehouse -> values.put("WAREHOUSE_LOCATION", warehouse));
             if (rest.authentication() instanceof RestAuthentication.TokenProvider tokens) {

@@ -13,9 +13,9 @@ import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.expression.ExpressionLanguageScope;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSettings;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSource;
-import org.apache.nifi.processors.iceberg.catalog.ForeignObject;
+import org.apache.nifi.processors.iceberg.catalog.bridge.BridgeSource;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSettings;
+import org.apache.nifi.processors.iceberg.nar.ForeignObject;
 
 @Tags({"iceberg", "catalog", "bridge", "gcs", "s3", "adls"})
 @CapabilityDescription(
@@ -61,6 +61,6 @@ public class IcebergCatalogBridgeService extends AbstractCatalogService {
     @Override
     CatalogSettings settings(PropertyContext context, Map<String, String> dynamicProperties) {
         return new CatalogSettings(
-                new CatalogSource.Bridge(context.getProperty(CATALOG).asControllerService()), dynamicProperties);
+                new BridgeSource(context.getProperty(CATALOG).asControllerService()), dynamicProperties);
     }
 }

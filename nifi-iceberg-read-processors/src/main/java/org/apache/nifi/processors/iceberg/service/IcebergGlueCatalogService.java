@@ -14,7 +14,8 @@ import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSource;
+import org.apache.nifi.processors.iceberg.catalog.glue.GlueSource;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
 
 @Tags({"iceberg", "catalog", "aws", "glue", "athena", "s3"})
 @CapabilityDescription(
@@ -64,7 +65,7 @@ public class IcebergGlueCatalogService extends StorageCatalogService {
 
     @Override
     CatalogSource source(PropertyContext context) {
-        return new CatalogSource.Glue(
+        return new GlueSource(
                 Descriptors.optional(context, CATALOG_ID).orElse(null),
                 Descriptors.optional(context, ENDPOINT).orElse(null),
                 NetworkProperties.CATALOG.read(context));

@@ -11,7 +11,8 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSource;
+import org.apache.nifi.processors.iceberg.catalog.folder.FolderSource;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
 
 @Tags({"iceberg", "catalog", "hadoop", "hdfs", "warehouse", "s3", "adls"})
 @CapabilityDescription(
@@ -49,6 +50,6 @@ public class IcebergHadoopCatalogService extends StorageCatalogService {
 
     @Override
     CatalogSource source(PropertyContext context) {
-        return new CatalogSource.Hadoop(Descriptors.required(context, WAREHOUSE));
+        return new FolderSource(Descriptors.required(context, WAREHOUSE));
     }
 }

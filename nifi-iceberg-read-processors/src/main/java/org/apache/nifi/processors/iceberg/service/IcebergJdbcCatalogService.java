@@ -24,7 +24,8 @@ import org.apache.nifi.components.resource.ResourceType;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.dbcp.DBCPService;
 import org.apache.nifi.expression.ExpressionLanguageScope;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSource;
+import org.apache.nifi.processors.iceberg.catalog.jdbc.JdbcSource;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
 @Tags({"iceberg", "catalog", "jdbc", "sql", "database", "postgresql"})
@@ -115,7 +116,7 @@ public class IcebergJdbcCatalogService extends StorageCatalogService {
         String name = Descriptors.required(context, CATALOG_NAME);
         if (POOL.equals(Descriptors.required(context, CONNECTION))) {
             DBCPService pool = context.getProperty(CONNECTION_POOL).asControllerService(DBCPService.class);
-            return new CatalogSource.Jdbc(name, pool::getConnection, List.of());
+            return new JdbcSource(name, pool::getConnection, List.of());
         }
         String url = Descriptors.required(context, DATABASE_URL);
         Properties login = new Properties();
@@ -127,7 +128,7 @@ public class IcebergJdbcCatalogService extends StorageCatalogService {
                         PASSWORD_IN_URL.matcher(url).results().map(match -> match.group(1)))
                 .toList();
         Driver driver = driver(url);
-        return new CatalogSource.Jdbc(name, () -> connect(driver, url, login), secrets);
+        return new JdbcSource(name, () -> connect(driver, url, login), secrets);
     }
 
     private static Connection connect(Driver driver, String url, Properties login) throws SQLException {

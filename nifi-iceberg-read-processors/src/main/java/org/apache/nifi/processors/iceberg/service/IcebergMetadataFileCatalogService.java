@@ -16,7 +16,8 @@ import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSource;
+import org.apache.nifi.processors.iceberg.catalog.file.MetadataFileSource;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
 
 @Tags({"iceberg", "catalog", "metadata", "file", "export", "backup"})
 @CapabilityDescription(
@@ -70,7 +71,7 @@ public class IcebergMetadataFileCatalogService extends StorageCatalogService {
     @Override
     CatalogSource source(PropertyContext context) {
         boolean moved = context.getProperty(ORIGINAL_PREFIX).isSet();
-        return new CatalogSource.MetadataFile(
+        return new MetadataFileSource(
                 Descriptors.required(context, METADATA_LOCATION),
                 moved ? Descriptors.required(context, ORIGINAL_PREFIX) : "",
                 moved ? Descriptors.required(context, CURRENT_PREFIX) : "");

@@ -19,8 +19,9 @@ import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.oauth2.OAuth2AccessTokenProvider;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSource;
-import org.apache.nifi.processors.iceberg.catalog.RestAuthentication;
+import org.apache.nifi.processors.iceberg.catalog.rest.RestAuthentication;
+import org.apache.nifi.processors.iceberg.catalog.rest.RestSource;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
 
 @Tags({"iceberg", "catalog", "rest", "oauth2", "sigv4", "s3", "adls"})
 @CapabilityDescription("Finds Iceberg tables in a catalog that speaks Iceberg's REST protocol. Tokens, and the storage "
@@ -157,7 +158,7 @@ public class IcebergRestCatalogService extends StorageCatalogService {
 
     @Override
     CatalogSource source(PropertyContext context) {
-        return new CatalogSource.Rest(
+        return new RestSource(
                 Descriptors.required(context, CATALOG_URI),
                 Descriptors.optional(context, WAREHOUSE).orElse(null),
                 authentication(context),

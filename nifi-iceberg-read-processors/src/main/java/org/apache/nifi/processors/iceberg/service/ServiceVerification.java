@@ -18,9 +18,9 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.CloseableIterator;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.ConfigVerificationResult.Outcome;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSettings;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSettings;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 

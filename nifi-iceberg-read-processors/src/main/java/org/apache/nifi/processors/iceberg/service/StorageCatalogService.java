@@ -17,11 +17,11 @@ import org.apache.nifi.components.resource.ResourceType;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.util.StandardValidators;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSettings;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSource;
-import org.apache.nifi.processors.iceberg.catalog.remote.Aws;
-import org.apache.nifi.processors.iceberg.catalog.remote.Network;
-import org.apache.nifi.processors.iceberg.catalog.storage.StorageProperties;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSettings;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
+import org.apache.nifi.processors.iceberg.remote.Aws;
+import org.apache.nifi.processors.iceberg.remote.Network;
+import org.apache.nifi.processors.iceberg.storage.driver.StorageProperties;
 
 /** A catalog service whose tables are read from this bundle's own storage: the local disk, HDFS, S3 and ADLS. */
 public abstract class StorageCatalogService extends AbstractCatalogService {

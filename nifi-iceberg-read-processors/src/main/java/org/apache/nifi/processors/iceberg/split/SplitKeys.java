@@ -2,9 +2,9 @@ package org.apache.nifi.processors.iceberg.split;
 
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.iceberg.DataFile;
 
 /** Digests what a split reads. Cursors and stored splits hold the result, so it must never change. */
@@ -14,7 +14,7 @@ final class SplitKeys {
     private SplitKeys() {}
 
     static String of(String kind, List<FileSlice> slices) {
-        MessageDigest digest = sha256();
+        MessageDigest digest = DigestUtils.getSha256Digest();
         digest.update(kind.getBytes(StandardCharsets.UTF_8));
         for (FileSlice slice : slices) {
             DataFile file = slice.file();
@@ -24,13 +24,5 @@ final class SplitKeys {
             digest.update(text.getBytes(StandardCharsets.UTF_8));
         }
         return HexFormat.of().formatHex(digest.digest(), 0, KEY_BYTES);
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException missing) {
-            throw new IllegalStateException(missing);
-        }
     }
 }

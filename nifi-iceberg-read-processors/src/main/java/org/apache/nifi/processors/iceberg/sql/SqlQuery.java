@@ -1,33 +1,89 @@
 package org.apache.nifi.processors.iceberg.sql;
 
-import org.apache.nifi.processors.iceberg.sql.plan.PreparedQuery;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.analyse.AnalysedQuery;
+import org.apache.nifi.processors.iceberg.sql.analyse.ResultColumns;
+import org.apache.nifi.processors.iceberg.sql.analyse.SqlOperators;
+import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
+import org.apache.nifi.processors.iceberg.sql.context.QueryResult;
+import org.apache.nifi.processors.iceberg.sql.optimise.Optimizer;
+import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.parse.SqlText;
+import org.apache.nifi.processors.iceberg.sql.parse.TableReferences;
+import org.apache.nifi.processors.iceberg.sql.plan.TableShape;
+import org.apache.nifi.processors.iceberg.sql.scan.QueryTable;
+import org.jspecify.annotations.Nullable;
 
-/** A SELECT that is parsed once, and keeps its plan for as long as that holds. Safe for several threads. */
+/** A SELECT, with the plan that it had for the tables of its last run. Safe for several threads. */
 public final class SqlQuery {
-    private final PreparedQuery prepared;
+    private final String text;
+    private final List<List<String>> tableNames;
+    private final int parameterCount;
+    private volatile @Nullable Plan last;
 
-    private SqlQuery(PreparedQuery prepared) {
-        this.prepared = prepared;
-    }
+    /** Parameters, the clock and snapshots are no part of a plan: each run binds its own. */
+    private record Plan(List<TableShape> tables, boolean pushdown, RelNode root, Types.StructType type) {}
 
     /** Refuses text that is not one query, with the line, the column and the cause. */
     public static SqlQuery parse(String text) {
-        return new SqlQuery(new PreparedQuery(text));
+        return new SqlQuery(text);
     }
 
-    /** The number of its question marks. */
+    private SqlQuery(String text) {
+        this.text = text;
+        SqlText parsed = new SqlText(text);
+        SqlNode query = parsed.query();
+        this.tableNames = TableReferences.in(query);
+        this.parameterCount = parsed.parameterCount();
+        SqlErrors.explained(() -> SqlOperators.prepare(query));
+    }
+
     public int parameterCount() {
-        return prepared.parameterCount();
+        return parameterCount;
     }
 
-    /** Binds the query to the tables and plans their scans. No data file is opened before rows are asked for. */
+    /** Binds the query to the tables and plans their scans. */
     public QueryResult open(QueryContext context) {
-        return prepared.open(context);
+        if (context.parameters().size() < parameterCount) {
+            throw IcebergReadException.configuration("The query has %d parameters, but there is no sql.args.%d.value"
+                    .formatted(parameterCount, context.parameters().size() + 1));
+        }
+        Map<List<String>, QueryTable> tables = new LinkedHashMap<>();
+        tableNames.forEach(name -> tables.put(name, QueryTable.resolve(name, context.tables())));
+        List<TableShape> shapes =
+                tables.values().stream().map(QueryTable::shape).toList();
+        Plan plan = last;
+        if (plan == null || plan.pushdown != context.pushdown() || !plan.tables.equals(shapes)) {
+            plan = SqlErrors.explained(() -> plan(shapes, context));
+            last = plan;
+        }
+        return QueryRun.open(plan.root, plan.type, tables, context);
     }
 
-    /** The plan of the last run, or the text before the first. */
+    /** The plan of the last run, for diagnosis. */
     @Override
     public String toString() {
-        return prepared.toString();
+        Plan plan = last;
+        return plan == null ? text : RelOptUtil.toString(plan.root);
+    }
+
+    private Plan plan(List<TableShape> shapes, QueryContext context) {
+        // Validation changes the tree, so each plan starts from the text.
+        SqlNode query = new SqlText(text).query();
+        TableReferences.in(query);
+        AnalysedQuery converted = AnalysedQuery.of(query, shapes, context.read().cancellation());
+        RelNode root = Optimizer.optimize(
+                converted.plan(),
+                converted.names().size(),
+                context.pushdown(),
+                context.read().cancellation());
+        return new Plan(shapes, context.pushdown(), root, ResultColumns.type(root.getRowType(), converted.names()));
     }
 }

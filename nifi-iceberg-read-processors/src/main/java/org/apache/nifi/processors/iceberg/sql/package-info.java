@@ -1,4 +1,4 @@
-/** SQL over Iceberg tables: Calcite parses, validates and plans, and the operators run on batches. */
+/** Runs SQL text on tables. Only its packages use Calcite. */
 @NullMarked
 package org.apache.nifi.processors.iceberg.sql;
 

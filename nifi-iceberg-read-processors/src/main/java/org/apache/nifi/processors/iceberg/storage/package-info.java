@@ -1,4 +1,4 @@
-/** Reads files from the local disk, HDFS, S3 and ADLS, and goes on from the same byte after a fault. */
+/** Turns a location into bytes. Its scheme picks the driver. */
 @NullMarked
 package org.apache.nifi.processors.iceberg.storage;
 

@@ -51,7 +51,7 @@ public final class Workers implements AutoCloseable {
 
     /** Applies a function on several threads, and gives the results in the order of the input. */
     public <T, R> Source<R> map(Source<T> input, Function<? super T, R> function, Cancellation cancellation) {
-        return parallelism == 1 ? input.map(function::apply) : new OrderedMap<>(this, input, function, cancellation);
+        return parallelism == 1 ? input.map(function::apply) : new ParallelMap<>(this, input, function, cancellation);
     }
 
     /**

@@ -9,7 +9,7 @@ import java.util.Map;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.plan.StepColumns;
+import org.apache.nifi.processors.iceberg.plan.scan.StepColumns;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.testing.Corpus;

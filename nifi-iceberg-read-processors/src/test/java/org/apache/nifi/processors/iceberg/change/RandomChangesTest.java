@@ -18,7 +18,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
-import org.apache.nifi.processors.iceberg.plan.StepColumns;
+import org.apache.nifi.processors.iceberg.plan.scan.StepColumns;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;

@@ -24,6 +24,7 @@ import org.apache.iceberg.variants.Variants;
 import org.apache.nifi.avro.AvroReader;
 import org.apache.nifi.csv.CSVReader;
 import org.apache.nifi.json.JsonTreeReader;
+import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.RandomData;
 import org.apache.nifi.processors.iceberg.testing.Sample;

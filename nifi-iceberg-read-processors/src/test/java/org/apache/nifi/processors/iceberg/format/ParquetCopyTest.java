@@ -29,6 +29,7 @@ import org.apache.nifi.processors.iceberg.batch.Rows;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.format.parquet.ParquetRowWriter;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Corpus;

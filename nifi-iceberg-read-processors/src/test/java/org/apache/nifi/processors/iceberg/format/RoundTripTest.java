@@ -25,6 +25,7 @@ import org.apache.nifi.processors.iceberg.batch.DoubleVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.ReadBack;
 import org.apache.nifi.processors.iceberg.testing.Sample;

@@ -31,6 +31,7 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.testing.Corpus;
 import org.apache.nifi.processors.iceberg.testing.CorpusCase;
 import org.apache.nifi.processors.iceberg.testing.CorpusValues;
+import org.apache.nifi.processors.iceberg.testing.Reads;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;

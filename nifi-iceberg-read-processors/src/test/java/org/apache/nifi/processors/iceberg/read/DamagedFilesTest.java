@@ -25,6 +25,8 @@ import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.testing.ForeignFiles;
+import org.apache.nifi.processors.iceberg.testing.Reads;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -33,6 +33,8 @@ import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.fixtures.QuickLocalFileSystem;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.testing.ForeignFiles;
+import org.apache.nifi.processors.iceberg.testing.Reads;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;

@@ -18,6 +18,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
+import org.apache.nifi.processors.iceberg.testing.Reads;
+import org.apache.nifi.processors.iceberg.testing.TestFilter;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -34,7 +36,7 @@ class RandomTableReadTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void bothReadersGiveTheRowsThatWerePutIn(long seed) {
-        RandomTable model = new RandomTable(new Warehouse(folder), seed);
+        RandomStoredTable model = new RandomStoredTable(new Warehouse(folder), seed);
         Table table = model.table;
         Random random = model.data.random();
         List<FileSlice> slices = Reads.slices(table.newScan());

@@ -38,7 +38,7 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.format.RowWriter;
+import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.ReadBack;
 import org.apache.nifi.processors.iceberg.testing.Sample;

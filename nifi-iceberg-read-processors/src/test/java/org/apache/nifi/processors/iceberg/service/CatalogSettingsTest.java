@@ -23,10 +23,11 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.processors.iceberg.catalog.CatalogOverrides;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSettings;
-import org.apache.nifi.processors.iceberg.catalog.CatalogSource;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.catalog.jdbc.JdbcSource;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSettings;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Fault;
@@ -250,7 +251,7 @@ class CatalogSettingsTest {
     @CsvSource({"08001,TRANSIENT,6", "28P01,CONFIGURATION,1"})
     void retriesADatabaseThatIsDownButNotOneThatRefuses(String state, ErrorKind kind, int attempts) {
         AtomicInteger connects = new AtomicInteger();
-        CatalogSource source = new CatalogSource.Jdbc(
+        CatalogSource source = new JdbcSource(
                 "lake",
                 () -> {
                     connects.incrementAndGet();

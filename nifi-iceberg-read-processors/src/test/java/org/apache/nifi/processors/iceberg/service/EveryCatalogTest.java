@@ -31,7 +31,7 @@ import org.apache.nifi.dbcp.DBCPService;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
-import org.apache.nifi.processors.iceberg.catalog.ReadCatalogService;
+import org.apache.nifi.processors.iceberg.catalog.source.ReadCatalogService;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.AzuriteServer;

@@ -24,7 +24,7 @@ import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
-import org.apache.nifi.processors.iceberg.storage.ReadOnlyFileIO;
+import org.apache.nifi.processors.iceberg.storage.file.ReadOnlyFileIO;
 import org.apache.nifi.processors.iceberg.testing.Services;
 import org.apache.nifi.services.iceberg.IcebergCatalog;
 import org.junit.jupiter.api.AfterEach;

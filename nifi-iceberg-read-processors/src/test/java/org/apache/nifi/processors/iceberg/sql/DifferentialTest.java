@@ -10,6 +10,7 @@ import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.nifi.processors.iceberg.testing.Batches;
+import org.apache.nifi.processors.iceberg.testing.DuckDb;
 import org.apache.nifi.processors.iceberg.testing.Queries;
 import org.junit.jupiter.api.Test;
 

@@ -16,6 +16,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.testing.Queries;
+import org.apache.nifi.processors.iceberg.testing.SqlTables;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

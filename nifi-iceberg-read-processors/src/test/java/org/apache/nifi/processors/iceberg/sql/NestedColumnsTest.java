@@ -12,6 +12,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Queries;
+import org.apache.nifi.processors.iceberg.testing.SqlTables;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

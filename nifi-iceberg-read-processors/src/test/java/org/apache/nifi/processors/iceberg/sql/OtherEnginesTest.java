@@ -10,6 +10,7 @@ import java.math.RoundingMode;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.Date;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -26,6 +27,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
@@ -35,6 +37,7 @@ import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.fixtures.storage.PostgresServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Programs;
 import org.apache.nifi.processors.iceberg.testing.Queries;
+import org.apache.nifi.processors.iceberg.testing.SqlTables;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
@@ -107,7 +110,7 @@ class OtherEnginesTest {
 
     @TestFactory
     Stream<DynamicTest> theSameRowsOrARefusal() throws IOException {
-        return org.apache.commons.io.IOUtils.resourceToString("/other-engines.sql", StandardCharsets.UTF_8)
+        return IOUtils.resourceToString("/other-engines.sql", StandardCharsets.UTF_8)
                 .lines()
                 .filter(line -> !line.startsWith("--"))
                 .map(line -> DynamicTest.dynamicTest(line, () -> check(line)));
@@ -184,7 +187,7 @@ class OtherEnginesTest {
                         .setScale(9, RoundingMode.HALF_UP)
                         .stripTrailingZeros()
                         .toPlainString();
-            case java.sql.Date date -> text(date.toLocalDate());
+            case Date date -> text(date.toLocalDate());
             case LocalDate date -> text(date.atStartOfDay());
             case Timestamp time -> text(time.toLocalDateTime());
             case OffsetDateTime time ->

@@ -23,6 +23,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
+import org.apache.nifi.processors.iceberg.testing.DuckDb;
 
 /** A small table of edge values, with a random layout and random deletes, and its live rows in DuckDB. */
 final class RandomTable {

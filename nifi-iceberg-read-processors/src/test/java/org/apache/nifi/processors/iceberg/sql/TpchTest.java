@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.fixtures.TpchQueries;
 import org.apache.nifi.processors.iceberg.fixtures.TpchTables;
+import org.apache.nifi.processors.iceberg.testing.DuckDb;
 import org.apache.nifi.processors.iceberg.testing.Queries;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

@@ -13,7 +13,6 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.batch.Vector;
 
 /** One table of the corpus, with the rows that it must give. */
 public final class CorpusCase {
@@ -57,7 +56,7 @@ public final class CorpusCase {
         return new BaseTable(new StaticTableOperations(metadataLocation(), io), toString());
     }
 
-    /** The rows of a file such as expected.jsonl, in the form that {@link Vector#get} gives. */
+    /** The rows of a file such as expected.jsonl, in the form that {@code Vector#get} gives. */
     public List<List<Object>> expected(String fileName, Types.StructType type) {
         try {
             List<List<Object>> rows = new ArrayList<>();

@@ -14,9 +14,8 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.batch.Vector;
 
-/** Decodes the corpus's JSON into the form that {@link Vector#get} gives. A variant stays its JSON text. */
+/** Decodes the corpus's JSON into the form that {@code Vector#get} gives. A variant stays its JSON text. */
 public final class CorpusValues {
     private CorpusValues() {}
 

@@ -15,9 +15,8 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.batch.Vector;
 
-/** Decodes the processors' JSON Lines, with none of their code, into the form that {@link Vector#get} gives. */
+/** Decodes the processors' JSON Lines, with none of their code, into the form that {@code Vector#get} gives. */
 public final class JsonLines {
     private JsonLines() {}
 

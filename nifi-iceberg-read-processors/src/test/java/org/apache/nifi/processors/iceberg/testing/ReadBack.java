@@ -36,7 +36,6 @@ import org.apache.commons.csv.QuoteMode;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
-import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
@@ -48,7 +47,7 @@ import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.MessageType;
 
-/** Reads output with other people's parsers, into the form that {@link Vector#get} gives. Fields are taken by position. */
+/** Reads output with other people's parsers, into the form that {@code Vector#get} gives. Fields are taken by position. */
 public final class ReadBack {
     private static final JsonFactory JSON = new JsonFactory();
 

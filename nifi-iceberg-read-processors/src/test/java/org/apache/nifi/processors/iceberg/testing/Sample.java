@@ -13,11 +13,10 @@ import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.format.RowWriter;
+import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
 import org.apache.nifi.processors.iceberg.work.Source;
 
-/** Rows for a writer to carry, in the form that {@link Vector#get} gives. */
+/** Rows for a writer to carry, in the form that {@code Vector#get} gives. */
 public record Sample(String name, Types.StructType type, List<List<Object>> rows) {
     private static final List<String> NAMES =
             List.of("id", "a.b", "a_b", "$data", "two words", "1st", "città", "q\"uote", "new\nline", "x,y");

@@ -10,36 +10,36 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.jspecify.annotations.Nullable;
 
 /** The operands of a function, at one row after another. */
-final class Arguments {
+public final class Arguments {
     private final Vector[] vectors;
     private int row;
 
-    Arguments(List<Vector> vectors) {
+    public Arguments(List<Vector> vectors) {
         this.vectors = vectors.toArray(Vector[]::new);
     }
 
-    Arguments at(int newRow) {
+    public Arguments at(int newRow) {
         row = newRow;
         return this;
     }
 
-    int row() {
+    public int row() {
         return row;
     }
 
-    int count() {
+    public int count() {
         return vectors.length;
     }
 
-    boolean has(int index) {
+    public boolean has(int index) {
         return index < vectors.length;
     }
 
-    boolean isNull(int index) {
+    public boolean isNull(int index) {
         return vectors[index].isNull(row);
     }
 
-    boolean hasNull() {
+    public boolean hasNull() {
         for (Vector vector : vectors) {
             if (vector.isNull(row)) {
                 return true;
@@ -48,12 +48,11 @@ final class Arguments {
         return false;
     }
 
-    Vector vector(int index) {
+    public Vector vector(int index) {
         return vectors[index];
     }
 
-    @Nullable
-    Object value(int index) {
+    public @Nullable Object value(int index) {
         return vectors[index].get(row);
     }
 
@@ -62,23 +61,23 @@ final class Arguments {
     }
 
     /** An integer, or the internal value of a date, time, timestamp or interval. */
-    long integer(int index) {
+    public long integer(int index) {
         return ((LongVector) vectors[index]).values()[row];
     }
 
-    double real(int index) {
+    public double real(int index) {
         return ((DoubleVector) vectors[index]).values()[row];
     }
 
-    BigDecimal decimal(int index) {
+    public BigDecimal decimal(int index) {
         return ExactNumbers.read(vectors[index], row);
     }
 
-    String text(int index) {
+    public String text(int index) {
         return ((BytesVector) vectors[index]).string(row);
     }
 
-    byte[] bytes(int index) {
+    public byte[] bytes(int index) {
         return ((BytesVector) vectors[index]).copy(row);
     }
 }

@@ -10,51 +10,51 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** An operation that is being compiled, whose operands already are. The name is what its errors call it. */
-record Call(String name, RelDataType sqlType, List<Node> operands, Environment environment) {
+public record Call(String name, RelDataType sqlType, List<Expression> operands, Environment environment) {
     private static final int ROWS_BETWEEN_CHECKS = 64;
 
-    Type type() {
+    public Type type() {
         return SqlTypes.toIceberg(sqlType);
     }
 
-    Node operand(int index) {
+    public Expression operand(int index) {
         return operands.get(index);
     }
 
-    RelDataType operandType(int index) {
+    public RelDataType operandType(int index) {
         return operands.get(index).sqlType;
     }
 
-    Call with(List<Node> newOperands) {
+    public Call with(List<Expression> newOperands) {
         return new Call(name, sqlType, newOperands, environment);
     }
 
-    Node convert(int index, RelDataType to) {
+    public Expression convert(int index, RelDataType to) {
         return Casts.convert(operand(index), to, environment);
     }
 
     /** This call with all its operands converted. */
-    Call converted(RelDataType to) {
+    public Call converted(RelDataType to) {
         return with(operands.stream()
                 .map(operand -> Casts.convert(operand, to, environment))
                 .toList());
     }
 
-    Node compute(Kernel kernel) {
-        return Computed.of(this, kernel);
+    public Expression compute(Kernel kernel) {
+        return KernelExpression.of(this, kernel);
     }
 
     /** Row by row, and NULL wherever an operand is. */
-    Node rows(Function<Arguments, @Nullable Object> function) {
+    public Expression rows(Function<Arguments, @Nullable Object> function) {
         return rowsWithNulls(row -> row.hasNull() ? null : function.apply(row));
     }
 
-    Node rowsWithNulls(Function<Arguments, @Nullable Object> function) {
+    public Expression rowsWithNulls(Function<Arguments, @Nullable Object> function) {
         return compute(rowKernel(function));
     }
 
     /** Row by row, NULLs too, and looking at the cancellation. */
-    Kernel rowKernel(Function<Arguments, @Nullable Object> function) {
+    public Kernel rowKernel(Function<Arguments, @Nullable Object> function) {
         return Kernel.ofRowsWithNulls(name, type(), row -> {
             if ((row.row() + 1) % ROWS_BETWEEN_CHECKS == 0) {
                 environment.cancellation().check();
@@ -64,7 +64,7 @@ record Call(String name, RelDataType sqlType, List<Node> operands, Environment e
     }
 
     /** What a text operand stands for, such as a pattern. It is parsed again only when it changes. */
-    <T> Function<Arguments, T> parsed(int index, Function<String, T> parser) {
+    public <T> Function<Arguments, T> parsed(int index, Function<String, T> parser) {
         if (operand(index) instanceof Constant constant && constant.value().get(0) instanceof String text) {
             T parsed = parser.apply(text);
             return row -> parsed;

@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
@@ -24,12 +26,12 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** CAST and TRY_CAST, and the conversions that other operations make of their operands. */
-final class Casts {
+public final class Casts {
     static final String NAME = "CAST";
 
     private Casts() {}
 
-    static Node convert(Node operand, RelDataType to, Environment environment) {
+    public static Expression convert(Expression operand, RelDataType to, Environment environment) {
         if (changesNothing(operand.sqlType, to)) {
             return operand;
         }
@@ -40,7 +42,7 @@ final class Casts {
     }
 
     /** NULL for each row that cannot be converted. */
-    static Node tryConvert(Node operand, RelDataType to, Environment environment) {
+    public static Expression tryConvert(Expression operand, RelDataType to, Environment environment) {
         Call call = new Call("TRY_CAST", to, List.of(operand), environment);
         Kernel kernel = require(operand.sqlType, to, environment);
         Type type = call.type();
@@ -69,7 +71,7 @@ final class Casts {
         }
     }
 
-    static boolean exists(RelDataType from, RelDataType to) {
+    public static boolean exists(RelDataType from, RelDataType to) {
         return find(from, to, Environment.UTC) != null;
     }
 
@@ -78,7 +80,7 @@ final class Casts {
                 || (SqlTypeUtil.isCharacter(from) && SqlTypeUtil.isCharacter(to));
     }
 
-    static Kernel require(RelDataType from, RelDataType to, Environment environment) {
+    public static Kernel require(RelDataType from, RelDataType to, Environment environment) {
         Kernel kernel = find(from, to, environment);
         if (kernel == null) {
             throw IcebergReadException.unsupported("CAST from " + from + " to " + to + " is not supported");
@@ -95,7 +97,7 @@ final class Casts {
             return (operands, size) -> Vector.constant(type, null, size);
         }
         if (from.getSqlTypeName() == SqlTypeName.VARIANT) {
-            return VariantFunctions.cast(to, environment);
+            return VariantOperations.cast(to, environment);
         }
         if (type.isNestedType()) {
             return betweenNested(from, to, environment);
@@ -127,8 +129,8 @@ final class Casts {
             return null;
         }
         Type type = SqlTypes.toIceberg(to);
-        Timeline source = new Timeline(from, environment);
-        Timeline target = new Timeline(to, environment);
+        ZonedValues source = new ZonedValues(from, environment);
+        ZonedValues target = new ZonedValues(to, environment);
         if (SqlTypeUtil.isDate(to)) {
             return Kernel.ofLong(type, source::epochDay);
         }
@@ -190,5 +192,10 @@ final class Casts {
                 : Stream.of(type.getComponentType(), type.getKeyType(), type.getValueType())
                         .filter(Objects::nonNull)
                         .toList();
+    }
+
+    /** The value in the type, and as nullable as it was. */
+    public static RexNode inPlan(RexBuilder builder, RelDataType type, RexNode value) {
+        return builder.ensureType(type, value, true);
     }
 }

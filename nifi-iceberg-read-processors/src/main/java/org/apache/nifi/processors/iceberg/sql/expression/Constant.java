@@ -15,7 +15,7 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** One value for every row. It is spread out once, and all batches share those arrays. */
-final class Constant extends Node {
+public final class Constant extends Expression {
     private final Vector value;
     private volatile Vector spread;
 
@@ -28,23 +28,23 @@ final class Constant extends Node {
         spread = repeat(1);
     }
 
-    static Constant of(RelDataType sqlType, @Nullable Object value) {
+    public static Constant of(RelDataType sqlType, @Nullable Object value) {
         return new Constant(sqlType, Vector.constant(SqlTypes.toIceberg(sqlType), value, 1));
     }
 
-    static Constant of(SqlTypeName name, @Nullable Object value) {
+    public static Constant of(SqlTypeName name, @Nullable Object value) {
         return of(SqlTypes.FACTORY.createSqlType(name), value);
     }
 
     /**
      * The node's value if its operands are constant. One that fails stays as it is, since no row may ever reach it.
      */
-    static Node folded(Node node, List<Node> operands) {
+    public static Expression folded(Expression node, List<Expression> operands) {
         if (!operands.stream().allMatch(Constant.class::isInstance)) {
             return node;
         }
         try {
-            return new Constant(node.sqlType, Frame.single().get(node));
+            return new Constant(node.sqlType, EvaluationRows.single().get(node));
         } catch (IcebergReadException failure) {
             ValueErrors.rethrowOthers(failure);
             return node;
@@ -52,16 +52,16 @@ final class Constant extends Node {
     }
 
     /** A vector of one row. */
-    Vector value() {
+    public Vector value() {
         return value;
     }
 
-    boolean isNull() {
+    public boolean isNull() {
         return value.isNull(0);
     }
 
     @Override
-    Vector compute(Frame frame) {
+    public Vector compute(EvaluationRows frame) {
         return times(frame.size());
     }
 

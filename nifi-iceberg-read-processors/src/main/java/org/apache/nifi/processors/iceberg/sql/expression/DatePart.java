@@ -12,7 +12,7 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** The units of time, and the fields that can be read from a date or a time. */
-enum DatePart {
+public enum DatePart {
     NANOSECOND(ChronoUnit.NANOS),
     MICROSECOND(ChronoUnit.MICROS),
     MILLISECOND(ChronoUnit.MILLIS),
@@ -33,37 +33,36 @@ enum DatePart {
     ISOYEAR(ChronoUnit.FOREVER),
     EPOCH(ChronoUnit.FOREVER);
 
-    private static final long NANOS_PER_MINUTE = 60 * Timeline.NANOS_PER_SECOND;
+    private static final long NANOS_PER_MINUTE = 60 * ZonedValues.NANOS_PER_SECOND;
     private static final int DAYS_PER_WEEK = 7;
 
     /** FOREVER for a field that is no unit. */
     @SuppressWarnings("ImmutableEnumChecker")
-    final TemporalUnit unit;
+    public final TemporalUnit unit;
 
     DatePart(TemporalUnit unit) {
         this.unit = unit;
     }
 
     /** By its name in upper case, singular or plural. */
-    static @Nullable DatePart find(String name) {
+    public static @Nullable DatePart find(String name) {
         return Arrays.stream(values())
                 .filter(part -> name.equals(part.name()) || name.equals(part + "S"))
                 .findAny()
                 .orElse(null);
     }
 
-    boolean isWithinDay() {
+    public boolean isWithinDay() {
         return unit.isTimeBased();
     }
 
     /** Whether values of the type can be counted in this. */
-    boolean measures(RelDataType type) {
+    public boolean measures(RelDataType type) {
         return unit != ChronoUnit.FOREVER && (isWithinDay() || type.getSqlTypeName() != SqlTypeName.TIME);
     }
 
     /** The type that holds a value of the given one after some of this unit were added, if there is one. */
-    @Nullable
-    RelDataType typeAfterAdding(RelDataType type) {
+    public @Nullable RelDataType typeAfterAdding(RelDataType type) {
         if (type.getSqlTypeName() == SqlTypeName.TIME) {
             return measures(type) && this != NANOSECOND ? SqlTypes.FACTORY.createSqlType(SqlTypeName.TIME) : null;
         }
@@ -77,7 +76,7 @@ enum DatePart {
     }
 
     /** The parts below a second include the seconds. */
-    long ofTime(long nanoOfDay) {
+    public long ofTime(long nanoOfDay) {
         return switch (this) {
             case HOUR -> nanoOfDay / NANOS_PER_MINUTE / 60;
             case MINUTE -> nanoOfDay / NANOS_PER_MINUTE % 60;
@@ -85,7 +84,7 @@ enum DatePart {
         };
     }
 
-    long ofDate(long epochDay) {
+    public long ofDate(long epochDay) {
         LocalDate date = LocalDate.ofEpochDay(epochDay);
         return switch (this) {
             case DAY -> date.getDayOfMonth();
@@ -105,7 +104,7 @@ enum DatePart {
     }
 
     /** The day on which the unit that holds the given day begins. Weeks begin on Monday, and centuries in their year 1. */
-    long firstDay(long epochDay) {
+    public long firstDay(long epochDay) {
         if (this == DAY) {
             return epochDay;
         }

@@ -3,13 +3,14 @@ package org.apache.nifi.processors.iceberg.sql.expression;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import org.apache.nifi.processors.iceberg.sql.SqlClock;
+import org.apache.nifi.processors.iceberg.sql.context.SqlClock;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /** What an expression depends on besides its operands. */
-record Environment(SqlClock clock, Cancellation cancellation) {
+public record Environment(SqlClock clock, Cancellation cancellation) {
     /** For work whose outcome does not depend on the clock. */
-    static final Environment UTC = new Environment(new SqlClock(ZoneOffset.UTC, Instant.EPOCH), Cancellation.NEVER);
+    public static final Environment UTC =
+            new Environment(new SqlClock(ZoneOffset.UTC, Instant.EPOCH), Cancellation.NEVER);
 
     ZoneId zone() {
         return clock.zone().normalized();

@@ -18,9 +18,9 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** Integers and decimals as one kind of number. So are dates, as days, and times and timestamps, as seconds. */
-final class ExactNumbers {
+public final class ExactNumbers {
     /** A long holds every number of so many digits. */
-    static final int LONG_DIGITS = 18;
+    public static final int LONG_DIGITS = 18;
 
     private static final long[] POWERS =
             LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
@@ -28,14 +28,14 @@ final class ExactNumbers {
     private ExactNumbers() {}
 
     /** Throws ArithmeticException if a long cannot hold it. */
-    static long powerOfTen(int exponent) {
+    public static long powerOfTen(int exponent) {
         if (exponent < 0 || exponent > LONG_DIGITS) {
             throw new ArithmeticException("long overflow");
         }
         return POWERS[exponent];
     }
 
-    static int scale(Type type) {
+    public static int scale(Type type) {
         return switch (type.typeId()) {
             case DECIMAL -> ((Types.DecimalType) type).scale();
             case TIME, TIMESTAMP -> SqlTypes.MICROSECOND_DIGITS;
@@ -44,7 +44,7 @@ final class ExactNumbers {
         };
     }
 
-    static BigDecimal read(Vector vector, int row) {
+    public static BigDecimal read(Vector vector, int row) {
         return vector instanceof WideDecimalVector wide
                 ? new BigDecimal(wide.values()[row], scale(vector.type()))
                 : BigDecimal.valueOf(((LongVector) vector).values()[row], scale(vector.type()));
@@ -76,7 +76,7 @@ final class ExactNumbers {
     }
 
     /** The value, rounded half up to the scale of a type that must be able to hold it. */
-    static BigDecimal fit(BigDecimal value, RelDataType type, String operation) {
+    public static BigDecimal fit(BigDecimal value, RelDataType type, String operation) {
         boolean decimal = SqlTypeUtil.isDecimal(type);
         int scale = decimal ? type.getScale() : 0;
         // Text can have any exponent, and rescaling by a huge one would not end.
@@ -97,7 +97,7 @@ final class ExactNumbers {
     }
 
     /** Runs on longs, and on the exact kernel for a batch in which a long or the result's type falls short. */
-    static Kernel onLongsFirst(
+    public static Kernel onLongsFirst(
             RelDataType result, BiFunction<List<Vector>, boolean @Nullable [], long[]> onLongs, Kernel exact) {
         Type type = SqlTypes.toIceberg(result);
         return (operands, size) -> {
@@ -118,7 +118,7 @@ final class ExactNumbers {
     }
 
     /** As {@link #onLongsFirst}, for a function of the first operand's unscaled value. */
-    static Kernel onEachLongFirst(RelDataType result, LongUnaryOperator onLong, Kernel exact) {
+    public static Kernel onEachLongFirst(RelDataType result, LongUnaryOperator onLong, Kernel exact) {
         return onLongsFirst(
                 result,
                 (operands, nulls) -> {
@@ -131,7 +131,7 @@ final class ExactNumbers {
     }
 
     /** The values times a power of ten. Throws ArithmeticException if one overflows. */
-    static long[] shifted(LongVector vector, int digits) {
+    public static long[] shifted(LongVector vector, int digits) {
         long[] values = vector.values();
         if (digits == 0) {
             return values;
@@ -144,7 +144,7 @@ final class ExactNumbers {
         return results;
     }
 
-    static long divideHalfUp(long dividend, long divisor) {
+    public static long divideHalfUp(long dividend, long divisor) {
         long quotient = Math.divideExact(dividend, divisor);
         long remainder = Math.abs(dividend % divisor);
         boolean away = remainder >= Math.absExact(divisor) - remainder;

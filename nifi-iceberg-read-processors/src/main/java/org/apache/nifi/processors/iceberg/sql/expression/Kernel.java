@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes a vector from vectors of the same size. What lies in the slot of a NULL never makes it fail. */
 @FunctionalInterface
-interface Kernel {
+public interface Kernel {
     Vector apply(List<Vector> operands, int size);
 
     /** True wherever any of the vectors is NULL. */

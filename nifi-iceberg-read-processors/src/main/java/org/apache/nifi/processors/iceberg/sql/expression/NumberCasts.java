@@ -12,7 +12,7 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** Conversions among numbers and booleans. */
-final class NumberCasts {
+public final class NumberCasts {
 
     /** A double holds every integer up to this, so that one division by a power of ten rounds correctly. */
     private static final long EXACT_IN_DOUBLE = 1L << 53;
@@ -100,7 +100,7 @@ final class NumberCasts {
      * The double as it prints, times a power of ten and rounded to the nearest integer. NaN where that is too close to a
      * tie, or too large, to be sure of without printing it.
      */
-    static double roundedPlainly(double value, int places) {
+    public static double roundedPlainly(double value, int places) {
         double scaled = value * ExactNumbers.powerOfTen(places);
         double nearest = Math.rint(scaled);
         return Math.abs(scaled) < SURELY_ROUNDED && Math.abs(scaled - nearest) < NEAR_TIE ? nearest : Double.NaN;
@@ -143,7 +143,7 @@ final class NumberCasts {
     }
 
     /** The shortest decimal that reads back as the first argument, a finite float or double. */
-    static BigDecimal asWritten(Arguments row) {
+    public static BigDecimal asWritten(Arguments row) {
         return new BigDecimal(String.valueOf(row.value(0)));
     }
 }

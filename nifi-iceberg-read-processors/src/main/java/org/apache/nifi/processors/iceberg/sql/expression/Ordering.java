@@ -14,17 +14,17 @@ import org.apache.nifi.processors.iceberg.batch.StructVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 
 /** The order of SQL's values. NaN is greatest, the two zeros are equal, and strings go by code point. */
-final class Ordering {
+public final class Ordering {
     private Ordering() {}
 
     /** A long that orders as the double does. */
-    static long key(double value) {
+    public static long key(double value) {
         long bits = Double.doubleToLongBits(value + 0.0);
         return bits ^ ((bits >> 63) >>> 1);
     }
 
     /** Compares a row of one vector with a row of the other. Neither is NULL. Exact numbers may differ in scale. For one thread. */
-    static IntBinaryOperator between(Vector left, Vector right) {
+    public static IntBinaryOperator between(Vector left, Vector right) {
         return switch (left) {
             case BooleanVector first -> {
                 boolean[] second = ((BooleanVector) right).values();
@@ -48,19 +48,19 @@ final class Ordering {
         };
     }
 
-    static boolean haveOneScale(Vector left, Vector right) {
+    public static boolean haveOneScale(Vector left, Vector right) {
         return ExactNumbers.scale(left.type()) == ExactNumbers.scale(right.type());
     }
 
     /** As {@link #between}, but NULL is a value too, and the greatest. */
-    static IntBinaryOperator withNulls(Vector left, Vector right) {
+    public static IntBinaryOperator withNulls(Vector left, Vector right) {
         IntBinaryOperator values = between(left, right);
         return (i, j) -> left.isNull(i) || right.isNull(j)
                 ? Boolean.compare(left.isNull(i), right.isNull(j))
                 : values.applyAsInt(i, j);
     }
 
-    static boolean exists(Type type) {
+    public static boolean exists(Type type) {
         return switch (type.typeId()) {
             case MAP, VARIANT, GEOMETRY, GEOGRAPHY -> false;
             case STRUCT, LIST -> type.asNestedType().fields().stream().allMatch(field -> exists(field.type()));

@@ -15,7 +15,7 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
 
 /** Values from text, and text from values. */
-final class TextCasts {
+public final class TextCasts {
     private static final int LONGEST_NUMBER = 1000;
     private static final int UUID_BYTES = 16;
     private static final Pattern NUMBER =
@@ -25,7 +25,7 @@ final class TextCasts {
     private TextCasts() {}
 
     /** Gives values as {@link VectorBuilder#append(Object)} takes them. */
-    static @Nullable Function<String, Object> parser(RelDataType to, Environment environment) {
+    public static @Nullable Function<String, Object> parser(RelDataType to, Environment environment) {
         return switch (to.getSqlTypeName()) {
             case VARCHAR -> text -> text;
             case BOOLEAN -> TextCasts::toBoolean;
@@ -33,8 +33,8 @@ final class TextCasts {
             case DECIMAL -> text -> ExactNumbers.fit(toNumber(text, to), to, Casts.NAME);
             case REAL, DOUBLE -> text -> toApproximate(text, to);
             case DATE, TIME, TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> {
-                Timeline timeline = new Timeline(to, environment);
-                yield text -> TemporalText.parse(text, to).toValue(to, timeline, environment);
+                ZonedValues timeline = new ZonedValues(to, environment);
+                yield text -> TemporalParser.parse(text, to).toValue(to, timeline, environment);
             }
             case UUID -> TextCasts::toUuid;
             case BINARY, VARBINARY -> text -> withLengthOf(to, text.getBytes(StandardCharsets.UTF_8));
@@ -47,8 +47,8 @@ final class TextCasts {
             case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, UUID -> row -> String.valueOf(row.value(0));
             case DECIMAL -> row -> row.decimal(0).toPlainString();
             case DATE, TIME, TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> {
-                Timeline timeline = new Timeline(from, environment);
-                DateTimeFormatter format = TemporalText.formatOf(from);
+                ZonedValues timeline = new ZonedValues(from, environment);
+                DateTimeFormatter format = TemporalParser.formatOf(from);
                 yield row -> format.format(timeline.read(row.integer(0)));
             }
             case BINARY, VARBINARY -> row -> decode(row.bytes(0));
@@ -85,7 +85,7 @@ final class TextCasts {
         };
     }
 
-    static BigDecimal toNumber(String text, RelDataType type) {
+    public static BigDecimal toNumber(String text, RelDataType type) {
         String number = text.strip();
         if (number.length() > LONGEST_NUMBER || !isNumber(number)) {
             throw ValueErrors.notA(text, type);

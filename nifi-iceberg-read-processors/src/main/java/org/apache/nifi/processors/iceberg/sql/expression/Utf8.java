@@ -1,14 +1,14 @@
 package org.apache.nifi.processors.iceberg.sql.expression;
 
 /** Counts code points in UTF-8 without decoding it. */
-final class Utf8 {
+public final class Utf8 {
     private Utf8() {}
 
     private static boolean continues(byte unit) {
         return (unit & 0xC0) == 0x80;
     }
 
-    static int length(byte[] data, int start, int end) {
+    public static int length(byte[] data, int start, int end) {
         int length = 0;
         for (int position = start; position < end; position++) {
             length += continues(data[position]) ? 0 : 1;
@@ -17,7 +17,7 @@ final class Utf8 {
     }
 
     /** The position so many code points after the start, or the end. */
-    static int forward(byte[] data, int start, int end, long count) {
+    public static int forward(byte[] data, int start, int end, long count) {
         int position = start;
         for (long passed = 0; passed < count && position < end; passed++) {
             do {
@@ -28,7 +28,7 @@ final class Utf8 {
     }
 
     /** The position so many code points before the end, or the start. */
-    static int backward(byte[] data, int start, int end, long count) {
+    public static int backward(byte[] data, int start, int end, long count) {
         int position = end;
         for (long passed = 0; passed < count && position > start; passed++) {
             do {

@@ -5,7 +5,7 @@ import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 
 /** The failures that a row's values can cause. Guards and TRY_CAST pass over these, and over no others. */
-final class ValueErrors {
+public final class ValueErrors {
     private static final int MEBIBYTE = 1 << 20;
     private static final long LONGEST_VALUE = 8L * MEBIBYTE;
     private static final long LARGEST_BATCH = 32L * MEBIBYTE;
@@ -14,30 +14,30 @@ final class ValueErrors {
 
     private ValueErrors() {}
 
-    static void rethrowOthers(IcebergReadException failure) {
+    public static void rethrowOthers(IcebergReadException failure) {
         if (failure.kind() != ErrorKind.DATA) {
             throw failure;
         }
     }
 
-    static IcebergReadException divisionByZero(String operation) {
+    public static IcebergReadException divisionByZero(String operation) {
         return IcebergReadException.data("Division by zero in " + operation);
     }
 
-    static IcebergReadException overflow(String operation, Object value, RelDataType type) {
+    public static IcebergReadException overflow(String operation, Object value, RelDataType type) {
         return IcebergReadException.data("Overflow in " + operation + ": " + value + " does not fit " + type);
     }
 
-    static IcebergReadException notA(String text, Object type) {
+    public static IcebergReadException notA(String text, Object type) {
         return IcebergReadException.data("Cannot read " + quote(text) + " as " + type);
     }
 
-    static String quote(String text) {
+    public static String quote(String text) {
         return "'" + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text) + "'";
     }
 
     /** To be asked before the value is made. */
-    static void checkLength(String operation, double length) {
+    public static void checkLength(String operation, double length) {
         if (length > LONGEST_VALUE) {
             throw IcebergReadException.data(
                     operation + " would give a value of more than " + LONGEST_VALUE / MEBIBYTE + " MB");
@@ -45,14 +45,14 @@ final class ValueErrors {
     }
 
     /** For values that are each within their limit, and are held at the same time. */
-    static void checkTotalBytes(long bytes) {
+    public static void checkTotalBytes(long bytes) {
         if (bytes > LARGEST_TOTAL) {
             throw IcebergReadException.data("The expressions would together take more than " + LARGEST_TOTAL / MEBIBYTE
                     + " MB for one batch of rows");
         }
     }
 
-    static void checkBatchBytes(String operation, long bytes) {
+    public static void checkBatchBytes(String operation, long bytes) {
         if (bytes > LARGEST_BATCH) {
             throw IcebergReadException.data(
                     operation + " would take more than " + LARGEST_BATCH / MEBIBYTE + " MB for one batch of rows");

@@ -13,12 +13,12 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** Exact arithmetic in 128 bits, for batches in which a long falls short. What falls short here is an ArithmeticException. */
-final class WideNumbers {
+public final class WideNumbers {
     private WideNumbers() {}
 
     /** Leaves one row's result in the first number. Both hold an operand's value, and may be changed. */
     @FunctionalInterface
-    interface Operation {
+    public interface Operation {
         void apply(Int128 first, Int128 last);
     }
 
@@ -29,7 +29,7 @@ final class WideNumbers {
     }
 
     /** Times a power of ten, or rounded half up if the exponent is negative. */
-    static Int128 shift(Int128 number, int digits) {
+    public static Int128 shift(Int128 number, int digits) {
         if (digits < 0) {
             return number.divideHalfUp(ExactNumbers.powerOfTen(-digits));
         }
@@ -40,7 +40,7 @@ final class WideNumbers {
     }
 
     /** Runs an operation on the first and the last operand, and the exact kernel for a batch in which that fails. */
-    static Kernel first(RelDataType result, Operation operation, Kernel exact) {
+    public static Kernel first(RelDataType result, Operation operation, Kernel exact) {
         if (!SqlTypeUtil.isDecimal(result)) {
             return exact;
         }

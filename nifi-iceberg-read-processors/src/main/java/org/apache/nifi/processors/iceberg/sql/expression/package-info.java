@@ -1,4 +1,4 @@
-/** The operators and functions of SQL, and their evaluation on batches. */
+/** Evaluates expressions on vectors: kernels, constants, CASE and casts. */
 @NullMarked
 package org.apache.nifi.processors.iceberg.sql.expression;
 

@@ -27,7 +27,6 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.sql.operator.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.aggregate.AggregateOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.aggregate.SetOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.join.CorrelateOperator;
@@ -35,10 +34,12 @@ import org.apache.nifi.processors.iceberg.sql.operator.join.JoinOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.join.RepeatedInput;
 import org.apache.nifi.processors.iceberg.sql.operator.join.UnnestOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilters;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.operator.sort.SortOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.window.WindowOperator;
@@ -48,17 +49,17 @@ import org.apache.nifi.processors.iceberg.work.Source;
 /** Makes the operators of one run from the nodes of a plan. */
 final class Operators {
     private final Execution run;
-    private final Expressions expressions;
+    private final RunExpressions expressions;
     private final Function<RelNode, ScanNode> scans;
 
     /** Whether these operators are run again for each row of an outer query. */
     private final boolean repeated;
 
-    Operators(Execution run, Expressions expressions, Function<RelNode, ScanNode> scans) {
+    Operators(Execution run, RunExpressions expressions, Function<RelNode, ScanNode> scans) {
         this(run, expressions, scans, false);
     }
 
-    private Operators(Execution run, Expressions expressions, Function<RelNode, ScanNode> scans, boolean repeated) {
+    private Operators(Execution run, RunExpressions expressions, Function<RelNode, ScanNode> scans, boolean repeated) {
         this.run = run;
         this.expressions = expressions;
         this.scans = scans;
@@ -68,7 +69,7 @@ final class Operators {
     Operator of(RelNode node) {
         if (repeated && RelOptUtil.getVariablesUsed(node).isEmpty()) {
             Operator once = new Operators(run, expressions, scans).of(node);
-            return new RepeatedInput(once, Vectors.types(Expressions.rowType(node)), run);
+            return new RepeatedInput(once, Vectors.types(RunExpressions.rowType(node)), run);
         }
         return switch (node) {
             case Project project -> project(project.getProjects(), project.getInput());
@@ -116,7 +117,7 @@ final class Operators {
     private Operator project(List<RexNode> projects, RelNode inputNode) {
         List<Integer> read = RelOptUtil.InputFinder.bits(projects, null).asList();
         List<RexNode> columns = projects.stream()
-                .map(column -> Expressions.renumber(column, read::indexOf))
+                .map(column -> RunExpressions.renumber(column, read::indexOf))
                 .toList();
         Operator input = columnsOf(inputNode, read);
         Function<Batch, List<Vector>> projection = expressions.projection(columns, read.size());
@@ -159,14 +160,15 @@ final class Operators {
         if (unnest != null) {
             return unnest;
         }
-        Function<Expressions, Operator> subquery = outer -> new Operators(run, outer, scans, true).of(node.getRight());
+        Function<RunExpressions, Operator> subquery =
+                outer -> new Operators(run, outer, scans, true).of(node.getRight());
         return select(new CorrelateOperator(node, left, subquery, expressions, run), columns);
     }
 
     private Operator as(RelDataType rowType, RelNode input) {
         return project(
                 input.getRowType().getFieldList().stream()
-                        .map(field -> Expressions.as(
+                        .map(field -> RunExpressions.as(
                                 rowType.getFieldList().get(field.getIndex()).getType(),
                                 new RexInputRef(field.getIndex(), field.getType())))
                         .toList(),
@@ -174,14 +176,14 @@ final class Operators {
     }
 
     private Operator values(Values node) {
-        Types.StructType type = Expressions.rowType(node);
+        Types.StructType type = RunExpressions.rowType(node);
         List<RelDataTypeField> fields = node.getRowType().getFieldList();
         Part rows = () -> {
             BatchBuilder builder = new BatchBuilder(type, node.getTuples().size());
             for (List<RexLiteral> tuple : node.getTuples()) {
                 List<Vector> row = fields.stream()
                         .map(field ->
-                                expressions.constant(Expressions.as(field.getType(), tuple.get(field.getIndex()))))
+                                expressions.constant(RunExpressions.as(field.getType(), tuple.get(field.getIndex()))))
                         .toList();
                 builder.append(new Batch(type, row, 1), 0);
             }

@@ -5,8 +5,9 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ExecutionContext;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class PlanExecutor {
      */
     public static Source<Batch> execute(RelNode plan, ExecutionContext context) {
         Execution run = new Execution(context.workers(), context.cancellation(), context.memory());
-        Operator root = new Operators(run, new Expressions(context.expressions()), context.scans()).of(plan);
+        Operator root = new Operators(run, new RunExpressions(context.expressions()), context.scans()).of(plan);
         Source<Batch> rows = Source.of(List.of(root)).flatMap(operator -> run.inOrder(operator.parts(List.of())));
         return new Source<>() {
             @Override

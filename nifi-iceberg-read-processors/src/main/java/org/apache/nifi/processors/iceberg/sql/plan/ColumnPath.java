@@ -13,30 +13,30 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** A column, or a field at any depth of a struct column, by its position at each level. */
-record ColumnPath(List<Integer> positions) implements Comparable<ColumnPath> {
+public record ColumnPath(List<Integer> positions) implements Comparable<ColumnPath> {
 
-    static ColumnPath of(int column) {
+    public static ColumnPath of(int column) {
         return new ColumnPath(List.of(column));
     }
 
-    static List<ColumnPath> all(int width) {
+    public static List<ColumnPath> all(int width) {
         return IntStream.range(0, width).mapToObj(ColumnPath::of).toList();
     }
 
     /** The path that an expression is, if it is one. */
-    static @Nullable ColumnPath of(RexNode expression) {
+    public static @Nullable ColumnPath of(RexNode expression) {
         if (expression instanceof RexFieldAccess access) {
             ColumnPath owner = of(access.getReferenceExpr());
             return owner == null
                     ? null
-                    : new ColumnPath(Nodes.concat(
+                    : new ColumnPath(PlanNodes.concat(
                             owner.positions, List.of(access.getField().getIndex())));
         }
         return expression instanceof RexInputRef reference ? of(reference.getIndex()) : null;
     }
 
     /** The paths that the expressions read, in the order of the columns. */
-    static SortedSet<ColumnPath> readBy(List<RexNode> expressions) {
+    public static SortedSet<ColumnPath> readBy(List<RexNode> expressions) {
         SortedSet<ColumnPath> paths = new TreeSet<>();
         for (RexNode expression : expressions) {
             ColumnPath path = of(expression);
@@ -46,7 +46,7 @@ record ColumnPath(List<Integer> positions) implements Comparable<ColumnPath> {
     }
 
     /** Rewrites an expression for a row that has the given paths as its columns: those that it reads, or structs around them. */
-    static RexNode onto(RexBuilder builder, RexNode expression, List<ColumnPath> columns) {
+    public static RexNode onto(RexBuilder builder, RexNode expression, List<ColumnPath> columns) {
         return RowExpressions.rewrite(builder, expression, node -> {
             ColumnPath path = of(node);
             int position = path == null ? -1 : columns.indexOf(path);
@@ -54,20 +54,20 @@ record ColumnPath(List<Integer> positions) implements Comparable<ColumnPath> {
         });
     }
 
-    int column() {
+    public int column() {
         return positions.getFirst();
     }
 
-    ColumnPath shift(int distance) {
-        return new ColumnPath(Nodes.concat(List.of(column() + distance), positions.subList(1, positions.size())));
+    public ColumnPath shift(int distance) {
+        return new ColumnPath(PlanNodes.concat(List.of(column() + distance), positions.subList(1, positions.size())));
     }
 
-    RexNode in(RexBuilder builder, RelDataType rowType) {
+    public RexNode in(RexBuilder builder, RelDataType rowType) {
         return from(builder, RexInputRef.of(column(), rowType));
     }
 
     /** The path as an expression, given the value of its column. */
-    RexNode from(RexBuilder builder, RexNode column) {
+    public RexNode from(RexBuilder builder, RexNode column) {
         RexNode value = column;
         for (int position : positions.subList(1, positions.size())) {
             value = builder.makeFieldAccess(value, position);
@@ -75,7 +75,7 @@ record ColumnPath(List<Integer> positions) implements Comparable<ColumnPath> {
         return value;
     }
 
-    Types.NestedField field(Types.StructType row) {
+    public Types.NestedField field(Types.StructType row) {
         Types.NestedField field = row.fields().get(column());
         for (int position : positions.subList(1, positions.size())) {
             field = field.type().asStructType().fields().get(position);

@@ -13,7 +13,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /** Finds and moves the references that a subquery makes to the row of a query around it. */
-final class Correlation {
+public final class Correlation {
     private Correlation() {}
 
     /** The outer column that an expression is, or -1. */
@@ -25,13 +25,13 @@ final class Correlation {
                 : -1;
     }
 
-    static boolean reads(RexNode root, Set<CorrelationId> variables) {
+    public static boolean reads(RexNode root, Set<CorrelationId> variables) {
         return RowExpressions.contains(root, node -> column(node, variables) >= 0);
     }
 
-    static ImmutableBitSet columns(RelNode plan, Set<CorrelationId> variables) {
+    public static ImmutableBitSet columns(RelNode plan, Set<CorrelationId> variables) {
         ImmutableBitSet.Builder columns = ImmutableBitSet.builder();
-        Nodes.forEachExpression(plan, node -> {
+        PlanNodes.forEachExpression(plan, node -> {
             int column = column(node, variables);
             if (column >= 0) {
                 columns.set(column);
@@ -41,15 +41,15 @@ final class Correlation {
     }
 
     /** Makes a plan read its outer columns from another variable, at other positions. */
-    static RelNode rebind(RelNode plan, Set<CorrelationId> variables, RexNode row, IntUnaryOperator positions) {
+    public static RelNode rebind(RelNode plan, Set<CorrelationId> variables, RexNode row, IntUnaryOperator positions) {
         if (columns(plan, variables).isEmpty()) {
             return plan;
         }
-        RexBuilder builder = Nodes.builder(plan);
+        RexBuilder builder = PlanNodes.builder(plan);
         List<RelNode> inputs = plan.getInputs().stream()
                 .map(input -> rebind(input, variables, row, positions))
                 .toList();
-        return Nodes.copy(
+        return PlanNodes.copy(
                 plan,
                 inputs,
                 root -> RowExpressions.rewrite(builder, root, node -> {
@@ -59,7 +59,7 @@ final class Correlation {
     }
 
     /** An expression of a subquery as one of a join, whose first {@code outerWidth} columns are the outer side's. */
-    static RexNode inJoin(
+    public static RexNode inJoin(
             RexBuilder builder,
             RexNode root,
             Set<CorrelationId> variables,

@@ -15,13 +15,13 @@ import org.apache.calcite.rex.RexUtil;
 /**
  * Reads the rows of a table that match a condition. It names the table and holds no snapshot, so a plan can run again.
  */
-final class IcebergScan extends AbstractRelNode {
+public final class IcebergScan extends AbstractRelNode {
     private final TableShape source;
     private final RelDataType tableType;
     private final List<ColumnPath> columns;
     private final RexNode condition;
 
-    IcebergScan(RelOptCluster cluster, TableShape source, RelDataType tableType) {
+    public IcebergScan(RelOptCluster cluster, TableShape source, RelDataType tableType) {
         this(
                 cluster,
                 source,
@@ -43,27 +43,27 @@ final class IcebergScan extends AbstractRelNode {
         this.condition = condition;
     }
 
-    TableShape source() {
+    public TableShape source() {
         return source;
     }
 
-    List<ColumnPath> columns() {
+    public List<ColumnPath> columns() {
         return columns;
     }
 
     /** Over the table's whole row, whichever columns are selected. */
-    RexNode condition() {
+    public RexNode condition() {
         return condition;
     }
 
-    IcebergScan where(List<RexNode> conjuncts) {
-        RexBuilder builder = Nodes.builder(this);
+    public IcebergScan where(List<RexNode> conjuncts) {
+        RexBuilder builder = PlanNodes.builder(this);
         RexNode all = RowExpressions.substitute(
                 builder, RexUtil.composeConjunction(builder, conjuncts), column -> RexInputRef.of(column, tableType));
         return new IcebergScan(getCluster(), source, tableType, columns, all);
     }
 
-    IcebergScan select(List<ColumnPath> paths) {
+    public IcebergScan select(List<ColumnPath> paths) {
         return new IcebergScan(getCluster(), source, tableType, paths, condition);
     }
 
@@ -75,7 +75,7 @@ final class IcebergScan extends AbstractRelNode {
         RelDataTypeFactory.Builder row = getCluster().getTypeFactory().builder();
         columns.forEach(path -> row.add(
                 path.field(source.columns()).name(),
-                path.in(Nodes.builder(this), tableType).getType()));
+                path.in(PlanNodes.builder(this), tableType).getType()));
         return row.uniquify().build();
     }
 

@@ -12,7 +12,7 @@ import org.apache.calcite.util.ImmutableBitSet;
  * A subquery's reference to a column of the row that a query around it is working on. It looks like a parameter to
  * Calcite, whose own bookkeeping of such references mixes up the columns of an outer GROUP BY.
  */
-final class OuterColumn extends RexDynamicParam {
+public final class OuterColumn extends RexDynamicParam {
     private final int level;
     private final int column;
 
@@ -20,31 +20,31 @@ final class OuterColumn extends RexDynamicParam {
      * @param level how many subqueries deep the query that has the row is
      * @param number unique within the plan, and below zero so that no real parameter has it
      */
-    OuterColumn(RelDataType type, int level, int column, int number) {
+    public OuterColumn(RelDataType type, int level, int column, int number) {
         super(type, number);
         this.level = level;
         this.column = column;
     }
 
     /** Replaces the references to one level in a plan that has no subqueries left. */
-    static RelNode bind(RelNode plan, int level, IntFunction<RexNode> columns) {
+    public static RelNode bind(RelNode plan, int level, IntFunction<RexNode> columns) {
         List<RelNode> inputs = plan.getInputs().stream()
                 .map(input -> bind(input, level, columns))
                 .toList();
-        return Nodes.copy(
+        return PlanNodes.copy(
                 plan,
                 inputs,
                 root -> RowExpressions.rewrite(
-                        Nodes.builder(plan),
+                        PlanNodes.builder(plan),
                         root,
                         node -> node instanceof OuterColumn outer && outer.level == level
                                 ? columns.apply(outer.column)
                                 : null));
     }
 
-    static ImmutableBitSet readBy(RelNode plan, int level) {
+    public static ImmutableBitSet readBy(RelNode plan, int level) {
         ImmutableBitSet.Builder columns = ImmutableBitSet.builder();
-        Nodes.forEachExpression(plan, node -> {
+        PlanNodes.forEachExpression(plan, node -> {
             if (node instanceof OuterColumn outer && outer.level == level) {
                 columns.set(outer.column);
             }

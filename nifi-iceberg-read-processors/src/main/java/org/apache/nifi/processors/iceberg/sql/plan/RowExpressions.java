@@ -26,11 +26,11 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Searches and rewrites expressions. Unlike Calcite's own tools, it never simplifies them on the way. */
-final class RowExpressions {
+public final class RowExpressions {
     private RowExpressions() {}
 
     /** Replaces the outermost parts for which the function has an answer. The plans of subqueries are not entered. */
-    static RexNode rewrite(RexBuilder builder, RexNode root, Function<RexNode, @Nullable RexNode> replacement) {
+    public static RexNode rewrite(RexBuilder builder, RexNode root, Function<RexNode, @Nullable RexNode> replacement) {
         return root.accept(new RexShuttle() {
             private RexNode replace(RexNode node, Supplier<RexNode> otherwise) {
                 RexNode replaced = replacement.apply(node);
@@ -77,14 +77,14 @@ final class RowExpressions {
         });
     }
 
-    static RexNode substitute(RexBuilder builder, RexNode root, IntFunction<RexNode> columns) {
+    public static RexNode substitute(RexBuilder builder, RexNode root, IntFunction<RexNode> columns) {
         return rewrite(
                 builder,
                 root,
                 node -> node instanceof RexInputRef reference ? columns.apply(reference.getIndex()) : null);
     }
 
-    static RexNode renumber(RexBuilder builder, RexNode root, IntUnaryOperator positions) {
+    public static RexNode renumber(RexBuilder builder, RexNode root, IntUnaryOperator positions) {
         return rewrite(
                 builder,
                 root,
@@ -93,14 +93,14 @@ final class RowExpressions {
                         : null);
     }
 
-    static List<RexNode> shift(RexBuilder builder, List<RexNode> roots, int distance) {
+    public static List<RexNode> shift(RexBuilder builder, List<RexNode> roots, int distance) {
         return roots.stream()
                 .map(root -> renumber(builder, root, column -> column + distance))
                 .toList();
     }
 
     /** The expressions directly below one. */
-    static List<RexNode> parts(RexNode node) {
+    public static List<RexNode> parts(RexNode node) {
         return switch (node) {
             case RexOver over -> {
                 List<RexNode> parts = new ArrayList<>(over.getOperands());
@@ -118,7 +118,7 @@ final class RowExpressions {
         };
     }
 
-    static void forEach(RexNode root, Consumer<RexNode> action) {
+    public static void forEach(RexNode root, Consumer<RexNode> action) {
         action.accept(root);
         parts(root).forEach(part -> forEach(part, action));
     }
@@ -135,7 +135,7 @@ final class RowExpressions {
         return false;
     }
 
-    static int size(RexNode root) {
+    public static int size(RexNode root) {
         int size = 1;
         for (RexNode part : parts(root)) {
             size += size(part);
@@ -143,7 +143,7 @@ final class RowExpressions {
         return size;
     }
 
-    static ImmutableBitSet columns(RexNode root) {
+    public static ImmutableBitSet columns(RexNode root) {
         ImmutableBitSet.Builder columns = ImmutableBitSet.builder();
         forEach(root, node -> {
             if (node instanceof RexInputRef reference) {
@@ -153,23 +153,23 @@ final class RowExpressions {
         return columns.build();
     }
 
-    static boolean readsOnly(RexNode root, int from, int to) {
+    public static boolean readsOnly(RexNode root, int from, int to) {
         return !contains(
                 root,
                 node -> node instanceof RexInputRef reference
                         && (reference.getIndex() < from || reference.getIndex() >= to));
     }
 
-    static boolean isCorrelated(RexNode root) {
+    public static boolean isCorrelated(RexNode root) {
         return contains(root, RexCorrelVariable.class::isInstance);
     }
 
-    static boolean hasSubquery(RexNode root) {
+    public static boolean hasSubquery(RexNode root) {
         return contains(root, RexSubQuery.class::isInstance);
     }
 
     /** Whether the same row always gives the same value, so that the expression may be moved and repeated. */
-    static boolean isMovable(RexNode root) {
+    public static boolean isMovable(RexNode root) {
         return !contains(
                 root,
                 node -> node instanceof RexOver
@@ -177,7 +177,7 @@ final class RowExpressions {
     }
 
     /** Whether the value is the same for all rows of one run. It may depend on parameters and on the clock. */
-    static boolean isConstant(RexNode root) {
+    public static boolean isConstant(RexNode root) {
         return !contains(root, node -> node instanceof RexInputRef || node instanceof RexCorrelVariable)
                 && isMovable(root);
     }

@@ -9,4 +9,4 @@ import org.apache.iceberg.types.Types;
  * @param name as the query spells it
  * @param rows the row count, rounded to a power of two so that a plan outlives most commits
  */
-record TableShape(List<String> name, Types.StructType columns, long rows) {}
+public record TableShape(List<String> name, Types.StructType columns, long rows) {}

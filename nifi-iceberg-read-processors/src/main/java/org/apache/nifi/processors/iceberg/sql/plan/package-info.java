@@ -1,4 +1,4 @@
-/** Turns SQL text into an optimised plan whose leaves scan Iceberg tables. */
+/** The nodes and expressions of a plan, and ways to rebuild them. */
 @NullMarked
 package org.apache.nifi.processors.iceberg.sql.plan;
 

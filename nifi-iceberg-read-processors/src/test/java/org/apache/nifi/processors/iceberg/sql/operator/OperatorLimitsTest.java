@@ -8,7 +8,10 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryPool;
 import org.apache.nifi.processors.iceberg.testing.Queries;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.junit.jupiter.api.Test;
@@ -117,11 +120,14 @@ class OperatorLimitsTest {
         String sql = "SELECT id FROM big ORDER BY n";
         try (MemoryAccount other = new MemoryAccount(shared)) {
             other.reserve(15 << 20);
-            assertThatThrownBy(() -> queries.run(sql)).hasMessageContaining("16 MB");
+            assertThatThrownBy(() -> queries.run(sql))
+                    .hasMessageContaining("16 MB")
+                    .hasFieldOrPropertyWithValue("kind", ErrorKind.TRANSIENT);
         }
         assertThat(queries.run(sql).rows()).hasSize(SampleTables.BIG_ROWS);
         assertThatThrownBy(() -> queries.with(shared.limitedTo(SMALL_POOL)).run(sql))
-                .hasMessageContaining("1 MB");
+                .hasMessageContaining("1 MB")
+                .hasFieldOrPropertyWithValue("kind", ErrorKind.CONFIGURATION);
         assertThat(shared.usedBytes()).isZero();
     }
 

@@ -8,26 +8,26 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class RandomOperatorTest {
     @Test
     void joinsMatchDuckDb(SideBySide engines) {
-        engines.assertSameForSeeds(random -> new RandomSql(random).join(), false);
+        engines.assertSameForSeeds(random -> new RandomOperatorSql(random).join(), false);
     }
 
     @Test
     void aggregatesMatchDuckDb(SideBySide engines) {
-        engines.assertSameForSeeds(random -> new RandomSql(random).aggregate(), false);
+        engines.assertSameForSeeds(random -> new RandomOperatorSql(random).aggregate(), false);
     }
 
     @Test
     void windowsMatchDuckDb(SideBySide engines) {
-        engines.assertSameForSeeds(random -> new RandomSql(random).window(), false);
+        engines.assertSameForSeeds(random -> new RandomOperatorSql(random).window(), false);
     }
 
     @Test
     void setOperationsMatchDuckDb(SideBySide engines) {
-        engines.assertSameForSeeds(random -> new RandomSql(random).setOperation(), false);
+        engines.assertSameForSeeds(random -> new RandomOperatorSql(random).setOperation(), false);
     }
 
     @Test
     void sortsMatchDuckDb(SideBySide engines) {
-        engines.assertSameForSeeds(random -> new RandomSql(random).sort(), true);
+        engines.assertSameForSeeds(random -> new RandomOperatorSql(random).sort(), true);
     }
 }

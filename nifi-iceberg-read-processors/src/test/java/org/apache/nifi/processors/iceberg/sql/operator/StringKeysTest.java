@@ -13,6 +13,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryPool;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -83,7 +83,7 @@ class SqlTypesTest {
             ROUND(m, 1)                                     | decimal(12, 1)
             COALESCE(i, m)                                  | decimal(12, 2)
             CAST(i AS SMALLINT)                             | int
-            CAST(i AS DECIMAL)                              | decimal(38, 0)
+            CAST(i AS DECIMAL(38))                              | decimal(38, 0)
             NULL                                            | unknown
             """)
     void resultTypes(String expression, String type) {

@@ -8,9 +8,9 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedBytes;
-import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedWords;
+import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedLongs;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
@@ -56,14 +56,9 @@ public record AggregateFunction(
         if (call.getAggregation().getKind() == SqlKind.MODE) {
             OrderedBytes.requireComparable(type);
             return new AggregateFunction(
-                    columns,
-                    call.filterArg,
-                    call.isDistinct(),
-                    Keeps.VALUES,
-                    type,
-                    memory -> new Frequencies(type, memory));
+                    columns, call.filterArg, call.isDistinct(), Keeps.VALUES, type, memory -> new Mode(type, memory));
         }
-        Summary summary = summary(call, type, arguments);
+        OrderedAggregate summary = summary(call, type, arguments);
         if (summary == null) {
             return new AggregateFunction(
                     columns, call.filterArg, call.isDistinct(), Keeps.STATE, type, folding(call, type, arguments));
@@ -78,7 +73,7 @@ public record AggregateFunction(
             columns.add(key.column());
         }
         List<Type> types = Vectors.select(input, columns);
-        if (summary instanceof Summary.Percentile percentile && OrderedWords.fit(types.getLast())) {
+        if (summary instanceof OrderedAggregate.Percentile percentile && OrderedLongs.fit(types.getLast())) {
             boolean descending =
                     call.collation.getFieldCollations().getFirst().direction.isDescending();
             return new AggregateFunction(
@@ -87,7 +82,7 @@ public record AggregateFunction(
                     call.isDistinct(),
                     Keeps.VALUES,
                     type,
-                    memory -> new RankedWords(percentile, types.getLast(), descending, memory));
+                    memory -> new LongPercentile(percentile, types.getLast(), descending, memory));
         }
         return new AggregateFunction(
                 columns,
@@ -105,21 +100,21 @@ public record AggregateFunction(
                 List.of(column), -1, false, Keeps.STATE, type, memory -> new Count(type, true, memory));
     }
 
-    private static @Nullable Summary summary(AggregateCall call, Type type, List<Type> arguments) {
+    private static @Nullable OrderedAggregate summary(AggregateCall call, Type type, List<Type> arguments) {
         SqlKind kind = call.getAggregation().getKind();
         return switch (kind) {
-            case ARRAY_AGG -> new Summary.Elements(type.asListType(), call.ignoreNulls());
+            case ARRAY_AGG -> new OrderedAggregate.Elements(type.asListType(), call.ignoreNulls());
             case LISTAGG, STRING_AGG -> {
                 if (arguments.stream().anyMatch(argument -> argument.typeId() != Type.TypeID.STRING)) {
                     throw unsupported(call, " of values that are not text");
                 }
-                yield new Summary.Joined(type, arguments.size() > 1);
+                yield new OrderedAggregate.Joined(type, arguments.size() > 1);
             }
             case PERCENTILE_CONT, PERCENTILE_DISC -> {
                 if (arguments.size() != 1 || call.collation.getFieldCollations().size() != 1) {
                     throw unsupported(call, " without WITHIN GROUP");
                 }
-                yield new Summary.Percentile(type, kind == SqlKind.PERCENTILE_CONT);
+                yield new OrderedAggregate.Percentile(type, kind == SqlKind.PERCENTILE_CONT);
             }
             default -> null;
         };
@@ -130,44 +125,44 @@ public record AggregateFunction(
         return switch (kind) {
             case COUNT, REGR_COUNT -> memory -> new Count(type, false, memory);
             case COUNTIF -> memory -> new Count(type, true, memory);
-            case SUM -> total(Total.SUM, type, arguments.getFirst());
-            case SUM0 -> total(Total.SUM_OR_ZERO, type, arguments.getFirst());
-            case AVG -> total(Total.AVG, type, arguments.getFirst());
+            case SUM -> total(SumResult.SUM, type, arguments.getFirst());
+            case SUM0 -> total(SumResult.SUM_OR_ZERO, type, arguments.getFirst());
+            case AVG -> total(SumResult.AVG, type, arguments.getFirst());
             case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP, COVAR_POP, COVAR_SAMP, REGR_SXX, REGR_SYY ->
-                memory -> new Moments(kind, type, memory);
-            case MIN, ARG_MIN -> choice(WordFold.Operation.MIN, ChosenValue.Rule.LEAST, type, arguments);
-            case MAX, ARG_MAX -> choice(WordFold.Operation.MAX, ChosenValue.Rule.GREATEST, type, arguments);
-            case ANY_VALUE -> choice(WordFold.Operation.FIRST, ChosenValue.Rule.FIRST, type, arguments);
-            case SINGLE_VALUE -> memory -> new ChosenValue(ChosenValue.Rule.ONLY, type, memory);
-            case BIT_AND -> bitwise(WordFold.Operation.AND, type, call);
-            case BIT_OR -> bitwise(WordFold.Operation.OR, type, call);
-            case BIT_XOR -> bitwise(WordFold.Operation.XOR, type, call);
+                memory -> new Variance(kind, type, memory);
+            case MIN, ARG_MIN -> choice(LongReducer.Operation.MIN, MinMaxBy.Rule.LEAST, type, arguments);
+            case MAX, ARG_MAX -> choice(LongReducer.Operation.MAX, MinMaxBy.Rule.GREATEST, type, arguments);
+            case ANY_VALUE -> choice(LongReducer.Operation.FIRST, MinMaxBy.Rule.FIRST, type, arguments);
+            case SINGLE_VALUE -> memory -> new MinMaxBy(MinMaxBy.Rule.ONLY, type, memory);
+            case BIT_AND -> bitwise(LongReducer.Operation.AND, type, call);
+            case BIT_OR -> bitwise(LongReducer.Operation.OR, type, call);
+            case BIT_XOR -> bitwise(LongReducer.Operation.XOR, type, call);
             default -> throw unsupported(call, "");
         };
     }
 
-    private static Function<MemoryAccount, Accumulator> total(Total total, Type type, Type argument) {
-        return Numbers.isFloating(argument)
+    private static Function<MemoryAccount, Accumulator> total(SumResult total, Type type, Type argument) {
+        return NumericArguments.isFloating(argument)
                 ? memory -> new FloatingSum(total, type, memory)
                 : memory -> new ExactSum(total, argument, type, memory);
     }
 
     private static Function<MemoryAccount, Accumulator> choice(
-            WordFold.Operation operation, ChosenValue.Rule rule, Type type, List<Type> arguments) {
-        if (rule != ChosenValue.Rule.FIRST) {
+            LongReducer.Operation operation, MinMaxBy.Rule rule, Type type, List<Type> arguments) {
+        if (rule != MinMaxBy.Rule.FIRST) {
             OrderedBytes.requireComparable(arguments.getLast());
         }
-        return arguments.size() == 1 && OrderedWords.fit(type)
-                ? memory -> new WordFold(operation, type, memory)
-                : memory -> new ChosenValue(rule, type, memory);
+        return arguments.size() == 1 && OrderedLongs.fit(type)
+                ? memory -> new LongReducer(operation, type, memory)
+                : memory -> new MinMaxBy(rule, type, memory);
     }
 
     private static Function<MemoryAccount, Accumulator> bitwise(
-            WordFold.Operation operation, Type type, AggregateCall call) {
-        if (!OrderedWords.fit(type)) {
+            LongReducer.Operation operation, Type type, AggregateCall call) {
+        if (!OrderedLongs.fit(type)) {
             throw unsupported(call, " of values that are not integers");
         }
-        return memory -> new WordFold(operation, type, memory);
+        return memory -> new LongReducer(operation, type, memory);
     }
 
     private static IcebergReadException unsupported(AggregateCall call, String how) {

@@ -10,13 +10,13 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedBytes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilters;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
@@ -28,13 +28,13 @@ public final class AggregateOperator implements Operator {
     private final Operator input;
     private final List<Type> inputTypes;
     private final List<AggregateFunction> functions = new ArrayList<>();
-    private final Expressions expressions;
+    private final RunExpressions expressions;
     private final Execution run;
 
-    public AggregateOperator(Aggregate node, Operator input, Expressions expressions, Execution run) {
+    public AggregateOperator(Aggregate node, Operator input, RunExpressions expressions, Execution run) {
         this.node = node;
         this.input = input;
-        this.inputTypes = Vectors.types(Expressions.rowType(node.getInput()));
+        this.inputTypes = Vectors.types(RunExpressions.rowType(node.getInput()));
         this.expressions = expressions;
         this.run = run;
         node.getGroupSet().forEach(key -> OrderedBytes.requireComparable(inputTypes.get(key)));

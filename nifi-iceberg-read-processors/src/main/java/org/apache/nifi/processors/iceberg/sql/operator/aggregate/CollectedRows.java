@@ -8,7 +8,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.RowSorter;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** An aggregate that needs all of a group's rows, in order. It keeps them, and sorts them by group at the end. */
 final class CollectedRows implements Accumulator {
     private final List<SortKey> order;
-    private final Summary summary;
+    private final OrderedAggregate summary;
     private final MemoryAccount memory;
     private final Cancellation cancellation;
     private final RowBuffer buffer;
@@ -32,7 +32,7 @@ final class CollectedRows implements Accumulator {
     CollectedRows(
             List<Type> arguments,
             List<SortKey> order,
-            Summary summary,
+            OrderedAggregate summary,
             MemoryAccount memory,
             Cancellation cancellation) {
         this.order = Vectors.join(List.of(SortKey.ascending(arguments.size())), order);

@@ -6,7 +6,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 
 /** Counts the rows in which no argument is NULL, or for COUNTIF those in which it is TRUE. */
 final class Count implements Accumulator {
@@ -28,7 +28,7 @@ final class Count implements Accumulator {
 
     @Override
     public void add(int[] groups, List<Vector> arguments, int rows) {
-        boolean[] skipped = Numbers.anyNull(arguments, rows);
+        boolean[] skipped = NumericArguments.anyNull(arguments, rows);
         boolean[] counted = onlyTrue ? ((BooleanVector) arguments.getFirst()).values() : null;
         for (int row = 0; row < rows; row++) {
             if ((skipped == null || !skipped[row]) && (counted == null || counted[row])) {

@@ -10,8 +10,8 @@ import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
-import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedWords;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedLongs;
 import org.jspecify.annotations.Nullable;
 
 /** Sums integers and decimals in a long, and moves to 192 bits whatever does not fit. So only the final result can overflow. */
@@ -19,7 +19,7 @@ final class ExactSum implements Accumulator {
     private static final int EXCESS_WORDS = 3;
     private static final long EXACT_IN_A_DOUBLE = 1L << 53;
 
-    private final Total total;
+    private final SumResult total;
     private final int scale;
     private final Type type;
     private final MemoryAccount memory;
@@ -30,9 +30,9 @@ final class ExactSum implements Accumulator {
     /** What each group has beyond its sum, the lowest word first. It is empty until one has any. */
     private long[] excess = {};
 
-    ExactSum(Total total, Type argument, Type type, MemoryAccount memory) {
+    ExactSum(SumResult total, Type argument, Type type, MemoryAccount memory) {
         this.total = total;
-        this.scale = Numbers.scale(argument);
+        this.scale = NumericArguments.scale(argument);
         this.type = type;
         this.memory = memory;
     }
@@ -120,7 +120,7 @@ final class ExactSum implements Accumulator {
 
     @Override
     public Vector results(int from, int to) {
-        if (total != Total.AVG && excess.length == 0 && holdsEveryLong()) {
+        if (total != SumResult.AVG && excess.length == 0 && holdsEveryLong()) {
             return plainSums(from, to);
         }
         VectorBuilder results = VectorBuilder.of(type, to - from);
@@ -131,9 +131,9 @@ final class ExactSum implements Accumulator {
     }
 
     private boolean holdsEveryLong() {
-        return Numbers.scale(type) == scale
+        return NumericArguments.scale(type) == scale
                 && (type.typeId() == Type.TypeID.LONG
-                        || (type.typeId() == Type.TypeID.DECIMAL && !OrderedWords.fit(type)));
+                        || (type.typeId() == Type.TypeID.DECIMAL && !OrderedLongs.fit(type)));
     }
 
     private Vector plainSums(int from, int to) {
@@ -154,7 +154,7 @@ final class ExactSum implements Accumulator {
         BigInteger large = excess(group);
         if (large == null
                 && scale == 0
-                && Numbers.isFloating(type)
+                && NumericArguments.isFloating(type)
                 && -EXACT_IN_A_DOUBLE < sum
                 && sum < EXACT_IN_A_DOUBLE) {
             return (double) sum / (double) divisor;
@@ -162,6 +162,6 @@ final class ExactSum implements Accumulator {
         BigDecimal exact = large == null
                 ? BigDecimal.valueOf(sum, scale)
                 : new BigDecimal(large.add(BigInteger.valueOf(sum)), scale);
-        return Numbers.quotient(exact, divisor, type, total.function());
+        return NumericArguments.quotient(exact, divisor, type, total.function());
     }
 }

@@ -5,7 +5,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 
 /** Sums doubles and keeps what each addition rounds away, so that the order of the rows hardly matters. */
 final class FloatingSum implements Accumulator {
@@ -16,12 +16,12 @@ final class FloatingSum implements Accumulator {
     /** Above 0 if a value was itself infinite or NaN. Otherwise such a sum is an overflow. */
     private static final int NOT_FINITE = 3;
 
-    private final Total total;
+    private final SumResult total;
     private final Type type;
     private final MemoryAccount memory;
     private double[] states = {};
 
-    FloatingSum(Total total, Type type, MemoryAccount memory) {
+    FloatingSum(SumResult total, Type type, MemoryAccount memory) {
         this.total = total;
         this.type = type;
         this.memory = memory;
@@ -34,7 +34,7 @@ final class FloatingSum implements Accumulator {
 
     @Override
     public void add(int[] groups, List<Vector> arguments, int rows) {
-        double[] values = Numbers.doubles(arguments.getFirst());
+        double[] values = NumericArguments.doubles(arguments.getFirst());
         boolean[] nulls = arguments.getFirst().nulls();
         for (int row = 0; row < rows; row++) {
             if (nulls == null || !nulls[row]) {

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;

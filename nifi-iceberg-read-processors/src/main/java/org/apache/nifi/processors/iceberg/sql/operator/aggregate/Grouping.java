@@ -9,9 +9,9 @@ import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
-import org.apache.nifi.processors.iceberg.sql.operator.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +27,11 @@ final class Grouping {
     private final List<Integer> keys;
     private final List<AggregateFunction> functions;
     private final Execution run;
-    private final SharedGroups groups;
-    private final Map<DistinctInput, SharedGroups> distinctRows = new LinkedHashMap<>();
+    private final PartitionedGroups groups;
+    private final Map<DistinctInput, PartitionedGroups> distinctRows = new LinkedHashMap<>();
 
     /** Where the functions need their rows in order, there is only this table. */
-    private final SharedGroups.@Nullable Local only;
+    private final PartitionedGroups.@Nullable Local only;
 
     private record DistinctInput(List<Integer> columns, int filter) {
         static DistinctInput of(AggregateFunction function) {
@@ -61,11 +61,11 @@ final class Grouping {
         LongSupplier localBytes = () -> inOrder
                 ? Long.MAX_VALUE
                 : Math.clamp(run.freeMemory() / (4 * tables), LEAST_LOCAL_BYTES, MOST_LOCAL_BYTES);
-        groups = new SharedGroups(Vectors.select(input, keys), functions, localBytes, memory, run);
+        groups = new PartitionedGroups(Vectors.select(input, keys), functions, localBytes, memory, run);
         only = inOrder ? groups.newLocal() : null;
         for (DistinctInput rows : distinct) {
             List<Type> types = Vectors.select(input, Vectors.join(keys, rows.columns()));
-            distinctRows.put(rows, new SharedGroups(types, List.of(), localBytes, memory, run));
+            distinctRows.put(rows, new PartitionedGroups(types, List.of(), localBytes, memory, run));
         }
     }
 
@@ -84,13 +84,13 @@ final class Grouping {
         });
     }
 
-    private SharedGroups.Local newLocal() {
+    private PartitionedGroups.Local newLocal() {
         return only == null ? groups.newLocal() : only;
     }
 
     private Execution.Sink newSink() {
-        SharedGroups.Local local = newLocal();
-        Map<DistinctInput, SharedGroups.Local> distinct = new LinkedHashMap<>();
+        PartitionedGroups.Local local = newLocal();
+        Map<DistinctInput, PartitionedGroups.Local> distinct = new LinkedHashMap<>();
         distinctRows.forEach((input, rows) -> distinct.put(input, rows.newLocal()));
         boolean distinctRowsHaveEveryGroup = !functions.isEmpty()
                 && functions.stream().allMatch(function -> function.distinct() && function.filter() < 0);
@@ -145,7 +145,7 @@ final class Grouping {
     /** The keys and then the results of the functions. */
     List<Part> finish() {
         distinctRows.forEach((input, rows) -> run.drain(Source.of(rows.finish()), () -> {
-            SharedGroups.Local local = newLocal();
+            PartitionedGroups.Local local = newLocal();
             return (Execution.Sink) (batch, part) -> addFromDistinct(local.table(), input, batch);
         }));
         return groups.finish();

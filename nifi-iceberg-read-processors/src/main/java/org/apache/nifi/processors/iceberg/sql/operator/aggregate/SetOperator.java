@@ -11,13 +11,13 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedBytes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -39,7 +39,7 @@ public final class SetOperator implements Operator {
         this.kind = node.kind;
         this.all = node.all;
         this.inputs = inputs;
-        this.types = Vectors.types(Expressions.rowType(node));
+        this.types = Vectors.types(RunExpressions.rowType(node));
         this.run = run;
         if (kind != SqlKind.UNION || !all) {
             types.forEach(OrderedBytes::requireComparable);

@@ -5,8 +5,8 @@ import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.DoubleVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ final class BuildSide {
     private final List<Vector> keys;
     private final List<Boolean> nullMatchesNull;
     private final @Nullable KeyIndex index;
-    private final Partners partners;
+    private final BuildRowsByKey partners;
     private final MemoryAccount memory;
     private final Cancellation cancellation;
 
@@ -37,13 +37,13 @@ final class BuildSide {
                 .toList();
         if (keys.isEmpty()) {
             index = null;
-            partners = new Partners(rows.columns(), rows.size() == 1 ? null : new int[] {0, rows.size()}, null);
+            partners = new BuildRowsByKey(rows.columns(), rows.size() == 1 ? null : new int[] {0, rows.size()}, null);
             return;
         }
         try (MemoryAccount scratch = memory.child()) {
             int[] numbers = scratch.ints(rows.size());
             index = KeyIndex.of(keys, nullMatchesNull, numbers, memory, cancellation);
-            partners = Partners.byKey(rows.columns(), numbers, index.size(), memory);
+            partners = BuildRowsByKey.byKey(rows.columns(), numbers, index.size(), memory);
         }
     }
 
@@ -57,7 +57,7 @@ final class BuildSide {
         return index != null && index.size() == 0;
     }
 
-    Partners partners() {
+    BuildRowsByKey partners() {
         return partners;
     }
 

@@ -13,11 +13,11 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
-import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Sources;
@@ -37,13 +37,13 @@ public final class CorrelateOperator implements Operator {
     public CorrelateOperator(
             Correlate node,
             Operator left,
-            Function<Expressions, Operator> subquery,
-            Expressions expressions,
+            Function<RunExpressions, Operator> subquery,
+            RunExpressions expressions,
             Execution run) {
         this.left = left;
-        this.type = Expressions.rowType(node);
+        this.type = RunExpressions.rowType(node);
         this.shape = JoinShape.of(node.getJoinType(), false);
-        this.rightTypes = shape.pairs() ? Vectors.types(Expressions.rowType(node.getRight())) : List.of();
+        this.rightTypes = shape.pairs() ? Vectors.types(RunExpressions.rowType(node.getRight())) : List.of();
         this.run = run;
         AtomicReference<Batch> row = outerRow;
         this.right = subquery.apply(expressions.with(node.getCorrelationId(), () -> Objects.requireNonNull(row.get())));
@@ -85,7 +85,7 @@ public final class CorrelateOperator implements Operator {
         }
         AtomicBoolean matched = new AtomicBoolean();
         List<Integer> columns = IntStream.range(0, type.fields().size()).boxed().toList();
-        Matching pairs = new Matching(
+        JoinOutput pairs = new JoinOutput(
                 JoinShape.of(JoinRelType.INNER, false),
                 null,
                 columns,
@@ -93,11 +93,11 @@ public final class CorrelateOperator implements Operator {
                 UnaryOperator.identity());
         Part paired = () -> results.flatMap(batch -> {
             matched.set(true);
-            return new Probe(
+            return new JoinProbe(
                     pairs,
                     row,
                     new int[1],
-                    new Partners(batch.columns(), new int[] {0, batch.size()}, null),
+                    new BuildRowsByKey(batch.columns(), new int[] {0, batch.size()}, null),
                     null,
                     run);
         });

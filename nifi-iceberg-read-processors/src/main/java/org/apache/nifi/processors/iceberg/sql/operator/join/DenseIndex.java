@@ -5,7 +5,7 @@ import java.util.List;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.jspecify.annotations.Nullable;
 
 /**

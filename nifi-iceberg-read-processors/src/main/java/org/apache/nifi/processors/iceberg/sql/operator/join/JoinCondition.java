@@ -12,7 +12,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedBytes;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ record JoinCondition(List<Key> keys, @Nullable RexNode residual) {
         int rightWidth = join.getRight().getRowType().getFieldCount();
         int probeWidth = buildLeft ? rightWidth : leftWidth;
         RexNode condition = buildLeft
-                ? Expressions.renumber(
+                ? RunExpressions.renumber(
                         join.getCondition(), column -> column < leftWidth ? column + rightWidth : column - leftWidth)
                 : join.getCondition();
         List<Key> keys = new ArrayList<>();
@@ -73,8 +73,8 @@ record JoinCondition(List<Key> keys, @Nullable RexNode residual) {
         }
         OrderedBytes.requireComparable(SqlTypes.toIceberg(type));
         return new Key(
-                Expressions.as(type, probe),
-                Expressions.as(type, Expressions.renumber(build, column -> column - probeWidth)),
+                RunExpressions.as(type, probe),
+                RunExpressions.as(type, RunExpressions.renumber(build, column -> column - probeWidth)),
                 call.isA(SqlKind.IS_NOT_DISTINCT_FROM));
     }
 

@@ -11,14 +11,14 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilters;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
@@ -37,7 +37,7 @@ public final class JoinOperator implements Operator {
     private final List<JoinCondition.Key> keys;
     private final Function<Batch, List<Vector>> probeKeys;
     private final List<Integer> output;
-    private final Matching matching;
+    private final JoinOutput matching;
     private final Execution run;
 
     /** The build's columns, and then those of its keys that are not plain columns. */
@@ -52,15 +52,15 @@ public final class JoinOperator implements Operator {
             boolean buildLeft,
             List<Operator> inputs,
             List<Integer> columns,
-            Expressions expressions,
+            RunExpressions expressions,
             Execution run) {
         RelNode buildNode = node.getInput(buildLeft ? 0 : 1);
         JoinCondition condition = JoinCondition.of(node, buildLeft);
         this.run = run;
         probe = inputs.get(buildLeft ? 1 : 0);
         build = inputs.get(buildLeft ? 0 : 1);
-        probeTypes = Vectors.types(Expressions.rowType(node.getInput(buildLeft ? 1 : 0)));
-        buildTypes = Vectors.types(Expressions.rowType(buildNode));
+        probeTypes = Vectors.types(RunExpressions.rowType(node.getInput(buildLeft ? 1 : 0)));
+        buildTypes = Vectors.types(RunExpressions.rowType(buildNode));
         keys = condition.keys();
         probeKeys = expressions.projection(
                 keys.stream().map(JoinCondition.Key::probe).toList(), probeTypes.size());
@@ -69,9 +69,9 @@ public final class JoinOperator implements Operator {
                         ? column
                         : column < buildTypes.size() ? column + probeTypes.size() : column - buildTypes.size())
                 .toList();
-        matching = new Matching(
+        matching = new JoinOutput(
                 JoinShape.of(node.getJoinType(), buildLeft),
-                Matching.Residual.of(condition.residual(), expressions),
+                JoinOutput.Residual.of(condition.residual(), expressions),
                 output,
                 UnaryOperator.identity(),
                 rows -> alone(rows, 0));
@@ -106,7 +106,7 @@ public final class JoinOperator implements Operator {
         boolean[] matched = matching.shape().build() == JoinShape.Alone.NONE ? null : memory.booleans(rows.size());
         Source<Part> joined = Operator.expandEachBatch(
                 probeParts(side, rows.size(), probeFilters),
-                batch -> new Probe(
+                batch -> new JoinProbe(
                         matching,
                         batch,
                         side.find(probeKeys.apply(batch), batch.size()),

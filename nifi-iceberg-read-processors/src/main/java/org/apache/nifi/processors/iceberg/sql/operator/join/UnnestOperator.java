@@ -21,11 +21,11 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilters;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -37,8 +37,8 @@ public final class UnnestOperator implements Operator {
     private final List<Integer> wanted;
     private final int passedColumns;
     private final Function<Batch, List<Vector>> collections;
-    private final Unnesting unnesting;
-    private final Matching matching;
+    private final Unnester unnesting;
+    private final JoinOutput matching;
     private final Execution run;
 
     /**
@@ -55,7 +55,7 @@ public final class UnnestOperator implements Operator {
             Lateral lateral,
             JoinRelType type,
             List<Integer> wanted,
-            Expressions expressions,
+            RunExpressions expressions,
             Execution run) {
         int width = inputType.getFieldCount();
         List<RexNode> output = Vectors.select(
@@ -63,7 +63,7 @@ public final class UnnestOperator implements Operator {
         List<Integer> read = RelOptUtil.InputFinder.bits(output, null).asList();
         Function<Batch, List<Vector>> projection = expressions.projection(
                 output.stream()
-                        .map(column -> Expressions.renumber(column, read::indexOf))
+                        .map(column -> RunExpressions.renumber(column, read::indexOf))
                         .toList(),
                 read.size());
         List<Type> elementTypes = lateral.columns().stream()
@@ -75,10 +75,10 @@ public final class UnnestOperator implements Operator {
                 (int) wanted.stream().filter(column -> column < width).count();
         this.wanted = wanted;
         this.collections = expressions.projection(lateral.collections(), width);
-        this.unnesting = new Unnesting(lateral.node());
-        this.matching = new Matching(
+        this.unnesting = new Unnester(lateral.node());
+        this.matching = new JoinOutput(
                 JoinShape.of(type, false),
-                Matching.Residual.of(
+                JoinOutput.Residual.of(
                         RexUtil.composeConjunction(SqlTypes.REX_BUILDER, lateral.conditions(), true), expressions),
                 read,
                 pairs -> Vectors.batch(projection.apply(pairs), pairs.size()),
@@ -88,7 +88,7 @@ public final class UnnestOperator implements Operator {
     }
 
     /** The elements alone. */
-    public static Operator of(Uncollect node, Operator input, Expressions expressions, Execution run) {
+    public static Operator of(Uncollect node, Operator input, RunExpressions expressions, Execution run) {
         RelDataType inputType = node.getInput().getRowType();
         int width = inputType.getFieldCount();
         Lateral lateral = new Lateral(
@@ -104,7 +104,7 @@ public final class UnnestOperator implements Operator {
      * @param columns those of the node's row type that the operator gives, ascending
      */
     public static @Nullable Operator of(
-            Correlate node, Operator left, List<Integer> columns, Expressions expressions, Execution run) {
+            Correlate node, Operator left, List<Integer> columns, RunExpressions expressions, Execution run) {
         Lateral lateral = lateral(node.getRight(), node);
         return lateral == null
                 ? null
@@ -165,7 +165,7 @@ public final class UnnestOperator implements Operator {
     public Source<Part> parts(List<KeyFilter> filters) {
         return Operator.expandEachBatch(
                 input.parts(KeyFilters.forInput(filters, column -> column < passedColumns ? wanted.get(column) : -1)),
-                batch -> new Probe(
+                batch -> new JoinProbe(
                         matching,
                         batch,
                         Vectors.range(0, batch.size()),

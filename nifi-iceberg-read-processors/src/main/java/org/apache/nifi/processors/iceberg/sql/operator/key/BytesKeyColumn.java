@@ -5,7 +5,7 @@ import java.util.Objects;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.jspecify.annotations.Nullable;
 
 /** A string's word is its number in a table. The entries of a dictionary are looked up once, not for each row. */

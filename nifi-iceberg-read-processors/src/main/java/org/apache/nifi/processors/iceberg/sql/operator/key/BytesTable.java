@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 
 /** Numbers distinct byte strings from zero, and keeps a copy of each. Many threads may look up while none adds. */
 final class BytesTable {
@@ -34,7 +34,7 @@ final class BytesTable {
         Rows rows = new Rows(Math.min(GUESSED_ROWS, numbers.length));
         for (int from = 0; from < numbers.length; from += GUESSED_ROWS) {
             rows.load(values, from);
-            if (size >= Slots.CACHED_ENTRIES) {
+            if (size >= HashSlots.CACHED_ENTRIES) {
                 guess(rows, bytes);
             }
             for (int i = 0; i < rows.count; i++) {
@@ -84,16 +84,17 @@ final class BytesTable {
         int[] guesses = rows.guesses;
         for (int i = 0; i < rows.count; i++) {
             int slot = slots[rows.hashes[i] & mask];
-            guesses[i] = ((slot & mask) - 1) | Slots.allOnesUnlessZero((slot ^ rows.hashes[i]) & ~mask);
+            guesses[i] = ((slot & mask) - 1) | HashSlots.allOnesUnlessZero((slot ^ rows.hashes[i]) & ~mask);
         }
         for (int i = 0; i < rows.count; i++) {
             int entry = Math.max(0, guesses[i]);
-            guesses[i] |= Slots.allOnesUnlessZero(offsets[entry + 1] - offsets[entry] - rows.lengths[i]);
+            guesses[i] |= HashSlots.allOnesUnlessZero(offsets[entry + 1] - offsets[entry] - rows.lengths[i]);
         }
         // Only a value of the right length is still guessed, and the table is not empty, so each of these bytes exists.
         for (int i = 0; i < rows.count; i++) {
             if (rows.lengths[i] > 0) {
-                guesses[i] |= Slots.allOnesUnlessZero(data[offsets[Math.max(0, guesses[i])]] ^ bytes[rows.starts[i]]);
+                guesses[i] |=
+                        HashSlots.allOnesUnlessZero(data[offsets[Math.max(0, guesses[i])]] ^ bytes[rows.starts[i]]);
             }
         }
     }
@@ -106,7 +107,7 @@ final class BytesTable {
     private int number(byte[] bytes, int start, int length, int hash, boolean add) {
         int mask = slots.length - 1;
         for (int position = hash & mask; slots[position] != 0; position = (position + 1) & mask) {
-            int entry = Slots.candidate(slots[position], hash, mask);
+            int entry = HashSlots.candidate(slots[position], hash, mask);
             if (entry >= 0 && isEqual(entry, bytes, start, length)) {
                 return entry;
             }
@@ -141,7 +142,7 @@ final class BytesTable {
         System.arraycopy(bytes, start, data, used, length);
         offsets[size + 1] = used + length;
         hashes[size] = hash;
-        Slots.add(slots, hash, size);
+        HashSlots.add(slots, hash, size);
         return size++;
     }
 
@@ -152,16 +153,16 @@ final class BytesTable {
         slots = memory.ints(2 * capacity);
         memory.release((long) Integer.BYTES * oldSlots);
         for (int entry = 0; entry < size; entry++) {
-            Slots.add(slots, hashes[entry], entry);
+            HashSlots.add(slots, hashes[entry], entry);
         }
     }
 
     private static int hash(byte[] bytes, int start, int length) {
-        long hash = Slots.mix(0, length);
+        long hash = HashSlots.mix(0, length);
         for (int done = 0; done < length; done += Long.BYTES) {
-            hash = Slots.mix(hash, word(bytes, start + done, length - done));
+            hash = HashSlots.mix(hash, word(bytes, start + done, length - done));
         }
-        return Slots.finish(hash);
+        return HashSlots.finish(hash);
     }
 
     /** Up to eight bytes, the first of them lowest, with zeros after the last. */

@@ -2,7 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.operator.key;
 
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.jspecify.annotations.Nullable;
 
 /** One column of a key, whose values it turns into longs that are equal when the values are. */
@@ -16,7 +16,7 @@ sealed interface KeyColumn permits NumberKeyColumn, BytesKeyColumn, NestedKeyCol
         if (type.isNestedType()) {
             return new NestedKeyColumn(type, memory);
         }
-        return OrderedWords.fit(type) || type.typeId() == Type.TypeID.DECIMAL
+        return OrderedLongs.fit(type) || type.typeId() == Type.TypeID.DECIMAL
                 ? new NumberKeyColumn(type, memory)
                 : new BytesKeyColumn(type, memory);
     }

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyTable {
     private final List<KeyColumn> columns;
-    private final Numbering table;
-    private final @Nullable KeyGrid grid;
+    private final TupleIndex table;
+    private final @Nullable PerfectHashIndex grid;
 
     /**
      * @param types at least one
@@ -24,9 +24,11 @@ public final class KeyTable {
     public KeyTable(List<Type> types, boolean repeating, MemoryAccount memory) {
         columns = types.stream().map(type -> KeyColumn.of(type, memory)).toList();
         table = columns.size() == 1 && columns.getFirst() instanceof BytesKeyColumn
-                ? new DenseWords()
-                : new WordTable(types.size(), memory);
-        grid = repeating && table instanceof WordTable hashed ? new KeyGrid(hashed, types.size(), memory) : null;
+                ? new IdentityIndex()
+                : new TupleHashTable(types.size(), memory);
+        grid = repeating && table instanceof TupleHashTable hashed
+                ? new PerfectHashIndex(hashed, types.size(), memory)
+                : null;
     }
 
     /** The number of each row's key, which is added if it is new. */
@@ -73,7 +75,7 @@ public final class KeyTable {
     public int partition(int number, int bits) {
         long hash = 1;
         for (int column = 0; column < columns.size(); column++) {
-            hash = Slots.mix(hash, columns.get(column).portableHash(table.word(number, column)));
+            hash = HashSlots.mix(hash, columns.get(column).portableHash(table.word(number, column)));
         }
         return (int) (hash >>> Integer.SIZE >>> (Integer.SIZE - bits));
     }

@@ -5,7 +5,7 @@ import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 
 /**
  * A number is its own word. The lowest words are kept for NULL and for the numbers of a table, which holds the rare values
@@ -30,7 +30,7 @@ final class NumberKeyColumn implements KeyColumn {
             Arrays.setAll(words, row -> values.isNull(row) ? NULL : word(decimals.values()[row], add));
             return words;
         }
-        long[] plain = OrderedWords.of(values);
+        long[] plain = OrderedLongs.of(values);
         if (values.nulls() == null && allPlain(plain, values.size())) {
             return plain;
         }
@@ -64,9 +64,9 @@ final class NumberKeyColumn implements KeyColumn {
     public Vector values(long[] words) {
         boolean[] nulls = KeyColumn.nulls(words);
         if (nulls == null && rare.size() == 0) {
-            return OrderedWords.toVector(type, words, null);
+            return OrderedLongs.toVector(type, words, null);
         }
-        if (rare.size() > 0 && !OrderedWords.fit(type)) {
+        if (rare.size() > 0 && !OrderedLongs.fit(type)) {
             BigInteger[] values = Arrays.stream(words).mapToObj(this::value).toArray(BigInteger[]::new);
             return new WideDecimalVector(type, words.length, nulls, values);
         }
@@ -76,7 +76,7 @@ final class NumberKeyColumn implements KeyColumn {
                 row -> words[row] >= FIRST_PLAIN
                         ? words[row]
                         : value(words[row]).longValue());
-        return OrderedWords.toVector(type, plain, nulls);
+        return OrderedLongs.toVector(type, plain, nulls);
     }
 
     private BigInteger value(long word) {

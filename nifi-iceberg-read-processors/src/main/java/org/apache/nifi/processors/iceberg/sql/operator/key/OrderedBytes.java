@@ -78,7 +78,7 @@ public final class OrderedBytes {
             case LongVector decimals
             when decimals.type().typeId() == Type.TypeID.DECIMAL ->
                 writeWide(decimals.values()[row] >> 63, decimals.values()[row]);
-            default -> writeUnsigned(OrderedWords.of(vector, row) ^ Long.MIN_VALUE);
+            default -> writeUnsigned(OrderedLongs.of(vector, row) ^ Long.MIN_VALUE);
         }
     }
 

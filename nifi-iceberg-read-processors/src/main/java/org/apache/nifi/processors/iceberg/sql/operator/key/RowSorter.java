@@ -8,7 +8,7 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
@@ -139,7 +139,7 @@ public final class RowSorter {
             }
         } else {
             for (int i = tie.from(); i < tie.to(); i++) {
-                words[i] = OrderedWords.of(column, rows[i]) ^ inversion;
+                words[i] = OrderedLongs.of(column, rows[i]) ^ inversion;
             }
         }
     }

@@ -94,7 +94,7 @@ public record SortKey(int column, boolean descending, boolean nullsFirst) {
         if (left.type().isNestedType()) {
             return compareValues(bytes(left, leftRow), 0, bytes(right, rightRow), 0);
         }
-        return Long.compare(OrderedWords.of(left, leftRow), OrderedWords.of(right, rightRow));
+        return Long.compare(OrderedLongs.of(left, leftRow), OrderedLongs.of(right, rightRow));
     }
 
     private static BigInteger unscaled(Vector decimals, int row) {

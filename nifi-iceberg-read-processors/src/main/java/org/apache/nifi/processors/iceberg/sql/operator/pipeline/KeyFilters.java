@@ -9,8 +9,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
-import org.apache.nifi.processors.iceberg.sql.operator.ScanNode;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;

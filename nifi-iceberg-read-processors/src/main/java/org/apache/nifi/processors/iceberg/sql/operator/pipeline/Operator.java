@@ -2,7 +2,6 @@ package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
 
 import java.util.function.Function;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.sql.operator.ScanNode;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 

@@ -6,8 +6,8 @@ import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
-import org.apache.nifi.processors.iceberg.sql.operator.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 

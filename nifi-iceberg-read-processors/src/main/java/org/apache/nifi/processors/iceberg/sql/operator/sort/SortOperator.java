@@ -5,15 +5,15 @@ import java.util.function.Supplier;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.RowSorter;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -39,8 +39,8 @@ public final class SortOperator implements Operator {
         this.run = run;
     }
 
-    public static Operator of(Sort sort, Operator input, Expressions expressions, Execution run) {
-        List<Type> types = Vectors.types(Expressions.rowType(sort));
+    public static Operator of(Sort sort, Operator input, RunExpressions expressions, Execution run) {
+        List<Type> types = Vectors.types(RunExpressions.rowType(sort));
         List<SortKey> keys = SortKey.of(sort.getCollation(), types);
         Supplier<RowRange> range = () -> RowRange.of(sort, expressions);
         return keys.isEmpty() ? new LimitOperator(input, range, run) : new SortOperator(input, types, keys, range, run);

@@ -6,7 +6,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.aggregate.Accumulator;
 import org.apache.nifi.processors.iceberg.sql.operator.aggregate.AggregateFunction;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
@@ -18,7 +18,7 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
  * An aggregate over each row's frame. Where frames are short, or many rows share one, each is aggregated by itself.
  * Otherwise a frame is merged from a few nodes of a segment tree.
  */
-record FrameAggregate(AggregateFunction function, List<Operand> arguments) implements WindowFunction {
+record FrameAggregate(AggregateFunction function, List<WindowArgument> arguments) implements WindowFunction {
     /** How often the average row may be added before a tree is less work. */
     private static final long MOST_ADDITIONS_PER_ROW = 8;
 
@@ -42,7 +42,7 @@ record FrameAggregate(AggregateFunction function, List<Operand> arguments) imple
                         || function.distinct()
                         || additions <= MOST_ADDITIONS_PER_ROW * rows.size()
                 ? frameByFrame(rows, frames, groups)
-                : new FrameTree(this, rows, frames);
+                : new SegmentTree(this, rows, frames);
     }
 
     List<Vector> argumentsAt(WindowRows rows, int[] batchRows, int count) {
@@ -105,7 +105,7 @@ record FrameAggregate(AggregateFunction function, List<Operand> arguments) imple
         KeyTable seen = new KeyTable(
                 Vectors.join(
                         List.of(groupType),
-                        arguments.stream().map(Operand::type).toList()),
+                        arguments.stream().map(WindowArgument::type).toList()),
                 false,
                 memory);
         return new PairBuffer(rows.cancellation(), (batchRows, groups, count) -> {

@@ -18,9 +18,9 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.sql.expression.SqlOperators;
+import org.apache.nifi.processors.iceberg.sql.analyse.SqlOperators;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +41,7 @@ interface FrameBound {
             @Nullable RexNode offset,
             List<SortKey> ordering,
             RelDataType input,
-            Expressions expressions) {
+            RunExpressions expressions) {
         if (bound.isUnbounded()) {
             return rows -> bound.isPreceding() ? rows.partitions()::start : rows.partitions()::end;
         }
@@ -52,7 +52,7 @@ interface FrameBound {
             return rows -> isEnd ? rows.peers()::end : rows.peers()::start;
         }
         if (countsRows) {
-            return new RowOffset(Operand.asLong(offset, expressions), bound.isPreceding(), isEnd);
+            return new RowOffset(WindowArgument.asLong(offset, expressions), bound.isPreceding(), isEnd);
         }
         if (ordering.size() != 1) {
             throw IcebergReadException.unsupported("A RANGE frame with an offset needs exactly one ORDER BY column");
@@ -62,8 +62,8 @@ interface FrameBound {
         RexNode limit = shifted(value, offset, bound.isPreceding() == key.descending());
         return new ValueOffset(
                 key,
-                new Operand(Expressions.as(limit.getType(), value), expressions),
-                new Operand(limit, expressions),
+                new WindowArgument(RunExpressions.as(limit.getType(), value), expressions),
+                new WindowArgument(limit, expressions),
                 bound.isPreceding(),
                 isEnd);
     }
@@ -72,13 +72,13 @@ interface FrameBound {
     private static RexNode widened(RexNode key) {
         RelDataType type = key.getType();
         if (SqlTypeUtil.isIntType(type)) {
-            return Expressions.as(SqlTypes.decimal(19, 0), key);
+            return RunExpressions.as(SqlTypes.decimal(19, 0), key);
         }
         if (SqlTypeUtil.isApproximateNumeric(type)) {
-            return Expressions.as(SqlTypes.FACTORY.createSqlType(SqlTypeName.DOUBLE), key);
+            return RunExpressions.as(SqlTypes.FACTORY.createSqlType(SqlTypeName.DOUBLE), key);
         }
         if (SqlTypeUtil.isDate(type)) {
-            return Expressions.as(SqlTypes.timestamp(false, SqlTypes.MICROSECOND_DIGITS), key);
+            return RunExpressions.as(SqlTypes.timestamp(false, SqlTypes.MICROSECOND_DIGITS), key);
         }
         if (SqlTypeUtil.isDecimal(type) || SqlTypes.isTimestamp(type)) {
             return key;
@@ -102,7 +102,7 @@ interface FrameBound {
     }
 
     /** Works out the positions for all rows, given some values for a batch of them at a time. */
-    private static IntUnaryOperator tabulate(WindowRows rows, Operand operand, PositionOf function) {
+    private static IntUnaryOperator tabulate(WindowRows rows, WindowArgument operand, PositionOf function) {
         int[] positions = rows.memory().ints(rows.size());
         for (int from = 0; from < rows.size(); from += Batch.PREFERRED_ROWS) {
             rows.checkAt(from);
@@ -120,7 +120,7 @@ interface FrameBound {
     }
 
     /** ROWS n PRECEDING or FOLLOWING. */
-    record RowOffset(Operand offset, boolean preceding, boolean isEnd) implements FrameBound {
+    record RowOffset(WindowArgument offset, boolean preceding, boolean isEnd) implements FrameBound {
         @Override
         public IntUnaryOperator positions(WindowRows rows) {
             return tabulate(rows, offset, (position, offsets, row) -> {
@@ -138,7 +138,7 @@ interface FrameBound {
     }
 
     /** RANGE n PRECEDING or FOLLOWING. A row whose key is NULL has its peers for a frame. */
-    record ValueOffset(SortKey order, Operand key, Operand limit, boolean preceding, boolean isEnd)
+    record ValueOffset(SortKey order, WindowArgument key, WindowArgument limit, boolean preceding, boolean isEnd)
             implements FrameBound {
         @Override
         public IntUnaryOperator positions(WindowRows rows) {

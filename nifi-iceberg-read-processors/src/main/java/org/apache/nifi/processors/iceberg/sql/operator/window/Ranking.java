@@ -44,7 +44,7 @@ final class Ranking {
     }
 
     /** NTILE: the tiles differ by one row at most, and the larger come first. */
-    static WindowFunction tiles(Operand count, Type type) {
+    static WindowFunction tiles(WindowArgument count, Type type) {
         return (rows, frames) -> (from, to) -> {
             LongVector counts = (LongVector) count.at(rows, from, to);
             long[] tiles = new long[to - from];

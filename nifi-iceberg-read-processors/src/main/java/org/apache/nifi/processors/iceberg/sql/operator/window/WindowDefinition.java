@@ -17,7 +17,7 @@ import org.apache.calcite.util.ImmutableIntList;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.sql.operator.aggregate.AggregateFunction;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -31,9 +31,9 @@ record WindowDefinition(
         RexWindowExclusion exclusion,
         List<WindowFunction> functions) {
 
-    static WindowDefinition of(Window node, Window.Group group, Expressions expressions, Cancellation cancellation) {
+    static WindowDefinition of(Window node, Window.Group group, RunExpressions expressions, Cancellation cancellation) {
         RelDataType input = node.getInput().getRowType();
-        List<Type> types = Vectors.types(Expressions.rowType(node.getInput()));
+        List<Type> types = Vectors.types(RunExpressions.rowType(node.getInput()));
         int width = types.size();
         // Calcite numbers a window's constants as further columns of its input.
         RexShuttle constants = new RexShuttle() {
@@ -58,32 +58,32 @@ record WindowDefinition(
     }
 
     private static WindowFunction function(
-            Window.RexWinAggCall call, List<RexNode> operands, Expressions expressions, Cancellation cancellation) {
+            Window.RexWinAggCall call, List<RexNode> operands, RunExpressions expressions, Cancellation cancellation) {
         Type type = SqlTypes.toIceberg(call.getType());
         return switch (call.getKind()) {
             case ROW_NUMBER, RANK, DENSE_RANK, PERCENT_RANK, CUME_DIST -> Ranking.of(call.getKind(), type);
-            case NTILE -> Ranking.tiles(Operand.asLong(operands.getFirst(), expressions), type);
+            case NTILE -> Ranking.tiles(WindowArgument.asLong(operands.getFirst(), expressions), type);
             case LAG, LEAD, FIRST_VALUE, LAST_VALUE, NTH_VALUE ->
-                new OtherRowValue(
+                new NavigationFunction(
                         call.getKind(),
-                        new Operand(Expressions.as(call.getType(), operands.getFirst()), expressions),
-                        operands.size() > 1 ? Operand.asLong(operands.get(1), expressions) : null,
+                        new WindowArgument(RunExpressions.as(call.getType(), operands.getFirst()), expressions),
+                        operands.size() > 1 ? WindowArgument.asLong(operands.get(1), expressions) : null,
                         operands.size() > 2
-                                ? new Operand(Expressions.as(call.getType(), operands.get(2)), expressions)
+                                ? new WindowArgument(RunExpressions.as(call.getType(), operands.get(2)), expressions)
                                 : null,
                         call.ignoreNulls);
             default ->
                 aggregate(
                         call,
                         operands.stream()
-                                .map(operand -> new Operand(operand, expressions))
+                                .map(operand -> new WindowArgument(operand, expressions))
                                 .toList(),
                         cancellation);
         };
     }
 
     private static WindowFunction aggregate(
-            Window.RexWinAggCall call, List<Operand> arguments, Cancellation cancellation) {
+            Window.RexWinAggCall call, List<WindowArgument> arguments, Cancellation cancellation) {
         AggregateCall aggregate = AggregateCall.create(
                 (SqlAggFunction) call.getOperator(),
                 call.distinct,
@@ -98,7 +98,7 @@ record WindowDefinition(
                 null);
         return new FrameAggregate(
                 AggregateFunction.of(
-                        aggregate, arguments.stream().map(Operand::type).toList(), cancellation),
+                        aggregate, arguments.stream().map(WindowArgument::type).toList(), cancellation),
                 arguments);
     }
 }

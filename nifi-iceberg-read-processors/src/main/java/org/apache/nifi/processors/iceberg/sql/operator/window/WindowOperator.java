@@ -5,15 +5,15 @@ import org.apache.calcite.rel.core.Window;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.KeyFilter;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.RowSorter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Expressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilters;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -35,8 +35,8 @@ public final class WindowOperator implements Operator {
         this.run = run;
     }
 
-    public static Operator of(Window node, Operator input, Expressions expressions, Execution run) {
-        List<Type> types = Vectors.types(Expressions.rowType(node));
+    public static Operator of(Window node, Operator input, RunExpressions expressions, Execution run) {
+        List<Type> types = Vectors.types(RunExpressions.rowType(node));
         int width = node.getInput().getRowType().getFieldCount();
         Operator operator = input;
         for (Window.Group group : node.groups) {

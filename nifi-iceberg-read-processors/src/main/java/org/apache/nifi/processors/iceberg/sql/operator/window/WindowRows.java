@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.sql.operator.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;

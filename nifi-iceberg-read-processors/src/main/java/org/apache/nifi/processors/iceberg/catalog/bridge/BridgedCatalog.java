@@ -1,0 +1,137 @@
+package org.apache.nifi.processors.iceberg.catalog.bridge;
+
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.nifi.controller.ControllerService;
+import org.apache.nifi.processors.iceberg.auth.CachedCredentials;
+import org.apache.nifi.processors.iceberg.auth.Credentials;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
+import org.apache.nifi.processors.iceberg.catalog.source.MetadataFiles;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.nar.ForeignObject;
+import org.apache.nifi.processors.iceberg.remote.ForeignFailures;
+import org.apache.nifi.processors.iceberg.remote.RemoteFailure.Reaction;
+import org.apache.nifi.processors.iceberg.remote.Retries;
+import org.apache.nifi.processors.iceberg.storage.Storage;
+import org.apache.nifi.processors.iceberg.storage.file.FileIOStore;
+import org.apache.nifi.processors.iceberg.storage.file.ReadOnlyFileIO;
+import org.apache.nifi.processors.iceberg.storage.file.RemoteFile;
+import org.apache.nifi.processors.iceberg.storage.file.Store;
+
+/**
+ * The catalog of Apache NiFi's own Iceberg service. That one is asked only where a table's metadata is and for the bytes
+ * of files. This bundle's Iceberg reads them, so the two versions need not agree.
+ */
+final class BridgedCatalog implements CatalogClient {
+    private static final String PEER = "The bridged catalog";
+
+    private final ForeignObject service;
+    private final Retries retries;
+
+    BridgedCatalog(ControllerService service, Retries retries) {
+        this.service = new ForeignObject(service);
+        this.retries = retries;
+    }
+
+    @Override
+    public Optional<Table> find(TableIdentifier name) {
+        return load(name).map(table -> {
+            Object location = table.get("operations")
+                    .get("current")
+                    .get("metadataFileLocation")
+                    .target();
+            // Loading the table again is the one way to new credentials that every catalog has.
+            CachedCredentials<Store> store = new CachedCredentials<>(
+                    stale -> new FileIOStore(new ForeignFileIO(load(name)
+                            .orElseThrow(
+                                    () -> IcebergReadException.configuration("The table " + name + " was dropped")))),
+                    unused -> Optional.empty(),
+                    InstantSource.system());
+            store.update(none -> new FileIOStore(new ForeignFileIO(table)));
+            FileIO io = new ReadOnlyFileIO() {
+                @Override
+                public InputFile newInputFile(String path) {
+                    return newInputFile(path, RemoteFile.UNKNOWN_LENGTH);
+                }
+
+                @Override
+                public InputFile newInputFile(String path, long length) {
+                    if (Storage.hasRemoteScheme(location.toString()) && !Storage.hasRemoteScheme(path)) {
+                        throw Storage.localFileOfRemoteTable(path);
+                    }
+                    return new RemoteFile(path, length, store, retries);
+                }
+            };
+            return MetadataFiles.open(name, io.newInputFile(location.toString()), io);
+        });
+    }
+
+    private Optional<ForeignObject> load(TableIdentifier name) {
+        return ask(catalog -> {
+            Object identifier = catalog.create(
+                    TableIdentifier.class.getName(), "of", namespace(catalog, name.namespace()), name.name());
+            // A cached table would come with its old credentials.
+            catalog.call("invalidateTable", identifier);
+            return catalog.get("loadTable", identifier);
+        });
+    }
+
+    @Override
+    public List<String> namespaces(Namespace parent) {
+        return names("listNamespaces", parent, child -> {
+            String[] levels = (String[]) child.get("levels").target();
+            return levels[levels.length - 1];
+        });
+    }
+
+    @Override
+    public List<String> tableNames(Namespace namespace) {
+        return names(
+                "listTables", namespace, table -> table.get("name").target().toString());
+    }
+
+    private List<String> names(String listing, Namespace namespace, Function<ForeignObject, String> nameOf) {
+        return ask(catalog -> ((List<?>) catalog.get(listing, namespace(catalog, namespace))
+                                .target())
+                        .stream().map(ForeignObject::new).map(nameOf).toList())
+                .orElse(List.of());
+    }
+
+    private static Object namespace(ForeignObject catalog, Namespace namespace) {
+        return catalog.create(Namespace.class.getName(), "of", (Object) namespace.levels());
+    }
+
+    /** The service is asked for its catalog each time, as it owns it and may replace it. */
+    private <T> Optional<T> ask(Function<ForeignObject, T> question) {
+        Credentials<ForeignObject> signedIn = new Credentials<>() {
+            @Override
+            public ForeignObject current() {
+                return service;
+            }
+
+            /** The service signs in by itself, so all that can be done is to ask once more. */
+            @Override
+            public boolean renew(ForeignObject refused) {
+                return true;
+            }
+        };
+        return retries.call(PEER, signedIn, provider -> {
+            try {
+                return Optional.of(question.apply(provider.get("getCatalog")));
+            } catch (RuntimeException failure) {
+                if (ForeignFailures.isMissing(failure)) {
+                    return Optional.empty();
+                }
+                throw ForeignFailures.translate(
+                        failure, ForeignFailures.isUnauthorized(failure) ? Reaction.SIGN_IN_AGAIN : Reaction.GIVE_UP);
+            }
+        });
+    }
+}

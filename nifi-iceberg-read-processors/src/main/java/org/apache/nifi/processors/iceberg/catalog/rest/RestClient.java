@@ -1,0 +1,197 @@
+package org.apache.nifi.processors.iceberg.catalog.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.iceberg.IcebergBuild;
+import org.apache.iceberg.rest.BaseHTTPClient;
+import org.apache.iceberg.rest.HTTPHeaders;
+import org.apache.iceberg.rest.HTTPRequest;
+import org.apache.iceberg.rest.ImmutableHTTPRequest;
+import org.apache.iceberg.rest.ParserContext;
+import org.apache.iceberg.rest.RESTClient;
+import org.apache.iceberg.rest.RESTResponse;
+import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.rest.auth.AuthSession;
+import org.apache.iceberg.rest.credentials.Credential;
+import org.apache.iceberg.rest.credentials.CredentialParser;
+import org.apache.iceberg.rest.responses.BaseScanTaskResponse;
+import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.apache.nifi.processors.iceberg.auth.Credentials;
+import org.apache.nifi.processors.iceberg.catalog.source.MetadataJson;
+import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.remote.RemoteFailure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The client under Iceberg's REST catalog. Iceberg's own cannot sign in again after a refusal, take an SSL context as an
+ * object, or be stopped while it backs off.
+ */
+final class RestClient extends BaseHTTPClient {
+    private final String base;
+    private final Map<String, String> baseHeaders;
+    private final RestTransport transport;
+    private final Credentials<RestSigners.Signer> signers;
+    private final Consumer<PlanCredentials> onPlanCredentials;
+
+    /** @param planId empty if the server gave none */
+    record PlanCredentials(String path, String planId, List<Credential> credentials) {}
+
+    RestClient(
+            String uri,
+            Map<String, String> baseHeaders,
+            RestTransport transport,
+            Credentials<RestSigners.Signer> signers,
+            Consumer<PlanCredentials> onPlanCredentials) {
+        this.base = RESTUtil.stripTrailingSlash(uri);
+        this.baseHeaders = baseHeaders;
+        this.transport = transport;
+        this.signers = signers;
+        this.onPlanCredentials = onPlanCredentials;
+        if (!base.matches("(?i)https?://[^\\s@]+")) {
+            throw IcebergReadException.configuration(
+                    "The catalog's URI must start with http:// or https://, and hold no user name or space");
+        }
+    }
+
+    /** The path to ask for an endpoint that the catalog named. Empty if it is elsewhere, where no token may go. */
+    Optional<String> pathOf(String endpoint) {
+        if (endpoint.startsWith(base + "/")) {
+            return Optional.of(endpoint.substring(base.length() + 1));
+        }
+        return endpoint.contains("://") ? Optional.empty() : Optional.of(endpoint.replaceFirst("^/+", ""));
+    }
+
+    @Override
+    public RESTClient withAuthSession(AuthSession unused) {
+        return this;
+    }
+
+    @Override
+    protected HTTPRequest buildRequest(
+            HTTPRequest.HTTPMethod method,
+            String path,
+            @Nullable Map<String, String> query,
+            @Nullable Map<String, String> headers,
+            @Nullable Object body) {
+        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        all.put("Accept", "application/json");
+        all.put("Content-Type", "application/json");
+        all.put("X-Client-Version", IcebergBuild.fullVersion());
+        all.putAll(baseHeaders);
+        all.putAll(Objects.requireNonNullElse(headers, Map.of()));
+        return ImmutableHTTPRequest.builder()
+                .baseUri(URI.create(base))
+                .method(method)
+                .path(path)
+                .queryParameters(Objects.requireNonNullElse(query, Map.of()))
+                .headers(HTTPHeaders.of(all))
+                .body(body)
+                .build();
+    }
+
+    @Override
+    protected <T extends RESTResponse> @Nullable T execute(
+            HTTPRequest request,
+            @Nullable Class<T> type,
+            Consumer<ErrorResponse> errorHandler,
+            Consumer<Map<String, String>> responseHeaders) {
+        return execute(request, type, errorHandler, responseHeaders, null);
+    }
+
+    /** Passes on no header: given an ETag, Iceberg would reuse a table along with its old storage credentials. */
+    @Override
+    protected <T extends RESTResponse> @Nullable T execute(
+            HTTPRequest request,
+            @Nullable Class<T> type,
+            Consumer<ErrorResponse> errorHandler,
+            Consumer<Map<String, String>> responseHeaders,
+            @Nullable ParserContext context) {
+        JsonNode answer = transport.retries().call("The catalog at " + base, signers, signer -> {
+            RestTransport.Answer received = transport.send(signer.sign(request));
+            if (received.isSuccess()) {
+                return type == null ? received.json() : received.wholeJson();
+            }
+            String problem = received.json().at("/error/type").asText();
+            boolean named = request.path().contains("/namespaces/");
+            if (received.status() == 404
+                    && named
+                    && received.body().length > 0
+                    && !received.json().isObject()) {
+                throw new RemoteFailure(
+                        RemoteFailure.Reaction.RETRY,
+                        "HTTP 404 with a page that is not the catalog's, as from a proxy or gateway that has lost its route");
+            }
+            if (received.status() == 404 && (!problem.isEmpty() || named)) {
+                errorHandler.accept(ErrorResponse.builder()
+                        .responseCode(received.status())
+                        .withType(problem)
+                        .withMessage(transport.detail(received))
+                        .build());
+            }
+            throw transport.failure(received);
+        });
+        return type == null ? null : parse(request, answer, type, context);
+    }
+
+    private <T extends RESTResponse> T parse(
+            HTTPRequest request, JsonNode json, Class<T> type, @Nullable ParserContext context) {
+        if (!(json instanceof ObjectNode object)) {
+            throw IcebergReadException.configuration(
+                    "The server at " + base + " did not answer as an Iceberg REST catalog does. Check the Catalog URI");
+        }
+        refuseRestrictions(object.path("read-restrictions"));
+        if (type == LoadTableResponse.class && object.get("metadata") instanceof ObjectNode metadata) {
+            MetadataJson.mend(metadata);
+        }
+        List<Credential> credentials = new ArrayList<>();
+        object.path("storage-credentials").forEach(one -> credentials.add(CredentialParser.fromJson(one)));
+        credentials.forEach(one -> transport.retries().secrets().addIssued(one.config()));
+        if (BaseScanTaskResponse.class.isAssignableFrom(type) && !credentials.isEmpty()) {
+            // Left in the plan, they would go to a FileIO of Iceberg's making, which could not renew them.
+            object.remove("storage-credentials");
+            String planId = object.path("plan-id").asText(request.path().replaceFirst(".*/plan(/|$)", ""));
+            onPlanCredentials.accept(new PlanCredentials(request.path(), planId, credentials));
+        }
+        try {
+            ObjectReader reader = request.mapper().readerFor(type);
+            return (context == null ? reader : reader.with(context.toInjectableValues())).readValue(object);
+        } catch (IOException | RuntimeException failure) {
+            throw transport
+                    .retries()
+                    .secrets()
+                    .hide(Failures.withContext("Cannot understand the catalog's answer", failure));
+        }
+    }
+
+    /** The catalog leaves it to the reader to hide rows and values, and Iceberg's client would ignore that. */
+    private static void refuseRestrictions(JsonNode restrictions) {
+        List<String> kinds = restrictions
+                .propertyStream()
+                .filter(kind -> kind.getValue().isContainerNode()
+                        ? !kind.getValue().isEmpty()
+                        : !kind.getValue().isNull() && !kind.getValue().booleanValue())
+                .map(Map.Entry::getKey)
+                .toList();
+        if (!kinds.isEmpty()) {
+            throw IcebergReadException.unsupported(
+                    "The catalog allows this table to be read only under read-restrictions (%s), which this bundle does not apply. Sign in as a principal that may read the whole table"
+                            .formatted(String.join(", ", kinds)));
+        }
+    }
+
+    /** The connections belong to the catalog. */
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,20 @@
+package org.apache.nifi.processors.iceberg.catalog.source;
+
+import java.util.Map;
+import org.apache.nifi.processors.iceberg.remote.Retries;
+import org.apache.nifi.processors.iceberg.storage.Storage;
+
+/**
+ * What the client of any catalog works with.
+ *
+ * @param service the catalog properties of the service
+ * @param overrides those of one processor
+ */
+public record CatalogContext(
+        Map<String, String> service, Map<String, String> overrides, Storage storage, Retries retries) {
+    /** Leaves out the properties, which hold secrets. */
+    @Override
+    public String toString() {
+        return "CatalogContext";
+    }
+}

@@ -1,0 +1,55 @@
+package org.apache.nifi.processors.iceberg.catalog.source;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.zip.GZIPInputStream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.util.JsonUtil;
+import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.storage.Storage;
+
+/** Opens a table from its metadata file. */
+public final class MetadataFiles {
+    private MetadataFiles() {}
+
+    public static Table open(TableIdentifier name, String location, Storage storage) {
+        FileIO io = storage.fileIO(location);
+        return open(name, io.newInputFile(location), io);
+    }
+
+    public static Table open(TableIdentifier name, InputFile file, FileIO io) {
+        return new BaseTable(new StaticTableOperations(read(file), io), name.toString());
+    }
+
+    /** Iceberg's parser tells compression by the file's name, which a copy may have lost. */
+    private static TableMetadata read(InputFile file) {
+        try (InputStream stream = new BufferedInputStream(file.newStream())) {
+            stream.mark(2);
+            boolean compressed = (stream.read() | stream.read() << 8) == GZIPInputStream.GZIP_MAGIC;
+            stream.reset();
+            JsonNode json = JsonUtil.mapper().readTree(compressed ? new GZIPInputStream(stream) : stream);
+            if (!json.has("format-version")) {
+                throw IcebergReadException.data("It is not the metadata of an Iceberg table");
+            }
+            MetadataJson.mend((ObjectNode) json);
+            return TableMetadataParser.fromJson(file.location(), json);
+        } catch (JsonProcessingException failure) {
+            // The parser quotes what it found, and the file may be any file.
+            throw IcebergReadException.data("The metadata file " + file.location() + " is not valid JSON");
+        } catch (IOException | RuntimeException failure) {
+            throw Failures.withContext("Cannot read the metadata file " + file.location(), failure);
+        }
+    }
+}

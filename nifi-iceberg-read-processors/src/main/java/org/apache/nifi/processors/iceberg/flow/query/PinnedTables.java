@@ -1,0 +1,75 @@
+package org.apache.nifi.processors.iceberg.flow.query;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.flow.run.Attributes;
+import org.apache.nifi.processors.iceberg.plan.history.History;
+import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
+import org.apache.nifi.processors.iceberg.sql.context.TableResolver;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that the queries of one trigger read. Each is loaded once, so all the queries see one snapshot of it. */
+public final class PinnedTables implements TableResolver {
+    private final OpenCatalog catalog;
+    private final TableIdentifier mainName;
+    private final PinnedTable main;
+    private final Map<TableIdentifier, PinnedTable> byName = new LinkedHashMap<>();
+
+    /** @param version applies to the processor's own table; any other is read as it is now */
+    public PinnedTables(OpenCatalog catalog, TableIdentifier mainName, TimeTravel version) {
+        this.catalog = catalog;
+        this.mainName = mainName;
+        main = version.pin(catalog.load(mainName));
+        byName.put(mainName, main);
+    }
+
+    @Override
+    public synchronized PinnedTable resolve(List<String> name) {
+        return byName.computeIfAbsent(identifierOf(name), this::load);
+    }
+
+    private TableIdentifier identifierOf(List<String> name) {
+        return name.size() == 1
+                ? TableIdentifier.of(mainName.namespace(), name.getFirst())
+                : TableIdentifier.of(name.toArray(String[]::new));
+    }
+
+    /** Another spelling of a name must not give another snapshot. */
+    private PinnedTable load(TableIdentifier name) {
+        Table table = catalog.load(name);
+        return byName.values().stream()
+                .filter(pinned -> pinned.table().location().equals(table.location())
+                        && History.identityOf(pinned.table()).equals(History.identityOf(table)))
+                .findFirst()
+                .orElseGet(() -> PinnedTable.current(table));
+    }
+
+    String location() {
+        return main.table().location();
+    }
+
+    /** The processor's table, and a JSON object with the snapshot of every table that is pinned so far. */
+    synchronized Map<String, String> attributes() {
+        ObjectNode snapshots = JsonNodeFactory.instance.objectNode();
+        // As text, since many JSON readers round a 64-bit number.
+        byName.forEach((name, pinned) -> snapshots.put(name.toString(), Objects.toString(snapshotIdOf(pinned), "")));
+        Map<String, String> attributes = new HashMap<>(Attributes.ofTable(mainName, snapshotIdOf(main)));
+        attributes.put(Attributes.SNAPSHOT_IDS, snapshots.toString());
+        return attributes;
+    }
+
+    private static @Nullable Long snapshotIdOf(PinnedTable pinned) {
+        Snapshot snapshot = pinned.snapshot();
+        return snapshot == null ? null : snapshot.snapshotId();
+    }
+}

@@ -1,0 +1,5 @@
+/** Writes Avro. */
+@NullMarked
+package org.apache.nifi.processors.iceberg.format.avro;
+
+import org.jspecify.annotations.NullMarked;

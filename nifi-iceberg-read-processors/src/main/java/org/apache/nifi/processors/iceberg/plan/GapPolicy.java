@@ -1,8 +1,0 @@
-package org.apache.nifi.processors.iceberg.plan;
-
-/** What a reader does when the table's history no longer leads on from its cursor. */
-public enum GapPolicy {
-    FAIL,
-    RELOAD,
-    SKIP
-}

@@ -1,7 +1,0 @@
-package org.apache.nifi.processors.iceberg.read;
-
-import org.apache.nifi.processors.iceberg.work.Cancellation;
-import org.apache.nifi.processors.iceberg.work.Workers;
-
-/** @param vectorised false to use the plain reader for every file */
-public record ReadOptions(boolean vectorised, Workers workers, Cancellation cancellation, ReadCounters counters) {}

@@ -1,0 +1,25 @@
+package org.apache.nifi.processors.iceberg.read.file;
+
+import java.io.Closeable;
+import java.io.IOException;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+
+/** Steps through a file, a run of consecutive rows at a time. */
+public interface StoredRows extends Closeable {
+    /** Moves to the next run and returns its size, or 0 at the end. */
+    int next() throws IOException;
+
+    /** The position in the file of the run's first row. */
+    long firstPosition();
+
+    /** Some rows of one child of the projection. It is asked for at most once in a run. */
+    Vector column(int index, RowSelection rows) throws IOException;
+
+    /** Plans the first requests to remote storage, before the first run, and returns how many bytes they ask for. */
+    default long planFirstRows() {
+        return 0;
+    }
+
+    /** Starts the requests that {@link #planFirstRows()} planned. */
+    default void fetchFirstRows() {}
+}

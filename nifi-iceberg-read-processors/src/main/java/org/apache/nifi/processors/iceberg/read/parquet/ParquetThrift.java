@@ -1,0 +1,95 @@
+package org.apache.nifi.processors.iceberg.read.parquet;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.SchemaElement;
+import shaded.parquet.org.apache.thrift.TBase;
+import shaded.parquet.org.apache.thrift.TConfiguration;
+import shaded.parquet.org.apache.thrift.TException;
+import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
+import shaded.parquet.org.apache.thrift.protocol.TField;
+import shaded.parquet.org.apache.thrift.protocol.TProtocolUtil;
+import shaded.parquet.org.apache.thrift.protocol.TStruct;
+import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
+
+/** Reads footers and page headers that are newer than parquet-java, whose generated classes refuse an encoding that they lack. */
+final class ParquetThrift extends TCompactProtocol {
+    /** Stands for ALP, as it is an encoding of levels and never of values. */
+    static final Encoding ALP = Encoding.BIT_PACKED;
+
+    private static final int ALP_NUMBER = 10;
+
+    /** A field is named by the ids on the way to it, a byte for each. These are the encodings of both kinds of data page. */
+    private static final Set<Long> VALUE_ENCODINGS = Set.of(0x05_02L, 0x08_04L);
+
+    /** The count of a column chunk's pages in each encoding. */
+    private static final long ENCODING_STATISTICS = 0x04_01_03_0DL;
+
+    private long path;
+
+    private ParquetThrift(InputStream input, int mostBytes) throws TException {
+        super(new TIOStreamTransport(
+                TConfiguration.custom().setMaxMessageSize(mostBytes).build(), input));
+    }
+
+    static FileMetaData footer(byte[] encoded) throws IOException {
+        FileMetaData footer = read(new FileMetaData(), new ByteArrayInputStream(encoded), encoded.length, "its footer");
+        // The format says to read a logical type that is not known as its physical type.
+        Objects.requireNonNull(footer.getSchema()).stream()
+                .filter(element -> element.getLogicalType() != null
+                        && element.getLogicalType().getSetField() == null)
+                .forEach(SchemaElement::unsetLogicalType);
+        return footer;
+    }
+
+    static PageHeader pageHeader(InputStream input) throws IOException {
+        return read(new PageHeader(), input, TConfiguration.DEFAULT_MAX_MESSAGE_SIZE, "a page header");
+    }
+
+    private static <T extends TBase<?, ?>> T read(T struct, InputStream input, int mostBytes, String what)
+            throws IOException {
+        try {
+            struct.read(new ParquetThrift(input, mostBytes));
+            return struct;
+        } catch (TException failure) {
+            throw new IOException(what + " cannot be read: " + failure.getMessage(), failure);
+        }
+    }
+
+    @Override
+    public TStruct readStructBegin() throws TException {
+        path = Long.rotateLeft(path, Byte.SIZE);
+        return super.readStructBegin();
+    }
+
+    @Override
+    public void readStructEnd() throws TException {
+        path = Long.rotateRight(path & ~0xFFL, Byte.SIZE);
+        super.readStructEnd();
+    }
+
+    @Override
+    public TField readFieldBegin() throws TException {
+        while (true) {
+            TField field = super.readFieldBegin();
+            path = (path & ~0xFFL) | (field.id & 0xFF);
+            if (path != ENCODING_STATISTICS) {
+                return field;
+            }
+            TProtocolUtil.skip(this, field.type);
+            readFieldEnd();
+        }
+    }
+
+    @Override
+    public int readI32() throws TException {
+        int value = super.readI32();
+        return value == ALP_NUMBER && VALUE_ENCODINGS.contains(path) ? ALP.getValue() : value;
+    }
+}

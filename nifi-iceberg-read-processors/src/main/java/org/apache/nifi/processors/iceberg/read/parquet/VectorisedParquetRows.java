@@ -1,0 +1,121 @@
+package org.apache.nifi.processors.iceberg.read.parquet;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
+import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.read.file.RowSelection;
+import org.apache.nifi.processors.iceberg.read.file.StoredField;
+import org.apache.nifi.processors.iceberg.read.file.StoredRows;
+
+/** The vectorised Parquet reader: pages are decoded straight into vectors, and only where a row is wanted. */
+final class VectorisedParquetRows implements StoredRows {
+    private final List<StoredField<ParquetNode>> fields;
+    private final RowGroups groups;
+    private final List<ColumnDecoder> columns = new ArrayList<>();
+    private final boolean[] read;
+    private long position;
+    private long rowsLeft;
+    private int size;
+
+    VectorisedParquetRows(StoredField<ParquetNode> projection, RowGroups groups) {
+        this.fields = projection.children();
+        this.groups = groups;
+        this.read = new boolean[fields.size()];
+    }
+
+    /** Levels are held in bytes, and only Iceberg's readers put a shredded variant together. */
+    static boolean canRead(StoredField<ParquetNode> projection) {
+        return projection
+                .tree()
+                .noneMatch(field -> field.shape() == StoredField.Shape.SHREDDED_VARIANT
+                        || field.source().definition() >= Byte.MAX_VALUE);
+    }
+
+    @Override
+    public int next() throws IOException {
+        for (int index = 0; index < columns.size(); index++) {
+            try {
+                if (!read[index]) {
+                    columns.get(index).skip(size);
+                }
+            } catch (IndexOutOfBoundsException failure) {
+                throw corrupt(index, failure);
+            }
+        }
+        position += size;
+        rowsLeft -= size;
+        size = 0;
+        if (rowsLeft == 0 && !nextGroup()) {
+            return 0;
+        }
+        size = (int) Math.min(rowsLeft, Batch.PREFERRED_ROWS);
+        for (int index = 0; index < columns.size(); index++) {
+            try {
+                size = Math.min(size, columns.get(index).available());
+            } catch (IndexOutOfBoundsException failure) {
+                throw corrupt(index, failure);
+            }
+        }
+        Arrays.fill(read, false);
+        return size;
+    }
+
+    private boolean nextGroup() throws IOException {
+        columns.forEach(ColumnDecoder::checkEnded);
+        columns.clear();
+        RowGroups.Open group = groups.next();
+        if (group == null) {
+            return false;
+        }
+        for (StoredField<ParquetNode> field : fields) {
+            columns.add(new ColumnDecoder(field, group));
+        }
+        position = group.firstRow();
+        rowsLeft = group.rowCount();
+        return true;
+    }
+
+    @Override
+    public long firstPosition() {
+        return position;
+    }
+
+    @Override
+    public Vector column(int index, RowSelection rows) throws IOException {
+        read[index] = true;
+        try {
+            return columns.get(index).read(size, rows);
+        } catch (IndexOutOfBoundsException failure) {
+            throw corrupt(index, failure);
+        }
+    }
+
+    private IcebergReadException corrupt(int index, IndexOutOfBoundsException failure) {
+        return new IcebergReadException(
+                ErrorKind.DATA,
+                "column " + fields.get(index).name() + " is corrupt: "
+                        + Failures.explain(failure).getMessage(),
+                failure);
+    }
+
+    @Override
+    public long planFirstRows() {
+        return groups.planFirst();
+    }
+
+    @Override
+    public void fetchFirstRows() {
+        groups.fetchPlanned();
+    }
+
+    @Override
+    public void close() {
+        groups.close();
+    }
+}

@@ -1,0 +1,178 @@
+package org.apache.nifi.processors.iceberg.sql;
+
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.calcite.rel.AbstractRelNode;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
+import org.apache.nifi.processors.iceberg.sql.analyse.ResultColumns;
+import org.apache.nifi.processors.iceberg.sql.compile.ExpressionCompiler;
+import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
+import org.apache.nifi.processors.iceberg.sql.context.QueryResult;
+import org.apache.nifi.processors.iceberg.sql.context.ScanReport;
+import org.apache.nifi.processors.iceberg.sql.operator.PlanExecutor;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ExecutionContext;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode;
+import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
+import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
+import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.scan.DataScan;
+import org.apache.nifi.processors.iceberg.sql.scan.MetadataAggregate;
+import org.apache.nifi.processors.iceberg.sql.scan.MetadataScan;
+import org.apache.nifi.processors.iceberg.sql.scan.MetadataTable;
+import org.apache.nifi.processors.iceberg.sql.scan.OpenScan;
+import org.apache.nifi.processors.iceberg.sql.scan.PathProjection;
+import org.apache.nifi.processors.iceberg.sql.scan.PruningTranslator;
+import org.apache.nifi.processors.iceberg.sql.scan.QueryTable;
+import org.apache.nifi.processors.iceberg.sql.scan.ScanFilter;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a plan: its scans, planned at the snapshots of this run, and the rows that come of them. */
+final class QueryRun implements QueryResult {
+    private final Types.StructType type;
+    private final Map<List<String>, QueryTable> tables;
+    private final QueryContext context;
+    private final ExpressionCompiler compiler;
+    private final List<OpenScan> opened = new ArrayList<>();
+    private final Map<RelNode, ScanNode> leaves = new IdentityHashMap<>();
+    private Source<Batch> rows = Source.of(List.of());
+
+    private QueryRun(Types.StructType type, Map<List<String>, QueryTable> tables, QueryContext context) {
+        this.type = type;
+        this.tables = tables;
+        this.context = context;
+        this.compiler = new ExpressionCompiler(
+                context.clock(), context.parameters(), context.read().cancellation());
+    }
+
+    static QueryResult open(
+            RelNode plan, Types.StructType type, Map<List<String>, QueryTable> tables, QueryContext context) {
+        QueryRun run = new QueryRun(type, tables, context);
+        try {
+            run.rows = PlanExecutor.execute(
+                    run.bind(plan),
+                    new ExecutionContext(
+                            run.compiler,
+                            context.read().workers(),
+                            context.read().cancellation(),
+                            context.memory(),
+                            leaf -> Objects.requireNonNull(run.leaves.get(leaf))));
+            return run;
+        } catch (RuntimeException | Error failure) {
+            run.close();
+            throw failure;
+        }
+    }
+
+    private RelNode bind(RelNode node) {
+        if (node instanceof IcebergScan scan) {
+            leaves.computeIfAbsent(scan, unused -> open(scan));
+            return scan;
+        }
+        List<RelNode> inputs = node.getInputs().stream().map(this::bind).toList();
+        RelNode known = node instanceof Aggregate aggregate && context.pushdown() ? fromStatistics(aggregate) : null;
+        if (known != null) {
+            return known;
+        }
+        return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
+    }
+
+    private OpenScan open(IcebergScan scan) {
+        QueryTable table = Objects.requireNonNull(tables.get(scan.source().name()));
+        ScanFilter filter = ScanFilter.of(
+                table.schema(), scan.condition(), compiler, context.clock().zone());
+        MetadataTable metadata = table.metadata();
+        OpenScan open = metadata == null
+                ? new DataScan(table.pinned(), scan.columns(), filter, context)
+                : new MetadataScan(
+                        table.pinned(),
+                        metadata,
+                        new PathProjection(table.schema().asStruct(), scan.columns()),
+                        filter,
+                        context.read().cancellation());
+        opened.add(open);
+        return open;
+    }
+
+    private @Nullable RelNode fromStatistics(Aggregate aggregate) {
+        RelNode input = aggregate.getInput();
+        if (aggregate.getGroupCount() > 0
+                || aggregate.getGroupSets().size() > 1
+                || !((input instanceof Project project ? project.getInput() : input) instanceof IcebergScan scan)
+                || !(leaves.get(scan) instanceof DataScan data)) {
+            return null;
+        }
+        List<ColumnPath> columns = new ArrayList<>();
+        for (RexNode column : input instanceof Project project
+                ? project.getProjects()
+                : PlanNodes.columns(scan, 0, PlanNodes.width(scan))) {
+            if (!(column instanceof RexInputRef reference)) {
+                return null;
+            }
+            columns.add(scan.columns().get(reference.getIndex()));
+        }
+        ScanReport report = data.report();
+        PruningTranslator translator = new PruningTranslator(
+                report.table().schema(), compiler, context.clock().zone());
+        List<@Nullable Object> row = MetadataAggregate.of(
+                aggregate,
+                columns,
+                data,
+                () -> translator.mayNotMatch(scan.condition()),
+                context.read().cancellation());
+        if (row == null) {
+            return null;
+        }
+        BatchBuilder builder =
+                new BatchBuilder(SqlTypes.toIceberg(aggregate.getRowType()).asStructType(), 1);
+        builder.append(row);
+        List<Batch> batch = List.of(builder.build());
+        RelNode leaf = new KnownRow(aggregate);
+        leaves.put(leaf, filters -> Source.of(List.<ScanNode.Part>of(() -> Source.of(batch))));
+        return leaf;
+    }
+
+    /** Stands for an aggregate whose result is known. */
+    private static final class KnownRow extends AbstractRelNode {
+        KnownRow(Aggregate aggregate) {
+            super(aggregate.getCluster(), aggregate.getTraitSet());
+            rowType = aggregate.getRowType();
+        }
+    }
+
+    @Override
+    public Types.StructType type() {
+        return type;
+    }
+
+    @Override
+    public List<ScanReport> scans() {
+        return opened.stream().map(OpenScan::report).toList();
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        Batch batch = rows.next();
+        return batch == null ? null : ResultColumns.relabel(batch, type);
+    }
+
+    @Override
+    public void close() {
+        try {
+            rows.close();
+        } finally {
+            opened.forEach(OpenScan::close);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package org.apache.nifi.processors.iceberg.sql.analyse;
+
+import java.util.List;
+import org.apache.calcite.config.CalciteConnectionConfig;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.schema.TranslatableTable;
+import org.apache.calcite.schema.impl.AbstractSchema;
+import org.apache.calcite.schema.impl.AbstractTable;
+import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
+import org.apache.nifi.processors.iceberg.sql.plan.TableShape;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+
+/** Shows Calcite the tables that one query names, and nothing else. */
+final class QueryCatalog extends CalciteCatalogReader {
+    /** Holds the tables without a namespace, whose names could otherwise clash with a namespace's. */
+    private static final String DEFAULT_SCHEMA = "default namespace";
+
+    QueryCatalog(List<TableShape> tables) {
+        super(
+                root(tables),
+                new NameMatcher(tables),
+                List.of(List.of(DEFAULT_SCHEMA), List.of()),
+                SqlTypes.FACTORY,
+                CalciteConnectionConfig.DEFAULT);
+    }
+
+    private static CalciteSchema root(List<TableShape> tables) {
+        CalciteSchema root = CalciteSchema.createRootSchema(false, false);
+        for (TableShape table : tables) {
+            List<String> name = table.name();
+            CalciteSchema schema = root;
+            for (String level : name.size() == 1 ? List.of(DEFAULT_SCHEMA) : name.subList(0, name.size() - 1)) {
+                CalciteSchema existing = schema.getSubSchema(level, true);
+                schema = existing == null ? schema.add(level, new AbstractSchema()) : existing;
+            }
+            schema.add(name.getLast(), new ScannedTable(table));
+        }
+        return root;
+    }
+
+    private static final class ScannedTable extends AbstractTable implements TranslatableTable {
+        private final TableShape shape;
+
+        ScannedTable(TableShape shape) {
+            this.shape = shape;
+        }
+
+        @Override
+        public RelDataType getRowType(RelDataTypeFactory factory) {
+            return SqlTypes.rowType(shape.columns());
+        }
+
+        @Override
+        public RelNode toRel(RelOptTable.ToRelContext context, RelOptTable table) {
+            return new IcebergScan(context.getCluster(), shape, table.getRowType());
+        }
+    }
+}

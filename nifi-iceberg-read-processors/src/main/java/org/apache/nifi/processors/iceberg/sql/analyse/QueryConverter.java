@@ -1,0 +1,152 @@
+package org.apache.nifi.processors.iceberg.sql.analyse;
+
+import com.google.common.collect.ImmutableList;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.validate.SqlQualified;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.nifi.processors.iceberg.sql.parse.QueryLimits;
+import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.plan.OuterColumn;
+import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.jspecify.annotations.Nullable;
+
+/** Calcite's converter with every simplification turned off, a bound on its work, and outer references of its own. */
+final class QueryConverter extends SqlToRelConverter {
+    private static final Config WITHOUT_SIMPLIFICATION = SqlToRelConverter.config()
+            .withExpand(false)
+            .withCreateValuesRel(false)
+            .withInSubQueryThreshold(Integer.MAX_VALUE)
+            .withRelBuilderConfigTransform(builder -> builder.withSimplify(false)
+                    .withSimplifyValues(false)
+                    .withSimplifyLimit(false)
+                    .withBloat(-1)
+                    .withPruneInputOfAggregate(false)
+                    .withPushJoinCondition(false));
+
+    private final Cancellation cancellation;
+    /** The queries that are in the middle of an expression, from the outermost. */
+    private final List<Blackboard> active = new ArrayList<>();
+
+    private final Set<Blackboard> grouped = Collections.newSetFromMap(new IdentityHashMap<>());
+    /** The name that an outer query is asked for on behalf of a subquery. */
+    private @Nullable SqlIdentifier asked;
+
+    private int scans;
+    private int queries;
+    private int outerColumns;
+
+    QueryConverter(QueryValidator validator, QueryCatalog catalog, RelOptCluster cluster, Cancellation cancellation) {
+        super(null, validator, catalog, cluster, SqlOperators.convertlets(), WITHOUT_SIMPLIFICATION);
+        this.cancellation = cancellation;
+    }
+
+    /** What ORDER BY alone needs comes after the columns of the result. */
+    RelNode convert(SqlNode validated) {
+        return convertQueryRecursive(validated, true, null).rel;
+    }
+
+    @Override
+    public RelNode toRel(RelOptTable table, List<RelHint> hints) {
+        if (++scans > QueryLimits.SCANS) {
+            throw QueryLimits.exceeded("table scans once its WITH queries are written out", QueryLimits.SCANS);
+        }
+        return super.toRel(table, hints);
+    }
+
+    @Override
+    protected RelRoot convertQueryRecursive(SqlNode query, boolean top, @Nullable RelDataType targetRowType) {
+        if (++queries > QueryLimits.QUERIES) {
+            throw QueryLimits.exceeded("queries once its WITH queries are written out", QueryLimits.QUERIES);
+        }
+        return super.convertQueryRecursive(query, top, targetRowType);
+    }
+
+    @Override
+    protected RelNode createAggregate(
+            Blackboard query, ImmutableBitSet keys, ImmutableList<ImmutableBitSet> sets, List<AggregateCall> calls) {
+        grouped.add(query);
+        return super.createAggregate(query, keys, sets, calls);
+    }
+
+    @Override
+    protected Blackboard createBlackboard(
+            @Nullable SqlValidatorScope scope, @Nullable Map<String, RexNode> names, boolean top) {
+        return new Blackboard(scope, names, top) {
+            @Override
+            public RexNode convertExpression(SqlNode expression) {
+                boolean enters = !active.contains(this) && active.add(this);
+                try {
+                    RexNode converted = super.convertExpression(expression);
+                    return expression.getKind() == SqlKind.OVER
+                            ? asNullableAsValidated(expression, converted)
+                            : converted;
+                } finally {
+                    if (enters) {
+                        active.removeLast();
+                    }
+                }
+            }
+        };
+    }
+
+    @Override
+    protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard query) {
+        cancellation.check();
+        if (node == asked && grouped.contains(query)) {
+            // A grouping key would have been found before this is called. The validator does not look into subqueries.
+            throw SqlErrors.at(node.getParserPosition(), "Expression '" + node + "' is not being grouped");
+        }
+        if (active.size() < 2 || !(node instanceof SqlIdentifier name) || name.isStar()) {
+            return null;
+        }
+        SqlQualified qualified = query.scope.fullyQualify(name);
+        SqlValidatorScope.ResolvedImpl tables = new SqlValidatorScope.ResolvedImpl();
+        query.scope.resolve(qualified.prefix(), catalogReader.nameMatcher(), false, tables);
+        for (int level = active.indexOf(query) - 1; level >= 0 && tables.count() == 1; level--) {
+            if (tables.only().scope == active.get(level).scope) {
+                asked = new SqlIdentifier(qualified.identifier.names, name.getParserPosition());
+                return fromOutside(active.get(level).convertExpression(asked), level);
+            }
+        }
+        return null;
+    }
+
+    /** The converter infers the type of a window function again, without the validator's correction. */
+    private RexNode asNullableAsValidated(SqlNode over, RexNode converted) {
+        RelDataType validated = Objects.requireNonNull(validator).getValidatedNodeTypeIfKnown(over);
+        return converted.getType().isNullable() || (validated != null && !validated.isNullable())
+                ? converted
+                : rexBuilder.makeAbstractCast(
+                        typeFactory.createTypeWithNullability(converted.getType(), true), converted, false);
+    }
+
+    private RexNode fromOutside(RexNode expression, int level) {
+        return RowExpressions.rewrite(
+                rexBuilder,
+                expression,
+                node -> node instanceof RexInputRef column
+                        ? new OuterColumn(column.getType(), level, column.getIndex(), -(++outerColumns))
+                        : null);
+    }
+}

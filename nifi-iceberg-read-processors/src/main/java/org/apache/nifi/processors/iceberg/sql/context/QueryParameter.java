@@ -1,0 +1,15 @@
+package org.apache.nifi.processors.iceberg.sql.context;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parameter as ExecuteSQL takes it.
+ *
+ * @param jdbcType a constant of {@link java.sql.Types}, or null to read the text as the type that the query expects
+ * @param text null for NULL
+ * @param format what {@code sql.args.N.format} holds: a date-time pattern, or hex, base64 or ascii
+ */
+public record QueryParameter(
+        @Nullable Integer jdbcType,
+        @Nullable String text,
+        @Nullable String format) {}

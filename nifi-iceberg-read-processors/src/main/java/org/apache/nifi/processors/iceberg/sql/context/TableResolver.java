@@ -1,0 +1,15 @@
+package org.apache.nifi.processors.iceberg.sql.context;
+
+import java.util.List;
+import org.apache.nifi.processors.iceberg.split.PinnedTable;
+
+/** The tables that a query can name. */
+@FunctionalInterface
+public interface TableResolver {
+    /**
+     * The table, pinned to the same snapshot for the whole trigger. Throws if there is none of that name.
+     *
+     * @param name the table's name alone, or its whole namespace and then its name
+     */
+    PinnedTable resolve(List<String> name);
+}

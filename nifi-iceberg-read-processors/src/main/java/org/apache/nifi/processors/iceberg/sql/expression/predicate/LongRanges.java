@@ -1,0 +1,96 @@
+package org.apache.nifi.processors.iceberg.sql.expression.predicate;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.apache.nifi.processors.iceberg.sql.expression.Constant;
+import org.apache.nifi.processors.iceberg.sql.expression.SelectionVector;
+import org.jspecify.annotations.Nullable;
+
+/** Spans as the ranges of longs that lie in them. An end may have a fraction, or lie beyond what a long holds. */
+final class LongRanges {
+    private static final BigDecimal LEAST = BigDecimal.valueOf(Long.MIN_VALUE);
+    private static final BigDecimal GREATEST = BigDecimal.valueOf(Long.MAX_VALUE);
+
+    /** Up to this width, several ranges are looked up in a bitmap. */
+    private static final long WIDEST_BITMAP = 1 << 20;
+
+    private final long[] firsts;
+    private final long[] lasts;
+    private final @Nullable BitSet bitmap;
+
+    private LongRanges(long[] firsts, long[] lasts) {
+        this.firsts = firsts;
+        this.lasts = lasts;
+        boolean narrow =
+                firsts.length > 1 && Long.compareUnsigned(lasts[lasts.length - 1] - firsts[0], WIDEST_BITMAP) < 0;
+        bitmap = narrow ? new BitSet() : null;
+        for (int range = 0; bitmap != null && range < firsts.length; range++) {
+            bitmap.set((int) (firsts[range] - firsts[0]), (int) (lasts[range] - firsts[0]) + 1);
+        }
+    }
+
+    static LongRanges of(List<ValueInterval> spans, Function<Constant, BigDecimal> position) {
+        LongStream.Builder firsts = LongStream.builder();
+        LongStream.Builder lasts = LongStream.builder();
+        for (ValueInterval span : spans) {
+            Constant lower = span.lower();
+            Constant upper = span.upper();
+            BigDecimal first = lower == null
+                    ? LEAST
+                    : firstFrom(position.apply(lower), span.includesLower()).max(LEAST);
+            BigDecimal last = upper == null
+                    ? GREATEST
+                    : firstFrom(position.apply(upper), !span.includesUpper())
+                            .subtract(BigDecimal.ONE)
+                            .min(GREATEST);
+            if (first.compareTo(last) <= 0) {
+                firsts.add(first.longValueExact());
+                lasts.add(last.longValueExact());
+            }
+        }
+        return new LongRanges(firsts.build().toArray(), lasts.build().toArray());
+    }
+
+    private static BigDecimal firstFrom(BigDecimal position, boolean included) {
+        return included
+                ? position.setScale(0, RoundingMode.CEILING)
+                : position.setScale(0, RoundingMode.FLOOR).add(BigDecimal.ONE);
+    }
+
+    SelectionVector select(long[] values, SelectionVector among, boolean wanted) {
+        return firsts.length == 1
+                ? selectInOne(values, among, wanted)
+                : among.where(row -> contains(values[row]) == wanted);
+    }
+
+    private SelectionVector selectInOne(long[] values, SelectionVector among, boolean wanted) {
+        long first = firsts[0];
+        long width = lasts[0] - first;
+        int[] rows = among.rows();
+        int[] kept = new int[among.count()];
+        int flip = wanted ? 1 : 0;
+        int size = 0;
+        for (int i = 0; i < kept.length; i++) {
+            int row = rows[i];
+            long offset = values[row] - first;
+            // The borrow of an unsigned width - offset, since a branch here is mispredicted for much of the data.
+            int outside = (int) (((~width & offset) | (~(width ^ offset) & (width - offset))) >>> 63);
+            kept[size] = row;
+            size += outside ^ flip;
+        }
+        return new SelectionVector(kept, size);
+    }
+
+    private boolean contains(long value) {
+        if (bitmap != null) {
+            return value >= firsts[0] && value <= lasts[lasts.length - 1] && bitmap.get((int) (value - firsts[0]));
+        }
+        int found = Arrays.binarySearch(firsts, value);
+        return found >= 0 || (found < -1 && value <= lasts[-found - 2]);
+    }
+}

@@ -1,0 +1,106 @@
+package org.apache.nifi.processors.iceberg.sql.function;
+
+import static org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition.function;
+
+import java.util.List;
+import java.util.function.IntBinaryOperator;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.expression.Call;
+import org.apache.nifi.processors.iceberg.sql.expression.CaseExpression;
+import org.apache.nifi.processors.iceberg.sql.expression.Casts;
+import org.apache.nifi.processors.iceberg.sql.expression.Constant;
+import org.apache.nifi.processors.iceberg.sql.expression.Expression;
+import org.apache.nifi.processors.iceberg.sql.expression.Ordering;
+import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
+import org.apache.nifi.processors.iceberg.sql.expression.predicate.Comparisons;
+import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
+import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
+import org.apache.nifi.processors.iceberg.sql.function.definition.Signature;
+import org.apache.nifi.processors.iceberg.sql.type.CommonTypes;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+
+/** Functions that choose among their operands. */
+public final class ConditionalFunctions {
+    /** For the planner alone: a subquery's value, given its number of rows and the value of any of them. */
+    public static final ScalarFunction ONLY_VALUE = function("ONLY_VALUE")
+            .takes(OperandKind.ANY, OperandKind.ANY)
+            .returns(operands -> operands.get(1))
+            .as(call -> call.compute((operands, size) -> {
+                LongVector counts = (LongVector) operands.getFirst();
+                for (int row = 0; row < size; row++) {
+                    if (!counts.isNull(row) && counts.values()[row] > 1) {
+                        throw IcebergReadException.data(
+                                "A subquery that is used as a value returned more than one row");
+                    }
+                }
+                return operands.getLast();
+            }));
+
+    private ConditionalFunctions() {}
+
+    static List<ScalarFunction> all() {
+        return List.of(
+                function("COALESCE", "NVL", "IFNULL")
+                        .takes(OperandKind.ANY)
+                        .andMore()
+                        .returns(Signature::common)
+                        .lowered((builder, type, operands) -> builder.makeCall(
+                                type,
+                                SqlStdOperatorTable.COALESCE,
+                                operands.stream()
+                                        .map(operand -> Casts.inPlan(builder, type, operand))
+                                        .toList()))
+                        .as(CaseExpression::ofCoalesce),
+                function("NULLIF")
+                        .takes(OperandKind.ANY, OperandKind.ANY)
+                        .returns(operands -> CommonTypes.coercingText(operands.get(0), operands.get(1)) == null
+                                ? null
+                                : operands.get(0))
+                        .as(ConditionalFunctions::nullIf),
+                extreme("GREATEST", 1),
+                extreme("LEAST", -1));
+    }
+
+    private static Expression nullIf(Call call) {
+        Expression value = call.operand(0);
+        value.shared = true;
+        Expression equal = Comparisons.compare(SqlKind.EQUALS, value, call.operand(1), call.environment());
+        return CaseExpression.ofCase(call.with(List.of(equal, Constant.of(call.sqlType(), null), value)));
+    }
+
+    /** NULL only if all operands are. */
+    private static ScalarFunction extreme(String name, int direction) {
+        return function(name)
+                .takes(OperandKind.ANY)
+                .andMore()
+                .returns(operands -> {
+                    RelDataType common = operands.common();
+                    return common != null && Ordering.exists(SqlTypes.toIceberg(common)) ? common : null;
+                })
+                .as(call -> call.converted(call.sqlType()).compute((operands, size) -> {
+                    Vector best = operands.getFirst();
+                    for (Vector other : operands.subList(1, operands.size())) {
+                        best = pick(best, other, direction);
+                    }
+                    return best;
+                }));
+    }
+
+    private static Vector pick(Vector left, Vector right, int direction) {
+        IntBinaryOperator order = Ordering.between(left, right);
+        VectorBuilder picked = VectorBuilder.of(left.type(), left.size());
+        for (int row = 0; row < left.size(); row++) {
+            boolean keepsLeft = right.isNull(row)
+                    || (!left.isNull(row) && Integer.signum(order.applyAsInt(row, row)) != -direction);
+            picked.append(keepsLeft ? left : right, row);
+            ValueErrors.checkBatchBytes("GREATEST or LEAST", picked.bytes());
+        }
+        return picked.build();
+    }
+}

@@ -1,0 +1,263 @@
+package org.apache.nifi.processors.iceberg.sql.function.text;
+
+import static org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition.function;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.expression.Arguments;
+import org.apache.nifi.processors.iceberg.sql.expression.Call;
+import org.apache.nifi.processors.iceberg.sql.expression.Expression;
+import org.apache.nifi.processors.iceberg.sql.expression.Kernel;
+import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
+import org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition;
+import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
+import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.jspecify.annotations.Nullable;
+
+/** The functions of strings that work on them decoded. Positions count code points, from 1. */
+public final class TextFunctions {
+    /** A search that may compare more characters than this looks at the cancellation as it goes. */
+    private static final long LONG_SEARCH = 1 << 24;
+
+    /** Below this, a replacement can neither take long nor give a value that is too large. */
+    private static final long SHORT_SEARCH = 1 << 16;
+
+    private static final int BYTES_PER_LIST_ELEMENT = 32;
+
+    private TextFunctions() {}
+
+    public static List<ScalarFunction> all() {
+        return List.of(
+                function("UPPER", "UCASE")
+                        .takes(OperandKind.TEXT)
+                        .as(call -> changingCase(call, 'a', text -> text.toUpperCase(Locale.ROOT))),
+                function("LOWER", "LCASE")
+                        .takes(OperandKind.TEXT)
+                        .as(call -> changingCase(call, 'A', text -> text.toLowerCase(Locale.ROOT))),
+                function("INITCAP").takes(OperandKind.TEXT).byRow(row -> capitalize(row.text(0))),
+                function("REVERSE").takes(OperandKind.TEXT).byRow(row -> new StringBuilder(row.text(0)).reverse()),
+                function("ASCII")
+                        .takes(OperandKind.TEXT)
+                        .returns(SqlTypeName.INTEGER)
+                        .byRow(row -> row.text(0).codePoints().findFirst().orElse(0)),
+                function("CHR")
+                        .takes(OperandKind.INTEGER)
+                        .returns(SqlTypeName.VARCHAR)
+                        .byRow(row -> character(row.integer(0))),
+                function("REPEAT")
+                        .takes(OperandKind.TEXT, OperandKind.INTEGER)
+                        .byRow(row -> repeat(row.text(0), row.integer(1))),
+                padding("LPAD", true),
+                padding("RPAD", false),
+                function("CONCAT_WS")
+                        .takes(OperandKind.TEXT, OperandKind.TEXT)
+                        .andMore()
+                        .as(call -> call.rowsWithNulls(row -> row.isNull(0)
+                                ? null
+                                : join(
+                                        "CONCAT_WS",
+                                        IntStream.range(1, row.count()).mapToObj(row::value),
+                                        row.text(0)))),
+                function("TRANSLATE")
+                        .takes(OperandKind.TEXT, OperandKind.TEXT, OperandKind.TEXT)
+                        .byRow(TextFunctions::translate),
+                function("OVERLAY")
+                        .takes(OperandKind.TEXT, OperandKind.TEXT, OperandKind.INTEGER)
+                        .optionally(OperandKind.INTEGER)
+                        .byRow(TextFunctions::overlay),
+                searching(
+                        function("POSITION", "LOCATE")
+                                .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                .optionally(OperandKind.INTEGER)
+                                .returns(SqlTypeName.INTEGER),
+                        (row, cancellation) ->
+                                position(row.text(1), row.text(0), row.has(2) ? row.integer(2) : 1, cancellation)),
+                searching(
+                        function("STRPOS", "INSTR")
+                                .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                .returns(SqlTypeName.INTEGER),
+                        (row, cancellation) -> position(row.text(0), row.text(1), 1, cancellation)),
+                searching(
+                        function("CONTAINS")
+                                .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                .returns(SqlTypeName.BOOLEAN),
+                        (row, cancellation) -> indexOf(row.text(0), row.text(1), 0, cancellation) >= 0),
+                searching(
+                        function("REPLACE")
+                                .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                .optionally(OperandKind.TEXT),
+                        (row, cancellation) ->
+                                replace(row.text(0), row.text(1), row.has(2) ? row.text(2) : "", cancellation)),
+                searching(
+                        function("SPLIT", "STRING_SPLIT")
+                                .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                .returnsListOfText(),
+                        (row, cancellation) -> split(row.text(0), row.text(1), cancellation)),
+                searching(
+                        function("SPLIT_PART").takes(OperandKind.TEXT, OperandKind.TEXT, OperandKind.INTEGER),
+                        (row, cancellation) -> {
+                            List<String> parts = split(row.text(0), row.text(1), cancellation);
+                            long index = row.integer(2) < 0 ? parts.size() + row.integer(2) : row.integer(2) - 1;
+                            return index >= 0 && index < parts.size() ? parts.get((int) index) : "";
+                        }));
+    }
+
+    /** @param first the first of the letters that change */
+    private static Expression changingCase(Call call, char first, UnaryOperator<String> change) {
+        Kernel decoded = call.rowKernel(row -> row.hasNull() ? null : change.apply(row.text(0)));
+        return call.compute((operands, size) -> {
+            Vector ascii = AsciiCase.change((BytesVector) operands.getFirst(), first, call.name());
+            return ascii == null ? decoded.apply(operands, size) : ascii;
+        });
+    }
+
+    private static ScalarFunction searching(
+            FunctionDefinition definition, BiFunction<Arguments, Cancellation, Object> function) {
+        return definition.as(
+                call -> call.rows(row -> function.apply(row, call.environment().cancellation())));
+    }
+
+    private static int indexOf(String text, String part, int from, Cancellation cancellation) {
+        if ((long) (text.length() - from) * (part.length() - 1) < LONG_SEARCH) {
+            return text.indexOf(part, from);
+        }
+        for (int index = from; index + part.length() <= text.length(); index++) {
+            cancellation.check();
+            if (text.startsWith(part, index)) {
+                return index;
+            }
+        }
+        return -1;
+    }
+
+    private static int position(String text, String part, long from, Cancellation cancellation) {
+        if (from < 1 || from - 1 > length(text)) {
+            return 0;
+        }
+        int index = indexOf(text, part, offset(text, from - 1), cancellation);
+        return index < 0 ? 0 : text.codePointCount(0, index) + 1;
+    }
+
+    private static String replace(String text, String part, String replacement, Cancellation cancellation) {
+        boolean small = (long) text.length() * (part.length() + replacement.length()) < SHORT_SEARCH;
+        return small && !part.isEmpty()
+                ? text.replace(part, replacement)
+                : join("REPLACE", split(text, part, cancellation).stream(), replacement);
+    }
+
+    /** An empty delimiter is found nowhere. */
+    private static List<String> split(String text, String delimiter, Cancellation cancellation) {
+        List<String> parts = new ArrayList<>();
+        int start = 0;
+        for (int end = delimiter.isEmpty() ? -1 : indexOf(text, delimiter, 0, cancellation);
+                end >= 0;
+                end = indexOf(text, delimiter, start, cancellation)) {
+            addPart(parts, text.substring(start, end));
+            start = end + delimiter.length();
+        }
+        parts.add(text.substring(start));
+        return parts;
+    }
+
+    static <T extends @Nullable Object> void addPart(List<T> parts, T part) {
+        ValueErrors.checkLength("Splitting a string", (double) parts.size() * BYTES_PER_LIST_ELEMENT);
+        parts.add(part);
+    }
+
+    /** Leaves out the NULLs. */
+    public static String join(String name, Stream<?> values, String separator) {
+        StringJoiner joined = new StringJoiner(separator);
+        values.filter(Objects::nonNull)
+                .forEach(value -> ValueErrors.checkLength(
+                        name, joined.add(value.toString()).length()));
+        return joined.toString();
+    }
+
+    private static int length(String text) {
+        return text.codePointCount(0, text.length());
+    }
+
+    /** The index after so many code points, or the end. */
+    private static int offset(String text, long codePoints) {
+        return text.offsetByCodePoints(0, Math.clamp(codePoints, 0, length(text)));
+    }
+
+    private static CharSequence capitalize(String text) {
+        StringBuilder result = new StringBuilder();
+        boolean inWord = false;
+        for (int character : text.codePoints().toArray()) {
+            result.appendCodePoint(inWord ? Character.toLowerCase(character) : Character.toTitleCase(character));
+            inWord = Character.isLetterOrDigit(character);
+        }
+        return result;
+    }
+
+    private static String character(long codePoint) {
+        if (codePoint < 0
+                || codePoint > Character.MAX_CODE_POINT
+                || Character.getType((int) codePoint) == Character.SURROGATE) {
+            throw IcebergReadException.data("CHR takes a Unicode code point, and " + codePoint + " is none");
+        }
+        return Character.toString((int) codePoint);
+    }
+
+    private static String repeat(String text, long count) {
+        ValueErrors.checkLength("REPEAT", (double) text.length() * (double) count);
+        return text.isEmpty() || count < 1 ? "" : text.repeat((int) count);
+    }
+
+    private static ScalarFunction padding(String name, boolean before) {
+        return function(name)
+                .takes(OperandKind.TEXT, OperandKind.INTEGER)
+                .optionally(OperandKind.TEXT)
+                .byRow(row -> {
+                    String text = row.text(0);
+                    long width = Math.max(0, row.integer(1));
+                    String pad = row.has(2) ? row.text(2) : " ";
+                    long missing = width - length(text);
+                    if (missing <= 0 || pad.isEmpty()) {
+                        return text.substring(0, offset(text, width));
+                    }
+                    ValueErrors.checkLength(name, (double) width);
+                    String padding = pad.repeat((int) missing / length(pad))
+                            + pad.substring(0, offset(pad, missing % length(pad)));
+                    return before ? padding + text : text + padding;
+                });
+    }
+
+    private static CharSequence translate(Arguments row) {
+        int[] from = row.text(1).codePoints().toArray();
+        int[] to = row.text(2).codePoints().toArray();
+        Map<Integer, String> replacements = new HashMap<>();
+        for (int i = 0; i < from.length; i++) {
+            replacements.putIfAbsent(from[i], i < to.length ? Character.toString(to[i]) : "");
+        }
+        StringBuilder result = new StringBuilder();
+        row.text(0)
+                .codePoints()
+                .forEach(character ->
+                        result.append(replacements.getOrDefault(character, Character.toString(character))));
+        return result;
+    }
+
+    private static String overlay(Arguments row) {
+        String text = row.text(0);
+        long start = Math.clamp(row.integer(2), 1, Integer.MAX_VALUE) - 1L;
+        long replaced = row.has(3) ? Math.clamp(row.integer(3), 0, Integer.MAX_VALUE) : length(row.text(1));
+        return text.substring(0, offset(text, start)) + row.text(1) + text.substring(offset(text, start + replaced));
+    }
+}

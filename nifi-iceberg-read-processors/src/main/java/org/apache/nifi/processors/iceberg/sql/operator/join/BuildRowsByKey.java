@@ -1,0 +1,86 @@
+package org.apache.nifi.processors.iceberg.sql.operator.join;
+
+import java.util.List;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a build side, listed by the number of their key. */
+final class BuildRowsByKey {
+    private final List<Vector> columns;
+    private final RowSizes sizes;
+    private final int @Nullable [] offsets;
+    private final int @Nullable [] rows;
+
+    /**
+     * @param offsets key {@code k} has the positions from {@code offsets[k]} up to {@code offsets[k + 1]}; null if it has
+     *     just the position {@code k}
+     * @param rows the row at each position; null if that is the position itself
+     */
+    BuildRowsByKey(List<Vector> columns, int @Nullable [] offsets, int @Nullable [] rows) {
+        this.columns = columns;
+        this.sizes = new RowSizes(columns);
+        this.offsets = offsets;
+        this.rows = rows;
+    }
+
+    /** @param numbers that of each row's key, or -1 for a row that matches nothing */
+    static BuildRowsByKey byKey(List<Vector> columns, int[] numbers, int keyCount, MemoryAccount memory) {
+        int listed = 0;
+        boolean inOrder = true;
+        for (int row = 0; row < numbers.length; row++) {
+            listed += numbers[row] < 0 ? 0 : 1;
+            inOrder &= numbers[row] == row;
+        }
+        if (inOrder) {
+            return new BuildRowsByKey(columns, null, null);
+        }
+        int[] rows = memory.ints(listed);
+        int[] offsets = listed == keyCount ? null : ends(numbers, keyCount, memory);
+        for (int row = numbers.length - 1; row >= 0; row--) {
+            if (numbers[row] >= 0) {
+                rows[offsets == null ? numbers[row] : --offsets[numbers[row]]] = row;
+            }
+        }
+        return new BuildRowsByKey(columns, offsets, rows);
+    }
+
+    private static int[] ends(int[] numbers, int keyCount, MemoryAccount memory) {
+        int[] ends = memory.ints(keyCount + 1L);
+        for (int number : numbers) {
+            if (number >= 0) {
+                ends[number]++;
+            }
+        }
+        for (int key = 0; key < keyCount; key++) {
+            ends[key + 1] += ends[key];
+        }
+        return ends;
+    }
+
+    List<Vector> columns() {
+        return columns;
+    }
+
+    RowSizes sizes() {
+        return sizes;
+    }
+
+    /** Whether each key has exactly one row. */
+    boolean isUnique() {
+        return offsets == null;
+    }
+
+    int start(int key) {
+        return offsets == null ? key : offsets[key];
+    }
+
+    int end(int key) {
+        return offsets == null ? key + 1 : offsets[key + 1];
+    }
+
+    int row(int position) {
+        return rows == null ? position : rows[position];
+    }
+}

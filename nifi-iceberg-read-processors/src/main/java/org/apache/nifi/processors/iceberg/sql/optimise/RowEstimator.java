@@ -1,0 +1,106 @@
+package org.apache.nifi.processors.iceberg.sql.optimise;
+
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.DoubleStream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
+import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
+
+/** Guesses how many rows a plan gives, from the row counts of its tables and the shapes of its conditions. */
+final class RowEstimator {
+    private static final double EQUALITY = 0.1;
+    private static final double OTHER_CONDITION = 1.0 / 3;
+    private static final double ROWS_PER_GROUP = 4;
+
+    private final Map<RelNode, Double> known = new IdentityHashMap<>();
+
+    double rows(RelNode node) {
+        Double rows = known.get(node);
+        if (rows == null) {
+            rows = Math.max(1, compute(node));
+            known.put(node, rows);
+        }
+        return rows;
+    }
+
+    /** Records an estimate that was made with more knowledge than the node shows. */
+    void assume(RelNode node, double rows) {
+        known.put(node, Math.max(1, rows));
+    }
+
+    private double compute(RelNode node) {
+        return switch (node) {
+            case IcebergScan scan -> scan.source().rows() * selectivity(scan.condition());
+            case Values values -> values.getTuples().size();
+            case Filter filter -> rows(filter.getInput()) * selectivity(filter.getCondition());
+            case Aggregate aggregate ->
+                aggregate.getGroupCount() == 0 ? 1 : rows(aggregate.getInput()) / ROWS_PER_GROUP;
+            case Sort sort
+            when sort.fetch instanceof RexLiteral fetch ->
+                Math.min(rows(sort.getInput()), Objects.requireNonNull(fetch.getValueAs(Double.class)));
+            case Join join when join.getJoinType() == JoinRelType.SEMI -> rows(join.getLeft()) * matchedShare(join);
+            case Join join when join.getJoinType() == JoinRelType.ANTI -> rows(join.getLeft()) / 2;
+            case Join join -> Math.max(rows(join.getLeft()), rows(join.getRight()));
+            default -> node.getInputs().stream().mapToDouble(this::rows).sum();
+        };
+    }
+
+    private double matchedShare(Join join) {
+        double keys = join.analyzeCondition().leftKeys.stream()
+                .mapToDouble(key -> distinctValues(join.getLeft(), PlanNodes.column(join.getLeft(), key)))
+                .max()
+                .orElse(1);
+        return Math.min(1, rows(join.getRight()) / keys);
+    }
+
+    /** An upper bound on the values that an expression has before any filter: the rows of the table that it is from. */
+    double distinctValues(RelNode node, RexNode expression) {
+        int column = RowExpressions.columns(expression).nextSetBit(0);
+        if (node instanceof IcebergScan scan) {
+            return Math.max(1, scan.source().rows());
+        }
+        return switch (node) {
+            case Project project
+            when column >= 0 ->
+                distinctValues(project.getInput(), project.getProjects().get(column));
+            case Filter filter -> distinctValues(filter.getInput(), expression);
+            case Aggregate aggregate
+            when column >= 0 && column < aggregate.getGroupCount() ->
+                distinctValues(
+                        aggregate.getInput(),
+                        PlanNodes.column(
+                                aggregate.getInput(), aggregate.getGroupSet().nth(column)));
+            case Join join
+            when column >= PlanNodes.width(join.getLeft()) ->
+                distinctValues(
+                        join.getRight(), PlanNodes.column(join.getRight(), column - PlanNodes.width(join.getLeft())));
+            case Join join when column >= 0 -> distinctValues(join.getLeft(), PlanNodes.column(join.getLeft(), column));
+            default -> rows(node);
+        };
+    }
+
+    static double selectivity(RexNode condition) {
+        DoubleStream parts = RowExpressions.parts(condition).stream().mapToDouble(RowEstimator::selectivity);
+        return switch (condition.getKind()) {
+            case LITERAL -> condition.isAlwaysTrue() ? 1 : 0;
+            case AND -> parts.reduce(1, (left, right) -> left * right);
+            case OR -> 1 - parts.reduce(1, (rest, branch) -> rest * (1 - branch));
+            case NOT -> 1 - parts.sum();
+            case EQUALS, IS_NOT_DISTINCT_FROM, IS_NULL, LIKE -> EQUALITY;
+            case NOT_EQUALS, IS_DISTINCT_FROM, IS_NOT_NULL -> 1 - EQUALITY;
+            default -> OTHER_CONDITION;
+        };
+    }
+}

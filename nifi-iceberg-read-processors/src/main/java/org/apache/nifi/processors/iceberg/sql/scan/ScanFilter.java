@@ -1,0 +1,123 @@
+package org.apache.nifi.processors.iceberg.sql.scan;
+
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexNode;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.filter.ExactValues;
+import org.apache.nifi.processors.iceberg.filter.PrunedColumn;
+import org.apache.nifi.processors.iceberg.filter.RowFilter;
+import org.apache.nifi.processors.iceberg.sql.compile.ExpressionCompiler;
+import org.apache.nifi.processors.iceberg.sql.compile.VectorCondition;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
+import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.jspecify.annotations.Nullable;
+
+/** The exact test of a scan: the query's condition, and then the keys that its joins can match. */
+public final class ScanFilter implements RowFilter {
+    private final Schema schema;
+    private final Expression pruning;
+    private final @Nullable VectorCondition condition;
+    private final List<KeyFilter> keys;
+    /** Those that the condition reads, and then one for each key. */
+    private final List<ColumnPath> paths;
+
+    private final PathProjection columns;
+
+    private ScanFilter(
+            Schema schema,
+            Expression pruning,
+            @Nullable VectorCondition condition,
+            List<KeyFilter> keys,
+            List<ColumnPath> paths) {
+        this.schema = schema;
+        this.pruning = pruning;
+        this.condition = condition;
+        this.keys = keys;
+        this.paths = paths;
+        this.columns = new PathProjection(schema.asStruct(), paths);
+    }
+
+    /** @param condition over the table's whole row */
+    public static ScanFilter of(Schema schema, RexNode condition, ExpressionCompiler compiler, ZoneId zone) {
+        if (condition.isAlwaysTrue()) {
+            return new ScanFilter(schema, Expressions.alwaysTrue(), null, List.of(), List.of());
+        }
+        List<ColumnPath> paths = List.copyOf(ColumnPath.readBy(List.of(condition)));
+        VectorCondition compiled = compiler.compileCondition(ColumnPath.onto(SqlTypes.REX_BUILDER, condition, paths));
+        return new ScanFilter(
+                schema, new PruningTranslator(schema, compiler, zone).mayMatch(condition), compiled, List.of(), paths);
+    }
+
+    /** @param scanned the columns by which the filters count */
+    ScanFilter withKeys(List<KeyFilter> filters, List<ColumnPath> scanned) {
+        List<ColumnPath> keyPaths =
+                filters.stream().map(filter -> scanned.get(filter.column())).toList();
+        Expression narrower = pruning;
+        for (int index = 0; index < filters.size(); index++) {
+            PrunedColumn column = PrunedColumn.of(schema, keyPaths.get(index).field(schema.asStruct()));
+            narrower = column == null ? narrower : Expressions.and(narrower, mayHold(column, filters.get(index)));
+        }
+        return new ScanFilter(schema, narrower, condition, filters, PlanNodes.concat(paths, keyPaths));
+    }
+
+    private static Expression mayHold(PrunedColumn column, KeyFilter filter) {
+        Vector keys = filter.keys();
+        if (keys != null) {
+            return column.in(values(keys));
+        }
+        List<Object> bounds = values(filter.bounds());
+        return Expressions.and(
+                column.compare(Operation.GT_EQ, bounds.getFirst()), column.compare(Operation.LT_EQ, bounds.getLast()));
+    }
+
+    private static List<Object> values(Vector vector) {
+        return IntStream.range(0, vector.size())
+                .mapToObj(row -> ExactValues.of(vector.type(), Objects.requireNonNull(vector.get(row))))
+                .toList();
+    }
+
+    boolean keepsAll() {
+        return condition == null && keys.isEmpty();
+    }
+
+    @Override
+    public Expression pruning() {
+        return pruning;
+    }
+
+    @Override
+    public Types.StructType input() {
+        return columns.read();
+    }
+
+    @Override
+    public int[] matches(Batch batch) {
+        Batch flat = columns.flatten(batch);
+        int[] rows = condition == null ? null : condition.matches(flat);
+        for (int index = 0; index < keys.size(); index++) {
+            Vector values = flat.column(paths.size() - keys.size() + index);
+            if (rows == null || rows.length == batch.size()) {
+                rows = keys.get(index).matches(values);
+            } else if (rows.length > 0) {
+                int[] among = keys.get(index).matches(values.take(rows, rows.length));
+                int[] kept = new int[among.length];
+                for (int position = 0; position < among.length; position++) {
+                    kept[position] = rows[among[position]];
+                }
+                rows = kept;
+            }
+        }
+        return rows == null ? IntStream.range(0, batch.size()).toArray() : rows;
+    }
+}
