@@ -277,7 +277,6 @@
         <dependency>
             <groupId>org.postgresql</groupId>
             <artifactId>postgresql</artifactId>
-            <version>42.7.8</version>
             <scope>test</scope>
         </dependency>
         <dependency>

@@ -107,6 +107,11 @@
             <version>4.53.0</version>
             <scope>test</scope>
         </dependency>
+        <dependency>
+            <groupId>org.postgresql</groupId>
+            <artifactId>postgresql</artifactId>
+            <scope>test</scope>
+        </dependency>
     </dependencies>
 
     <build>
@@ -168,6 +173,45 @@
                             </artifactItems>
                         </configuration>
                     </execution>
+                    <!-- NiFi's standard NAR is not published, so a test packs one from these. -->
+                    <execution>
+                        <id>standard-processors</id>
+                        <phase>pre-integration-test</phase>
+                        <goals>
+                            <goal>copy</goal>
+                        </goals>
+                        <configuration>
+                            <outputDirectory>${project.build.directory}/standard-processors</outputDirectory>
+                            <silent>true</silent>
+                            <artifactItems>
+                                <artifactItem>
+                                    <groupId>org.apache.nifi</groupId>
+                                    <artifactId>nifi-standard-processors</artifactId>
+                                    <version>${nifi.version}</version>
+                                </artifactItem>
+                                <artifactItem>
+                                    <groupId>org.apache.nifi</groupId>
+                                    <artifactId>nifi-record-path</artifactId>
+                                    <version>${nifi.version}</version>
+                                </artifactItem>
+                                <artifactItem>
+                                    <groupId>org.apache.nifi</groupId>
+                                    <artifactId>nifi-uuid5</artifactId>
+                                    <version>${nifi.version}</version>
+                                </artifactItem>
+                                <artifactItem>
+                                    <groupId>org.apache.nifi</groupId>
+                                    <artifactId>nifi-put-pattern</artifactId>
+                                    <version>${nifi.version}</version>
+                                </artifactItem>
+                                <artifactItem>
+                                    <groupId>org.antlr</groupId>
+                                    <artifactId>antlr-runtime</artifactId>
+                                    <version>3.5.3</version>
+                                </artifactItem>
+                            </artifactItems>
+                        </configuration>
+                    </execution>
                     <execution>
                         <id>assemble-nifi</id>
                         <phase>package</phase>
@@ -223,6 +267,12 @@
                                 <artifactItem>
                                     <groupId>org.apache.nifi</groupId>
                                     <artifactId>nifi-oauth2-provider-nar</artifactId>
+                                    <version>${nifi.version}</version>
+                                    <type>nar</type>
+                                </artifactItem>
+                                <artifactItem>
+                                    <groupId>org.apache.nifi</groupId>
+                                    <artifactId>nifi-dbcp-service-nar</artifactId>
                                     <version>${nifi.version}</version>
                                     <type>nar</type>
                                 </artifactItem>

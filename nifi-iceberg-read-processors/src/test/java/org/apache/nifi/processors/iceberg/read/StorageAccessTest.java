@@ -18,6 +18,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
@@ -139,9 +140,10 @@ class StorageAccessTest {
     }
 
     @Test
-    void rowGroupsComeBeforeTheirTurnAsFarAsTheLimitAllows() throws IOException {
-        FileSlice local = file(3000, 1 << 30);
-        long fitting = ReadLimits.PREFETCHED_ROW_BYTES / local.length();
+    void rowGroupsComeBeforeTheirTurnAsFarAsTheLimitAllows() throws Exception {
+        int fitting = 12;
+        int rows = (int) (ReadLimits.PREFETCHED_ROW_BYTES / fitting / (2 * VALUE_BYTES + 50));
+        FileSlice local = file(rows, 1 << 30);
         List<FileSlice> slices = Stream.generate(() -> RemoteFiles.remote(local))
                 .limit(fitting + 8)
                 .toList();
@@ -150,17 +152,16 @@ class StorageAccessTest {
                 Source<List<FileSlice>> ahead =
                         reads.reader.prefetching(Source.of(List.of(slices)), all -> all, columns, null)) {
             assertThat(ahead.next()).isSameAs(slices);
-            await(() -> reads.counters.bytes.sum() > 8 * local.length());
-            assertReads(reads.reader.open(slices.getFirst(), columns, null), 3000);
-            assertThat(reads.counters.files.sum()).isOne();
-            assertThat(reads.counters.bytes.sum())
-                    .isLessThan(local.length()
-                            + ReadLimits.PREFETCHED_ROW_BYTES
-                            + ReadLimits.PREFETCHED_FILE_BYTES
-                            + (1 << 20));
-            slices.stream().skip(1).forEach(slice -> assertReads(reads.reader.open(slice, columns, null), 3000));
+            await(() -> reads.counters.bytes.sum() > fitting * local.length() * 9 / 10);
+            Thread.sleep(500);
+            long footers = (long) slices.size() * FileBytes.tailSize(local.length(), true);
+            assertThat(reads.counters.bytes.sum()).isLessThan(footers + ReadLimits.PREFETCHED_ROW_BYTES);
+            assertThat(reads.counters.files.sum()).isZero();
+            slices.forEach(slice -> assertReads(reads.reader.open(slice, columns, null), rows));
         }
-        assertThat(io.opened).as("a footer and the rows, once for each").hasSize(2 * slices.size());
+        assertThat(io.opened)
+                .as("each part, once")
+                .hasSize(slices.size() * (1 + (int) Math.ceilDiv(local.length(), 4 << 20)));
     }
 
     @Test

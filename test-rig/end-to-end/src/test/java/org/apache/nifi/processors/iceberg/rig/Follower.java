@@ -94,7 +94,9 @@ final class Follower {
         for (Delivery flowFile : fresh) {
             List<JsonNode> rows = Reading.rows(List.of(flowFile));
             List<JsonNode> earlier = fragments.put(
-                    flowFile.attributes().get("fragment.identifier") + " " + flowFile.attributes().get("fragment.index"), rows);
+                    flowFile.attributes().get("fragment.identifier") + " "
+                            + flowFile.attributes().get("fragment.index"),
+                    rows);
             if (earlier != null) {
                 assertThat(rows).as("a repeated fragment").isEqualTo(earlier);
                 duplicates += rows.size();

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 
 /** The results as a Markdown table and as a chart. */
 record Report(String setting, List<Result> results) {
@@ -16,11 +17,16 @@ record Report(String setting, List<Result> results) {
     private static final int LABEL_WIDTH = 270;
     private static final int BAR_WIDTH = 300;
 
+    /** For the report of one run. */
     String markdown() {
-        StringBuilder text = new StringBuilder(setting + "\n\n");
-        text.append(
-                "| job | seconds | compared with | its seconds | ratio | target | met |\n|---|--:|---|--:|--:|--:|---|\n");
-        results.forEach(result -> text.append(row(result)).append('\n'));
+        return markdown(
+                "| job | seconds | compared with | its seconds | ratio | target | met |\n|---|--:|---|--:|--:|--:|---|\n",
+                Report::row);
+    }
+
+    private String markdown(String header, Function<Result, String> row) {
+        StringBuilder text = new StringBuilder(setting + "\n\n" + header);
+        results.forEach(result -> text.append(row.apply(result)).append('\n'));
         text.append('\n');
         results.stream()
                 .filter(result -> !result.note().isEmpty())
@@ -29,15 +35,17 @@ record Report(String setting, List<Result> results) {
     }
 
     static String row(Result result) {
+        return figures(result)
+                + format(
+                        " %s | %s |",
+                        BigDecimal.valueOf(result.target()).stripTrailingZeros().toPlainString(),
+                        result.meetsTarget() ? "yes" : "**no**");
+    }
+
+    private static String figures(Result result) {
         return format(
-                "| %s | %.2f | %s | %.2f | %.2f | %s | %s |",
-                result.job(),
-                result.seconds(),
-                result.reference(),
-                result.referenceSeconds(),
-                result.ratio(),
-                BigDecimal.valueOf(result.target()).stripTrailingZeros().toPlainString(),
-                result.meetsTarget() ? "yes" : "**no**");
+                "| %s | %.2f | %s | %.2f | %.2f |",
+                result.job(), result.seconds(), result.reference(), result.referenceSeconds(), result.ratio());
     }
 
     /** Replaces the marked part of performance.md, and its chart. */
@@ -46,7 +54,11 @@ record Report(String setting, List<Result> results) {
         String old = Files.readString(page);
         Files.writeString(
                 page,
-                old.substring(0, old.indexOf(BEGIN)) + BEGIN + "\n" + markdown() + old.substring(old.indexOf(END)));
+                old.substring(0, old.indexOf(BEGIN)) + BEGIN + "\n"
+                        + markdown(
+                                "| job | seconds | compared with | its seconds | ratio |\n|---|--:|---|--:|--:|\n",
+                                Report::figures)
+                        + old.substring(old.indexOf(END)));
         Files.writeString(docs.resolve("performance.svg"), chart());
     }
 
@@ -55,19 +67,15 @@ record Report(String setting, List<Result> results) {
         StringBuilder svg = new StringBuilder(format("""
                 <svg xmlns="http://www.w3.org/2000/svg" width="980" height="%d" font-family="sans-serif" font-size="12" fill="#24292f">
                 <rect width="100%%" height="100%%" fill="#fff"/>
-                <text x="10" y="22">Blue is this bundle, grey what it is compared with, and the red mark the longest time that meets the target. Each pair has its own scale.</text>
+                <text x="10" y="22">Blue is this bundle, and grey what it is compared with. Each pair has its own scale.</text>
                 """, height));
         for (int row = 0; row < results.size(); row++) {
             Result result = results.get(row);
             int top = TOP + ROW_HEIGHT * row;
-            double limit = result.target() * result.referenceSeconds();
-            double scale = BAR_WIDTH / Math.max(limit, Math.max(result.seconds(), result.referenceSeconds()));
+            double scale = BAR_WIDTH / Math.max(result.seconds(), result.referenceSeconds());
             svg.append(format("<text x=\"10\" y=\"%d\">%s</text>\n", top + 19, result.job()));
             svg.append(bar(top, result.seconds(), scale, "#1f6feb", ""));
             svg.append(bar(top + 16, result.referenceSeconds(), scale, "#afb8c1", result.reference()));
-            svg.append(format(
-                    "<rect x=\"%.1f\" y=\"%d\" width=\"2\" height=\"18\" fill=\"#cf222e\"/>\n",
-                    LABEL_WIDTH + limit * scale, top - 2));
         }
         return svg.append("</svg>\n").toString();
     }

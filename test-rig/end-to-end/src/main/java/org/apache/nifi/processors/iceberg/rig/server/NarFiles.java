@@ -29,14 +29,10 @@ public final class NarFiles {
 
     /** Writes a NAR of the classes into the folder, and registers the processors and services among them. */
     public static Path pack(Path folder, NarId id, NarId parent, Class<?>... classes) {
-        Manifest manifest = new Manifest();
-        manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
-        declare(manifest, id, parent);
         Path nar = folder.resolve(id.fileName());
-        try (JarOutputStream archive = new JarOutputStream(Files.newOutputStream(nar))) {
+        try (JarOutputStream archive = new JarOutputStream(new BufferedOutputStream(Files.newOutputStream(nar)))) {
             Set<String> folders = new HashSet<>();
-            begin(archive, folders, JarFile.MANIFEST_NAME);
-            manifest.write(archive);
+            writeManifest(archive, folders, id, parent);
             for (Class<?> host : classes) {
                 for (Class<?> member : host.getNestMembers()) {
                     String name = member.getName().replace('.', '/') + ".class";
@@ -54,6 +50,30 @@ public final class NarFiles {
                 begin(archive, folders, "META-INF/services/" + kind.getName());
                 archive.write(names.getBytes(StandardCharsets.UTF_8));
             }
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        return nar;
+    }
+
+    /** Writes a NAR of the classes in some jars into the folder, and registers only the named processors. */
+    public static Path wrap(Path folder, NarId id, NarId parent, List<Path> jars, String... processors) {
+        Path nar = folder.resolve(id.fileName());
+        try (JarOutputStream archive = new JarOutputStream(new BufferedOutputStream(Files.newOutputStream(nar)))) {
+            Set<String> folders = new HashSet<>();
+            writeManifest(archive, folders, id, parent);
+            for (Path path : jars) {
+                try (JarFile jar = new JarFile(path.toFile())) {
+                    for (ZipEntry entry : Collections.list(jar.entries())) {
+                        if (entry.getName().matches("org/.*\\.class|META-INF/services/.*DatabaseAdapter")) {
+                            begin(archive, folders, entry.getName());
+                            jar.getInputStream(entry).transferTo(archive);
+                        }
+                    }
+                }
+            }
+            begin(archive, folders, "META-INF/services/" + Processor.class.getName());
+            archive.write(String.join("\n", processors).getBytes(StandardCharsets.UTF_8));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -80,6 +100,15 @@ public final class NarFiles {
             throw new UncheckedIOException(failure);
         }
         return copy;
+    }
+
+    private static void writeManifest(JarOutputStream archive, Set<String> folders, NarId id, NarId parent)
+            throws IOException {
+        Manifest manifest = new Manifest();
+        manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+        declare(manifest, id, parent);
+        begin(archive, folders, JarFile.MANIFEST_NAME);
+        manifest.write(archive);
     }
 
     private static void declare(Manifest manifest, NarId id, NarId parent) {
