@@ -159,6 +159,22 @@ class OtherWritersHistoryTest {
         assertThat(poll()).containsExactly(1);
     }
 
+    @Test
+    void aMetadataFileThatIsDatedAfterItsSnapshotStillPlacesIt() {
+        people.append(1);
+        long second = people.append(2);
+        long third = people.append(3);
+        people.append(4);
+        get.set("read-mode", "snapshot").set("as-of-time", timeOf(second));
+        long written = timeOf(second) + 1;
+        MetadataEdits.expireAndEraseParents(people.table(), third);
+        MetadataEdits.edit(
+                people.table(),
+                metadata -> ((ObjectNode) metadata.get("metadata-log").get(2)).put("timestamp-ms", written));
+
+        assertThat(poll()).containsExactlyInAnyOrder(1, 2);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {-1, 0, 4711})
     void aPlaceholderParentIsTheEmptyTable(long placeholder) {

@@ -101,14 +101,26 @@ public final class BranchTimeline {
         if (!main || !(table instanceof HasTableOperations stored)) {
             return null;
         }
-        Optional<TableMetadata.MetadataLogEntry> file =
-                stored.operations().current().previousFiles().reversed().stream()
-                        .filter(entry -> entry.timestampMillis() <= time.toEpochMilli())
-                        .findFirst();
+        List<TableMetadata.MetadataLogEntry> files =
+                stored.operations().current().previousFiles();
+        int next = files.size();
+        while (next > 0 && files.get(next - 1).timestampMillis() > time.toEpochMilli()) {
+            next--;
+        }
+        // A metadata file is dated a moment after the snapshot that it makes current.
+        TableMetadata later = next < files.size() ? read(files.get(next)) : null;
+        if (later != null
+                && !later.snapshotLog().isEmpty()
+                && later.snapshotLog().getLast().timestampMillis() <= time.toEpochMilli()) {
+            return Position.at(later.currentSnapshot());
+        }
+        TableMetadata earlier = next > 0 ? read(files.get(next - 1)) : null;
+        return earlier == null ? null : Position.at(earlier.currentSnapshot());
+    }
+
+    private @Nullable TableMetadata read(TableMetadata.MetadataLogEntry file) {
         try {
-            return file.map(entry -> Position.at(
-                            TableMetadataParser.read(table.io(), entry.file()).currentSnapshot()))
-                    .orElse(null);
+            return TableMetadataParser.read(table.io(), file.file());
         } catch (RuntimeException failure) {
             if (Failures.mayPass(failure)) {
                 throw failure;
