@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,17 @@ class ArchitectureTest {
                 .should()
                 .beFreeOfCycles()
                 .check(CLASSES);
+    }
+
+    /** On a vendor's NiFi the parent NAR's Jackson is the one that is loaded, and NiFi 2.0 has 2.18. */
+    @Test
+    void noMethodOfANewerJacksonIsCalled() {
+        Set<String> newer =
+                Set.of("removeNulls", "removeIf", "valueStream", "propertyStream", "forEachEntry", "asOptional");
+        assertThat(CLASSES.stream().flatMap(type -> type.getAccessesFromSelf().stream()))
+                .filteredOn(call -> call.getTargetOwner().getPackageName().startsWith("com.fasterxml.jackson"))
+                .isNotEmpty()
+                .noneMatch(call -> newer.contains(call.getName()));
     }
 
     @Test

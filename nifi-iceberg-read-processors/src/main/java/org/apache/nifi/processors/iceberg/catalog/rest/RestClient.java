@@ -177,8 +177,7 @@ final class RestClient extends BaseHTTPClient {
 
     /** The catalog leaves it to the reader to hide rows and values, and Iceberg's client would ignore that. */
     private static void refuseRestrictions(JsonNode restrictions) {
-        List<String> kinds = restrictions
-                .propertyStream()
+        List<String> kinds = restrictions.properties().stream()
                 .filter(kind -> kind.getValue().isContainerNode()
                         ? !kind.getValue().isEmpty()
                         : !kind.getValue().isNull() && !kind.getValue().booleanValue())

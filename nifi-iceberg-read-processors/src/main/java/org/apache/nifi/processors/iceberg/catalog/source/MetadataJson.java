@@ -18,12 +18,12 @@ public final class MetadataJson {
     private MetadataJson() {}
 
     public static void mend(ObjectNode metadata) {
-        metadata.removeNulls();
+        removeNulls(metadata);
         asText(metadata.path("properties"));
         long lastSequenceNumber = metadata.path("last-sequence-number").asLong();
         Set<Long> snapshotIds = new HashSet<>();
         for (JsonNode snapshot : metadata.path("snapshots")) {
-            ((ObjectNode) snapshot).removeNulls();
+            removeNulls(snapshot);
             asText(snapshot.path("summary"));
             lastSequenceNumber = Math.max(
                     lastSequenceNumber, snapshot.path("sequence-number").asLong());
@@ -50,10 +50,14 @@ public final class MetadataJson {
                 .forEach(counter -> metadata.putIfAbsent(counter, metadata.numberNode(0)));
     }
 
+    private static void removeNulls(JsonNode object) {
+        object.properties().removeIf(field -> field.getValue().isNull());
+    }
+
     private static void asText(JsonNode values) {
         if (values instanceof ObjectNode object) {
-            object.removeNulls()
-                    .properties()
+            removeNulls(object);
+            object.properties()
                     .forEach(value ->
                             value.setValue(object.textNode(value.getValue().asText())));
         }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.stream.Streams;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.types.Type;
@@ -76,7 +77,7 @@ final class ManifestFieldIds {
     /** A partition field can be renamed, so here the ids come first. */
     private void assignPartition(JsonNode schema, List<Types.NestedField> expected) {
         List<JsonNode> stored = branches(schema)
-                .flatMap(branch -> branch.path("fields").valueStream())
+                .flatMap(branch -> Streams.of(branch.path("fields")))
                 .toList();
         Set<Integer> ids =
                 stored.stream().map(field -> field.path(FIELD_ID).asInt(-1)).collect(Collectors.toSet());
@@ -100,7 +101,7 @@ final class ManifestFieldIds {
     }
 
     private static Stream<JsonNode> branches(JsonNode schema) {
-        return schema.isArray() ? schema.valueStream() : Stream.of(schema);
+        return schema.isArray() ? Streams.of(schema) : Stream.of(schema);
     }
 
     private void put(ObjectNode node, String property, int id) {

@@ -76,7 +76,7 @@ abstract class InstalledBundleContract {
     void readsAndQueriesEveryFileFormatAndCodec(String format, String writer, OutputDecoder decoder)
             throws IOException, SQLException {
         Service catalog = hadoopCatalog(mixed.warehouse());
-        Map<String, String> output = new HashMap<>(Map.of("output-format", format));
+        Map<String, String> output = new HashMap<>(Map.of("output-format", format, "csv-neutralise-formulas", "false"));
         if (writer != null) {
             output.put(
                     "record-writer", group().service(writer, Map.of()).enable().id());
