@@ -3,7 +3,9 @@ package org.apache.nifi.processors.iceberg;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.apache.nifi.annotation.lifecycle.OnRemoved;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
@@ -22,11 +24,17 @@ import org.apache.nifi.processors.iceberg.catalog.CatalogOverrides;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.flow.Verification;
+import org.apache.nifi.processors.iceberg.flow.run.Activity;
 import org.apache.nifi.processors.iceberg.flow.run.LazyCatalog;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.Runs;
+import org.apache.nifi.processors.iceberg.flow.run.Task;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.property.ExpressionLanguage;
 import org.apache.nifi.processors.iceberg.property.PropertyValues;
+import org.apache.nifi.processors.iceberg.spill.SpillFolder;
+import org.apache.nifi.processors.iceberg.work.Monitor;
+import org.apache.nifi.processors.iceberg.work.SharedThreads;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
 import org.jspecify.annotations.Nullable;
 
@@ -37,18 +45,24 @@ import org.jspecify.annotations.Nullable;
 public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryProcessor implements VerifiableProcessor {
     static final String CATALOG_PREFIX = "catalog.";
 
+    /** After so long, the runs that a stop has not ended are waiting for a server. */
+    private static final long STOPPING_MILLIS = 500;
+
     private volatile @Nullable Schedule schedule;
 
     /** What lasts from a start to the next stop. */
-    private record Schedule(LazyCatalog catalog, Runs runs, int threads, Consumer<Run> work) {}
+    private record Schedule(LazyCatalog catalog, Runs runs, Function<Run, Task> work) {}
 
     AbstractIcebergProcessor() {}
 
     /** Reads the properties that hold until the next stop, and returns what each trigger does. */
-    abstract Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog);
+    abstract Function<Run, Task> prepare(ProcessContext context, OpenCatalog catalog);
 
     /** The steps of Verify that follow the catalog's. */
     abstract void verify(ProcessContext context, Verification verification, Map<String, String> attributes);
+
+    /** Lets go of what {@link #prepare} made. */
+    void unprepare() {}
 
     int threads(ProcessContext context) {
         return OutputProperties.threads(context);
@@ -83,7 +97,7 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
         return name.startsWith(CATALOG_PREFIX) ? name.substring(CATALOG_PREFIX.length()) : name;
     }
 
-    private LazyCatalog catalogOf(ProcessContext context) {
+    private LazyCatalog catalogOf(ProcessContext context, Monitor monitor) {
         Map<String, String> overrides = new HashMap<>();
         context.getProperties().forEach((property, value) -> {
             if (property.isDynamic() && value != null && isCatalogOverride(property.getName())) {
@@ -92,15 +106,17 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
         });
         IcebergCatalogService service =
                 context.getProperty(TableProperties.CATALOG).asControllerService(IcebergCatalogService.class);
-        return new LazyCatalog(cancellation -> IcebergCatalogFactory.open(service, overrides, cancellation));
+        return new LazyCatalog(cancellation -> IcebergCatalogFactory.open(service, overrides, cancellation, monitor));
     }
 
     @OnScheduled
     public final void start(ProcessContext context) throws InterruptedException {
         release();
-        LazyCatalog catalog = catalogOf(context);
-        Runs runs = new Runs(getClass().getSimpleName() + " " + getIdentifier(), getLogger(), this::mayEmitAlone);
-        schedule = new Schedule(catalog, runs, threads(context), prepare(context, catalog));
+        Activity activity = new Activity(toString(), getLogger());
+        LazyCatalog catalog = catalogOf(context, activity);
+        Runs runs =
+                new Runs(threads(context), MemoryBudget.shared(), SpillFolder.shared(), activity, this::mayEmitAlone);
+        schedule = new Schedule(catalog, runs, prepare(context, catalog));
     }
 
     /** A NiFi that is not clustered is never the primary node. */
@@ -113,7 +129,7 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
     public final void onTrigger(ProcessContext context, ProcessSessionFactory sessions) {
         Schedule current = schedule;
         if (current != null) {
-            current.runs().trigger(context, sessions, current.threads(), current.work());
+            current.runs().trigger(context, sessions, current.work());
         }
     }
 
@@ -122,6 +138,8 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
         Schedule current = schedule;
         if (current != null) {
             current.runs().stop();
+            Future<?> unused =
+                    SharedThreads.TIMER.schedule(current.catalog()::close, STOPPING_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
@@ -133,6 +151,8 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
             try (LazyCatalog catalog = ended.catalog()) {
                 ended.runs().stop();
                 ended.runs().awaitEnd();
+            } finally {
+                unprepare();
             }
         }
     }
@@ -144,13 +164,14 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
         if (ended != null) {
             ended.runs().stop();
             ended.catalog().close();
+            unprepare();
         }
     }
 
     @Override
     public final List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog logger, Map<String, String> attributes) {
-        try (Verification verification = new Verification(catalogOf(context))) {
+        try (Verification verification = new Verification(catalogOf(context, Monitor.NONE))) {
             verification.catalogAnswers();
             verify(context, verification, attributes);
             return verification.results();

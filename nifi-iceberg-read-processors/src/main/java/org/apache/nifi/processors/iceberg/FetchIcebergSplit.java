@@ -3,7 +3,7 @@ package org.apache.nifi.processors.iceberg;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
@@ -25,9 +25,12 @@ import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Relationships;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
-import org.apache.nifi.processors.iceberg.flow.table.FetchTrigger;
+import org.apache.nifi.processors.iceberg.flow.run.Task;
+import org.apache.nifi.processors.iceberg.flow.table.FetchTask;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.plan.scan.SplitResolver;
+import org.jspecify.annotations.Nullable;
 
 @Tags({"iceberg", "table", "lakehouse", "fetch", "split", "cluster", "parquet", "record"})
 @CapabilityDescription(
@@ -65,6 +68,8 @@ public final class FetchIcebergSplit extends AbstractIcebergProcessor {
                     Stream.of(TableProperties.CATALOG), OutputProperties.ALL.stream())
             .toList();
 
+    private volatile @Nullable SplitResolver prepared;
+
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
         return PROPERTIES;
@@ -76,10 +81,19 @@ public final class FetchIcebergSplit extends AbstractIcebergProcessor {
     }
 
     @Override
-    Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
-        SplitResolver resolver = new SplitResolver();
+    Function<Run, Task> prepare(ProcessContext context, OpenCatalog catalog) {
+        SplitResolver resolver = new SplitResolver(MemoryBudget.shared());
+        prepared = resolver;
         OutputSettings output = OutputProperties.of(context);
-        return run -> new FetchTrigger(run, catalog, resolver, output).fetchNext();
+        return run -> new FetchTask(run, catalog, resolver, output);
+    }
+
+    @Override
+    void unprepare() {
+        SplitResolver resolver = prepared;
+        if (resolver != null) {
+            resolver.close();
+        }
     }
 
     /** The processor names no table, so Verify goes on only if it is given a split's attributes. */

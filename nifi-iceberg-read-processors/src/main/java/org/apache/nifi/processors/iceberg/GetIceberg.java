@@ -1,11 +1,10 @@
 package org.apache.nifi.processors.iceberg;
 
-import java.time.Clock;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
@@ -34,7 +33,8 @@ import org.apache.nifi.processors.iceberg.flow.output.OutputSettings;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Relationships;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
-import org.apache.nifi.processors.iceberg.flow.table.ReadTrigger;
+import org.apache.nifi.processors.iceberg.flow.run.Task;
+import org.apache.nifi.processors.iceberg.flow.table.ReadTask;
 
 @Tags({
     "iceberg",
@@ -130,10 +130,10 @@ public final class GetIceberg extends AbstractIcebergProcessor {
     }
 
     @Override
-    Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
+    Function<Run, Task> prepare(ProcessContext context, OpenCatalog catalog) {
         ReadProperties request = new ReadProperties(context, TableProperties.FIXED);
         OutputSettings output = OutputProperties.of(context);
-        return run -> new ReadTrigger(run, catalog, Clock.systemUTC()).emitRows(request, output);
+        return run -> ReadTask.rows(run, catalog, request, output);
     }
 
     @Override

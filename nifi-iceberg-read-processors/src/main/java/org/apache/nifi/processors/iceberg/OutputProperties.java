@@ -6,6 +6,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processors.iceberg.flow.output.OutputFormat;
 import org.apache.nifi.processors.iceberg.flow.output.OutputSettings;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.property.AllowableValues;
 import org.apache.nifi.processors.iceberg.property.PropertyValues;
 import org.apache.nifi.processors.iceberg.record.TemporalValues;
@@ -13,8 +14,8 @@ import org.apache.nifi.serialization.RecordSetWriterFactory;
 
 /** The properties of a processor that emits rows. */
 final class OutputProperties {
-    /** Each thread holds a row group's pages and some batches, and a default must not exhaust a small heap. */
-    private static final long HEAP_BYTES_PER_THREAD = 96L << 20;
+    /** Each thread holds a row group's pages and some batches, and a default must not exhaust a small budget. */
+    private static final long BUDGET_PER_THREAD = 40L << 20;
 
     private static final AllowableValues<Function<PropertyContext, OutputFormat>> FORMATS = new AllowableValues<
                     Function<PropertyContext, OutputFormat>>()
@@ -92,7 +93,7 @@ final class OutputProperties {
     private static final PropertyDescriptor READ_THREADS = PropertyValues.property(
                     "read-threads", "Read Threads", PropertyValues::count)
             .description(
-                    "How many threads read and encode for each task. The default is the number of cores, but at most one for each 96 MB of heap.")
+                    "The most threads that read and encode for each task, out of those that all Iceberg processors share. The default is the number of cores, but at most one for each 40 MB of the memory budget.")
             .build();
 
     private static final PropertyDescriptor VECTORISED = PropertyValues.flag(
@@ -118,10 +119,13 @@ final class OutputProperties {
     static int threads(PropertyContext context) {
         String text = PropertyValues.text(context, READ_THREADS);
         int threads = text.isEmpty() ? 0 : PropertyValues.count(text);
-        Runtime runtime = Runtime.getRuntime();
+
         return threads > 0
                 ? threads
-                : Math.clamp(runtime.maxMemory() / HEAP_BYTES_PER_THREAD, 1, runtime.availableProcessors());
+                : Math.clamp(
+                        MemoryBudget.shared().limit() / BUDGET_PER_THREAD,
+                        1,
+                        Runtime.getRuntime().availableProcessors());
     }
 
     private static OutputFormat records(PropertyContext context) {

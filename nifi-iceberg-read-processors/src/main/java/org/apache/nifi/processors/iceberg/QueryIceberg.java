@@ -1,6 +1,5 @@
 package org.apache.nifi.processors.iceberg;
 
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -9,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.DynamicProperties;
@@ -37,12 +36,12 @@ import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.flow.Verification;
 import org.apache.nifi.processors.iceberg.flow.query.NamedQuery;
 import org.apache.nifi.processors.iceberg.flow.query.QuerySettings;
-import org.apache.nifi.processors.iceberg.flow.query.QueryTrigger;
+import org.apache.nifi.processors.iceberg.flow.query.QueryTask;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Relationships;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
-import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
+import org.apache.nifi.processors.iceberg.flow.run.Task;
 import org.apache.nifi.processors.iceberg.property.PropertyValues;
 import org.apache.nifi.processors.iceberg.sql.SqlQuery;
 import org.jspecify.annotations.Nullable;
@@ -218,21 +217,20 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
     }
 
     @Override
-    Consumer<Run> prepare(ProcessContext context, OpenCatalog catalog) {
+    Function<Run, Task> prepare(ProcessContext context, OpenCatalog catalog) {
         QuerySettings limits = QueryProperties.of(context);
-        QueryTrigger.Request request = new QueryTrigger.Request(
+        QueryTask.Request request = new QueryTask.Request(
                 attributes -> TABLES.table(context, attributes),
                 attributes -> TABLES.version(context, attributes),
                 () -> queries(context));
-        return run -> new QueryTrigger(run, catalog, limits, Clock.systemUTC()).answer(request);
+        return run -> QueryTask.of(run, catalog, limits, request);
     }
 
     @Override
     void verify(ProcessContext context, Verification verification, Map<String, String> attributes) {
         Supplier<TableRequest> table = () -> TABLES.table(context, attributes);
-        Supplier<TimeTravel> version = () -> TABLES.version(context, attributes);
-        verification.tableLoads(table, version);
-        verification.queriesBind(table, version, queries(context), QueryProperties.of(context), attributes);
+        verification.tableLoads(table, () -> TABLES.version(context, attributes));
+        verification.queriesBind(table, queries(context), QueryProperties.of(context), attributes);
         verification.dataFileOpens();
     }
 }

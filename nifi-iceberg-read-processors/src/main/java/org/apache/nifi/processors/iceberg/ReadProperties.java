@@ -13,7 +13,7 @@ import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processors.iceberg.flow.Verification;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
-import org.apache.nifi.processors.iceberg.flow.table.ReadTrigger;
+import org.apache.nifi.processors.iceberg.flow.table.ReadTask;
 import org.apache.nifi.processors.iceberg.name.Columns;
 import org.apache.nifi.processors.iceberg.name.Times;
 import org.apache.nifi.processors.iceberg.plan.follow.GapPolicy;
@@ -26,7 +26,7 @@ import org.apache.nifi.processors.iceberg.split.UpdateStyle;
 import org.apache.nifi.processors.iceberg.sql.SqlCondition;
 
 /** The properties of a planned read, which GetIceberg and ListIcebergSplits share. */
-final class ReadProperties implements ReadTrigger.Request {
+final class ReadProperties implements ReadTask.Request {
     private static final AllowableValues<ReadMode> MODES = new AllowableValues<ReadMode>()
             .add("snapshot", "Snapshot", ReadMode.SNAPSHOT, "The whole table, each time that the processor runs.")
             .add(

@@ -29,8 +29,11 @@ class ArchitectureTest {
             List.of("remote"),
             List.of("auth", "nar"),
             List.of("split", "filter", "name"),
+            List.of("resource"),
+            List.of("spill"),
             List.of("batch"),
-            List.of("memory", "work"),
+            List.of("memory"),
+            List.of("work"),
             List.of("error"));
 
     /** About what fits on a screen. */

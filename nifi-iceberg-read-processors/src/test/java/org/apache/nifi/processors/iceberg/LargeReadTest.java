@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.json.JsonRecordSetWriter;
@@ -131,25 +130,6 @@ class LargeReadTest {
         get.runner().setRelationshipUnavailable("failure");
 
         assertThat(get.set("columns", "nope").run().output()).isEmpty();
-    }
-
-    @Test
-    void aStopEndsAPausedRead() {
-        String id = get.runner().getProcessor().getIdentifier();
-        Supplier<List<Thread>> threads = () -> Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> thread.getName().contains(id))
-                .toList();
-        get.runner().setRelationshipUnavailable("success");
-        get.runner().run(1, false);
-        assertThat(threads.get()).as("the paused read").isNotEmpty();
-
-        get.runner().stop();
-
-        assertThat(threads.get()).isEmpty();
-        assertThat(get.output()).isEmpty();
-
-        get.runner().setRelationshipAvailable("success");
-        assertWholeRead(get.run().output());
     }
 
     /** Delivers the first file, and fails on the second. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -291,7 +292,7 @@ class QueryIcebergTest {
     }
 
     @Test
-    void theTimeoutAndTheMemoryLimitFailAQueryByName() {
+    void theTimeoutFailsAQueryByNameAndTheMemoryLimitMakesItSpill() {
         people.appendRange(10, 20_000);
 
         query.set("query-timeout", "300 millis")
@@ -303,7 +304,13 @@ class QueryIcebergTest {
                 .set("query-memory-limit", "64 kb")
                 .set("q", "SELECT * FROM t ORDER BY name")
                 .run();
-        assertThat(query.failure().get("iceberg.query.error")).contains("Query Memory Limit");
+        assertThat(Flow.rows(query.output("q")))
+                .map(row -> row.get("name").asText())
+                .hasSizeGreaterThan(19_990)
+                .isSorted();
+        assertThat(query.runner().getCounterValue("Bytes spilled")).isPositive();
+        assertThat(query.runner().getLogger().getInfoMessages())
+                .anyMatch(message -> Arrays.toString(message.getArgs()).contains("Spilling a sort to"));
     }
 
     @Test

@@ -12,8 +12,10 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
+import org.apache.nifi.processors.iceberg.catalog.source.MetadataReader;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.nar.ContextLoader;
 import org.apache.nifi.processors.iceberg.remote.Retries;
 import org.apache.nifi.processors.iceberg.storage.Storage;
@@ -34,9 +36,10 @@ final class ConnectedCatalog implements OpenCatalog {
     }
 
     @Override
-    public Table load(TableIdentifier name) {
+    public Table load(TableIdentifier name, MemoryAccount memory) {
         return explaining("Cannot load table " + name, retries.secrets(), () -> {
-            Table table = tables.find(name).orElseGet(() -> findInAnyCase(name));
+            Table table =
+                    MetadataReader.charging(memory, () -> tables.find(name).orElseGet(() -> findInAnyCase(name)));
             checkReadable(table);
             return table;
         });

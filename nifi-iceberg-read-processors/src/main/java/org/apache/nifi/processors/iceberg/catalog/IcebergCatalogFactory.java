@@ -14,6 +14,7 @@ import org.apache.nifi.processors.iceberg.catalog.vendor.VendorServices;
 import org.apache.nifi.processors.iceberg.remote.Retries;
 import org.apache.nifi.processors.iceberg.storage.Storage;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
 
 /** Opens the catalog that a service describes, be it a vendor's or one of this bundle's. */
@@ -22,18 +23,19 @@ public final class IcebergCatalogFactory {
 
     /** @param overrides one processor's catalog properties */
     public static OpenCatalog open(IcebergCatalogService service, Map<String, String> overrides) {
-        return open(service, overrides, Cancellation.NEVER);
+        return open(service, overrides, Cancellation.NEVER, Monitor.NONE);
     }
 
     /** @param cancellation ends the retries of this catalog and of its tables' files, as an interrupt also does */
     public static OpenCatalog open(
-            IcebergCatalogService service, Map<String, String> overrides, Cancellation cancellation) {
+            IcebergCatalogService service, Map<String, String> overrides, Cancellation cancellation, Monitor monitor) {
         CatalogSettings settings =
                 service instanceof ReadCatalogService own ? own.getCatalogSettings() : VendorServices.settings(service);
-        return open(settings, overrides, cancellation);
+        return open(settings, overrides, cancellation, monitor);
     }
 
-    public static OpenCatalog open(CatalogSettings settings, Map<String, String> overrides, Cancellation cancellation) {
+    public static OpenCatalog open(
+            CatalogSettings settings, Map<String, String> overrides, Cancellation cancellation, Monitor monitor) {
         CatalogOverrides.check(overrides);
         Map<String, String> properties = new HashMap<>(settings.properties());
         properties.putAll(overrides);
@@ -42,7 +44,7 @@ public final class IcebergCatalogFactory {
         secrets.addConfigured(settings.properties());
         secrets.addConfigured(overrides);
         settings.storageNetwork().addSecretsTo(secrets);
-        Retries retries = new Retries(properties, secrets, cancellation);
+        Retries retries = new Retries(properties, secrets, cancellation, monitor);
         Storage storage = new Storage(
                 settings.properties(), overrides, settings.hadoopFiles(), settings.storageNetwork(), retries);
         return ConnectedCatalog.explaining("Cannot open the catalog", secrets, () -> {

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.RowKeys;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -23,8 +23,8 @@ record NetChanges(ChangeSide.Selection deletes, ChangeSide.Selection inserts, lo
      * real changes pile up. Every decision is made row by row, so the result does not depend on the sizes of batches.
      */
     static NetChanges of(
-            ChangeSide losses, ChangeSide gains, Types.StructType wholeRow, long budget, Cancellation cancellation) {
-        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.CANCEL, budget, cancellation);
+            ChangeSide losses, ChangeSide gains, Types.StructType wholeRow, long budget, Resources resources) {
+        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.CANCEL, budget, resources);
                 KeyCursor lost = new KeyCursor(losses, wholeRow);
                 KeyCursor gained = new KeyCursor(gains, wholeRow)) {
             boolean onGains = false;
@@ -63,12 +63,11 @@ record NetChanges(ChangeSide.Selection deletes, ChangeSide.Selection inserts, lo
      * Pairs the keys that have exactly one delete and one insert. With more, an UPDATE by that key would hit the wrong
      * rows, or none once a DELETE has taken them all.
      */
-    NetChanges paired(
-            ChangeSide losses, ChangeSide gains, Types.StructType key, long budget, Cancellation cancellation) {
+    NetChanges paired(ChangeSide losses, ChangeSide gains, Types.StructType key, long budget, Resources resources) {
         if (deletes.rows().isEmpty() || inserts.rows().isEmpty()) {
             return this;
         }
-        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.COLLECT, budget, cancellation)) {
+        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.COLLECT, budget, resources)) {
             collect(losses.select(deletes, key), false, table);
             collect(gains.select(inserts, key), true, table);
             RoaringBitmap unpaired = deletes.rows().clone();

@@ -2,8 +2,8 @@ package org.apache.nifi.processors.iceberg.change;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.split.ChangeSplit;
 import org.apache.nifi.processors.iceberg.split.Phase;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,11 @@ final class NetChangesCache {
     private static final int ENTRY_BYTES = 1024;
 
     private final Map<String, Slot> slots = new ConcurrentHashMap<>();
-    private final AtomicLong bytes = new AtomicLong();
+    private final MemoryAccount memory;
+
+    NetChangesCache(MemoryAccount memory) {
+        this.memory = memory;
+    }
 
     private static final class Slot {
         private @Nullable NetChanges result;
@@ -28,11 +32,10 @@ final class NetChangesCache {
             NetChanges result = slot.result;
             if (result != null) {
                 slot.result = null;
-                bytes.addAndGet(-ENTRY_BYTES - result.bytes());
+                memory.release(ENTRY_BYTES + result.bytes());
             } else {
                 result = compute.get();
-                if (bytes.get() + ENTRY_BYTES + result.bytes() <= KEPT_BYTES) {
-                    bytes.addAndGet(ENTRY_BYTES + result.bytes());
+                if (memory.bytes() + result.bytes() <= KEPT_BYTES && memory.tryReserve(ENTRY_BYTES + result.bytes())) {
                     slot.result = result;
                     return result;
                 }

@@ -6,25 +6,30 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.zip.CRC32C;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.resource.Resources;
+import org.apache.nifi.processors.iceberg.spill.SpillFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings together the rows that have equal keys, in a bounded heap. When it is full it moves its contents to files that
- * are divided by hash, and later takes up each file in a table of its own. Keys are always compared in full.
+ * Brings together the rows that have equal keys, in a bounded heap. When it is full it moves its contents to disk, divided by hash, and later takes up each part in a table of its own. Keys are always compared in full.
  */
 final class SpillingKeyTable implements AutoCloseable {
     private static final int BITS_PER_LEVEL = 5;
     private static final int LEVELS = Integer.SIZE / BITS_PER_LEVEL;
     private static final int ENTRY_BYTES = 136;
     private static final int MARK_BYTES = 8;
+    private static final int RESERVED_STEP = 256 << 10;
+    private static final String PURPOSE = "the comparison of a commit's rows";
 
     private final Mode mode;
     private final long budget;
     private final int level;
-    private final Cancellation cancellation;
+    private final Resources resources;
     private final Map<Key, Occurrences> entries = new HashMap<>();
-    private final Map<Integer, SpillFile> files = new TreeMap<>();
+    private final Map<Integer, SpilledKeys> files = new TreeMap<>();
+    private final MemoryAccount memory;
+    private @Nullable SpillFile disk;
     private final CRC32C checksum = new CRC32C();
     private long bytes;
 
@@ -60,15 +65,16 @@ final class SpillingKeyTable implements AutoCloseable {
         }
     }
 
-    SpillingKeyTable(Mode mode, long budget, Cancellation cancellation) {
-        this(mode, budget, 0, cancellation);
+    SpillingKeyTable(Mode mode, long budget, Resources resources) {
+        this(mode, budget, 0, resources);
     }
 
-    private SpillingKeyTable(Mode mode, long budget, int level, Cancellation cancellation) {
+    private SpillingKeyTable(Mode mode, long budget, int level, Resources resources) {
         this.mode = mode;
         this.budget = budget;
         this.level = level;
-        this.cancellation = cancellation;
+        this.memory = resources.memory().essential(PURPOSE);
+        this.resources = resources;
     }
 
     /** Returns true if the row cancelled another at once. */
@@ -95,16 +101,22 @@ final class SpillingKeyTable implements AutoCloseable {
         // No division helps with one key, or once the hash is used up.
         if (bytes > budget && entries.size() > 1 && level < LEVELS) {
             spill();
+        } else if (bytes > memory.bytes()) {
+            memory.resize(Math.min(bytes, 2 * budget + keyBytes.length) + RESERVED_STEP);
         }
         return false;
     }
 
     private void spill() {
+        SpillFile target = disk == null ? resources.spills().create(PURPOSE) : disk;
+        disk = target;
         entries.forEach((key, rows) -> {
             int part = (key.hash << (level * BITS_PER_LEVEL)) >>> (Integer.SIZE - BITS_PER_LEVEL);
-            files.computeIfAbsent(part, unused -> new SpillFile()).write(key.bytes, rows);
+            files.computeIfAbsent(part, unused -> new SpilledKeys(target)).write(key.bytes, rows);
         });
+        files.values().forEach(SpilledKeys::flush);
         entries.clear();
+        memory.resize(0);
         bytes = 0;
     }
 
@@ -115,10 +127,9 @@ final class SpillingKeyTable implements AutoCloseable {
             return;
         }
         spill();
-        for (SpillFile file : files.values()) {
-            try (file;
-                    SpillingKeyTable part = new SpillingKeyTable(mode, budget, level + 1, cancellation)) {
-                file.read(part::add, cancellation);
+        for (SpilledKeys file : files.values()) {
+            try (SpillingKeyTable part = new SpillingKeyTable(mode, budget, level + 1, resources)) {
+                file.read(part::add, resources);
                 part.drain(action);
             }
         }
@@ -126,6 +137,9 @@ final class SpillingKeyTable implements AutoCloseable {
 
     @Override
     public void close() {
-        files.values().forEach(SpillFile::close);
+        memory.close();
+        if (disk != null) {
+            disk.close();
+        }
     }
 }

@@ -6,8 +6,10 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.plan.scan.StepColumns;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.ChangeSplit;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.Phase;
@@ -16,25 +18,26 @@ import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.RowSplit;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the splits of one plan. Safe for several threads. */
-public final class SplitReader {
+public final class SplitReader implements AutoCloseable {
     /** For each split that is being read. Which of several equal rows is given depends on it. */
     private static final long COMPARISON_BYTES = 12 << 20;
 
     private final Types.StructType columns;
     private final @Nullable RowFilter filter;
     private final SliceReader slices;
-    private final Cancellation cancellation;
+    private final Resources resources;
     private final long budget;
     private final Types.StructType wholeRow;
     private final Types.@Nullable StructType key;
     private final UpdateStyle updates;
     private final @Nullable ChangeColumns changeColumns;
-    private final NetChangesCache shared = new NetChangesCache();
+    private final MemoryAccount memory;
+    private final NetChangesCache shared;
 
     /**
      * @param columns the table's columns to give, as {@link SliceReader#open} takes them; rows are compared whole all the
@@ -47,8 +50,8 @@ public final class SplitReader {
             Types.StructType columns,
             @Nullable RowFilter filter,
             SliceReader slices,
-            Cancellation cancellation) {
-        this(table, spec, columns, filter, slices, cancellation, COMPARISON_BYTES);
+            Resources resources) {
+        this(table, spec, columns, filter, slices, resources, COMPARISON_BYTES);
     }
 
     SplitReader(
@@ -57,13 +60,15 @@ public final class SplitReader {
             Types.StructType columns,
             @Nullable RowFilter filter,
             SliceReader slices,
-            Cancellation cancellation,
+            Resources resources,
             long budget) {
         this.columns = columns;
         this.filter = filter;
         this.slices = slices;
-        this.cancellation = cancellation;
+        this.resources = resources;
         this.budget = budget;
+        this.memory = resources.memory().elastic("the changes of a commit");
+        this.shared = new NetChangesCache(memory.child());
         this.wholeRow = StepColumns.wholeRow(table, spec.step());
         this.key = StepColumns.key(table, spec);
         this.updates = spec.updates();
@@ -112,18 +117,27 @@ public final class SplitReader {
         }
         Source<ChangeSide.Numbered> inserts = gains.select(net.inserts(), columns);
         if (updates == UpdateStyle.BEFORE_AND_AFTER && changeColumns != null) {
-            return inserts.map(new BeforeImages(net, losses, columns, changeColumns, budget)::interleave);
+            MemoryAccount images = memory.child();
+            images.reserve(net.bytes() + Math.min(budget, net.deletedRowBytes() * net.updates().length));
+            return Sources.whenClosed(
+                    inserts.map(new BeforeImages(net, losses, columns, changeColumns, budget)::interleave),
+                    images::close);
         }
         return inserts.map(some -> label(
                 some.rows(), row -> net.updateOf(some.numbers()[row]) < 0 ? ChangeType.INSERT : ChangeType.UPDATE));
     }
 
     private NetChanges net(ChangeSide losses, ChangeSide gains) {
-        NetChanges net = NetChanges.of(losses, gains, wholeRow, budget, cancellation);
-        return key == null ? net : net.paired(losses, gains, key, budget, cancellation);
+        NetChanges net = NetChanges.of(losses, gains, wholeRow, budget, resources);
+        return key == null ? net : net.paired(losses, gains, key, budget, resources);
     }
 
     private Batch label(Batch rows, IntFunction<ChangeType> typeOfRow) {
         return changeColumns == null ? rows : changeColumns.add(rows, typeOfRow);
+    }
+
+    @Override
+    public void close() {
+        memory.close();
     }
 }

@@ -121,7 +121,9 @@ public final class Failures {
                 EOFException.class)) {
             return ErrorKind.DATA;
         }
-        return isAny(link, UnsupportedOperationException.class, LinkageError.class) ? ErrorKind.UNSUPPORTED : null;
+        return isAny(link, UnsupportedOperationException.class, LinkageError.class, StackOverflowError.class)
+                ? ErrorKind.UNSUPPORTED
+                : null;
     }
 
     private static boolean isOwnNullPointer(Throwable link) {
@@ -149,6 +151,9 @@ public final class Failures {
         String message = link.getMessage();
         if (link instanceof AccessDeniedException) {
             return "NiFi's user has no permission for " + message;
+        }
+        if (link instanceof StackOverflowError) {
+            return "A type or a value is nested too deeply";
         }
         if (link instanceof OutOfMemoryError) {
             return "NiFi ran out of memory (" + message + ")";

@@ -21,6 +21,7 @@ import org.apache.nifi.processors.iceberg.flow.query.QueryParameters;
 import org.apache.nifi.processors.iceberg.flow.query.QuerySettings;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
 import org.apache.nifi.processors.iceberg.flow.table.BoundRead;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadSettings;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
@@ -28,6 +29,8 @@ import org.apache.nifi.processors.iceberg.plan.scan.SnapshotPlanner;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.resource.Resources;
+import org.apache.nifi.processors.iceberg.spill.SpillFolder;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.RowSplit;
@@ -37,14 +40,15 @@ import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.context.QueryResult;
 import org.apache.nifi.processors.iceberg.sql.context.SqlClock;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of a processor's Verify. After one that fails, the rest are skipped. */
 public final class Verification implements AutoCloseable {
     private final OpenCatalog catalog;
-    private final Workers workers = new Workers("Iceberg verification", 1);
+    private final Resources resources =
+            Resources.open(1, MemoryBudget.shared(), SpillFolder.shared(), Cancellation.NEVER, Monitor.NONE);
     private final List<ConfigVerificationResult> results = new ArrayList<>();
     private boolean failed;
     private @Nullable PinnedTable table;
@@ -80,7 +84,7 @@ public final class Verification implements AutoCloseable {
                     settings.get().specOf(new Step(null, null, pinned.schema().schemaId()), Instant.now()));
             try (SliceReader slices = new SliceReader(pinned, pinned.table().io(), readOptions())) {
                 return "The output has the columns "
-                        + namesOf(read.reader(slices, Cancellation.NEVER).outputType());
+                        + namesOf(read.reader(slices, resources).outputType());
             }
         });
     }
@@ -88,13 +92,13 @@ public final class Verification implements AutoCloseable {
     /** @param attributes those given to Verify, which supply the queries' parameters */
     public void queriesBind(
             Supplier<TableRequest> request,
-            Supplier<TimeTravel> version,
             List<NamedQuery> queries,
             QuerySettings settings,
             Map<String, String> attributes) {
         for (NamedQuery query : queries) {
             step("Bind the query '%s'".formatted(query.relationship().getName()), () -> {
-                PinnedTables tables = new PinnedTables(catalog, request.get().identifier(), version.get());
+                PinnedTables tables =
+                        new PinnedTables(catalog::load, request.get().identifier(), Objects.requireNonNull(table));
                 SqlClock clock = new SqlClock(settings.zone(), Instant.now());
                 try (QueryResult result = query.sql()
                         .get()
@@ -114,8 +118,7 @@ public final class Verification implements AutoCloseable {
     public void dataFileOpens() {
         step("Open a data file", () -> {
             PinnedTable pinned = Objects.requireNonNull(table);
-            try (ScanPlan plan =
-                            SnapshotPlanner.plan(pinned, Expressions.alwaysTrue(), Long.MAX_VALUE, Cancellation.NEVER);
+            try (ScanPlan plan = SnapshotPlanner.plan(pinned, Expressions.alwaysTrue(), Long.MAX_VALUE, resources);
                     Source<Split> splits = plan.splits();
                     SliceReader slices = new SliceReader(pinned, plan.io(), readOptions())) {
                 if (!(splits.next() instanceof RowSplit split)) {
@@ -131,7 +134,7 @@ public final class Verification implements AutoCloseable {
     }
 
     private ReadOptions readOptions() {
-        return new ReadOptions(true, workers, Cancellation.NEVER, new ReadCounters());
+        return new ReadOptions(true, resources, new ReadCounters());
     }
 
     private static String namesOf(Types.StructType type) {
@@ -144,7 +147,7 @@ public final class Verification implements AutoCloseable {
             if (failed) {
                 result.outcome(ConfigVerificationResult.Outcome.SKIPPED).explanation("An earlier step failed");
             } else {
-                result.explanation(workers.call(check, Cancellation.NEVER))
+                result.explanation(resources.workers().call(check, Cancellation.NEVER))
                         .outcome(ConfigVerificationResult.Outcome.SUCCESSFUL);
             }
         } catch (RuntimeException | Error failure) {
@@ -162,7 +165,7 @@ public final class Verification implements AutoCloseable {
     @Override
     public void close() {
         try (catalog) {
-            workers.close();
+            resources.close();
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Accounts for the heap that queries hold. */
+/** The one memory budget of the bundle, and what each run holds of it. */
 @NullMarked
 package org.apache.nifi.processors.iceberg.memory;
 

@@ -4,15 +4,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
@@ -32,11 +35,18 @@ final class Prefetcher {
 
     private static final int DELETE_COMPRESSION = 32;
 
+    /** The parts of the budget that open files and their first rows may take. */
+    private static final int FILE_SHARE = 16;
+
+    private static final int ROW_SHARE = 8;
+    private static final long MOST_BYTES = 128L * ReadLimits.MEGABYTE;
+
     private final ReadOptions options;
     private final Semaphore footers;
     private final Map<Key, FileScan> waiting = new LinkedHashMap<>();
     private final Map<Key, Started> started = new LinkedHashMap<>();
-    private long openBytes;
+    private final MemoryAccount memory;
+    private final long mostRowBytes;
     private long rowBytes;
 
     record Key(
@@ -47,7 +57,9 @@ final class Prefetcher {
     private static final class Started {
         private final FileScan scan;
         private final long openBytes;
+        private final AtomicBoolean claimed = new AtomicBoolean();
         private final CompletableFuture<Long> firstBytes = new CompletableFuture<>();
+        private @Nullable RunnableFuture<Object> opening;
         private long grantedBytes = -1;
 
         Started(FileScan scan, long openBytes) {
@@ -58,7 +70,9 @@ final class Prefetcher {
 
     Prefetcher(ReadOptions options) {
         this.options = options;
-        this.footers = new Semaphore(options.workers().parallelism());
+        this.footers = new Semaphore(options.workers().threads());
+        this.memory = options.memory().elastic("prefetched files");
+        this.mostRowBytes = Math.min(options.memory().limit() / ROW_SHARE, MOST_BYTES);
     }
 
     synchronized void announce(Key key, FileScan scan) {
@@ -75,6 +89,7 @@ final class Prefetcher {
         if (taken == null) {
             return null;
         }
+        options.workers().joinBlocking(Objects.requireNonNull(taken.opening), options.cancellation());
         Workers.await(taken.firstBytes, options.cancellation());
         return taken.scan;
     }
@@ -88,7 +103,11 @@ final class Prefetcher {
     private void abandon(Key key) {
         Started forgotten = forget(key);
         if (forgotten != null) {
-            forgotten.firstBytes.thenRun(forgotten.scan::close);
+            if (forgotten.claimed.compareAndSet(false, true)) {
+                forgotten.firstBytes.complete(0L);
+            }
+            CompletableFuture<Long> unused =
+                    forgotten.firstBytes.whenComplete((bytes, failure) -> forgotten.scan.close());
         }
     }
 
@@ -102,7 +121,7 @@ final class Prefetcher {
         waiting.remove(key);
         Started forgotten = started.remove(key);
         if (forgotten != null) {
-            openBytes -= forgotten.openBytes;
+            memory.release(forgotten.openBytes);
             rowBytes -= Math.max(0, forgotten.grantedBytes);
         }
         return forgotten;
@@ -112,7 +131,7 @@ final class Prefetcher {
         try {
             grantRows();
             startScans();
-        } catch (RejectedExecutionException runHasEnded) {
+        } catch (CancellationException runHasEnded) {
             clear();
         }
     }
@@ -121,7 +140,8 @@ final class Prefetcher {
         for (Started next : started.values()) {
             if (next.grantedBytes < 0) {
                 if (next.firstBytes.state() != Future.State.SUCCESS
-                        || rowBytes + next.firstBytes.resultNow() > ReadLimits.PREFETCHED_ROW_BYTES) {
+                        || rowBytes + next.firstBytes.resultNow() > mostRowBytes
+                        || next.firstBytes.resultNow() > memory.room() / 4) {
                     return;
                 }
                 next.grantedBytes = next.firstBytes.resultNow();
@@ -135,17 +155,23 @@ final class Prefetcher {
         while (!waiting.isEmpty() && started.size() < MOST_FILES) {
             Key key = waiting.keySet().iterator().next();
             long bytes = bytesWhenOpen(key);
-            if (!started.isEmpty() && openBytes + bytes > ReadLimits.PREFETCHED_FILE_BYTES) {
+            if (memory.bytes() + bytes > mostFileBytes() || !memory.tryReserve(bytes)) {
                 return;
             }
             Started next = new Started(Objects.requireNonNull(waiting.remove(key)), bytes);
             started.put(key, next);
-            openBytes += bytes;
-            options.workers().submit(Executors.callable(() -> open(next, key.slice())));
+            next.opening = options.workers().prefetch(Executors.callable(() -> open(next, key.slice())));
         }
     }
 
+    private long mostFileBytes() {
+        return Math.min(options.memory().limit() / FILE_SHARE, MOST_BYTES / 4);
+    }
+
     private void open(Started next, FileSlice slice) {
+        if (!next.claimed.compareAndSet(false, true)) {
+            return;
+        }
         try {
             next.scan.fetchTail();
             next.firstBytes.complete(mayHoldRows(slice) ? next.scan.openEarly(footers) : 0);
@@ -157,7 +183,7 @@ final class Prefetcher {
         advance();
     }
 
-    private static long bytesWhenOpen(Key key) {
+    private long bytesWhenOpen(Key key) {
         long tail = FileBytes.tailSize(key.slice().file().fileSizeInBytes(), true);
         return mayHoldRows(key.slice())
                 ? tail
@@ -167,10 +193,9 @@ final class Prefetcher {
                 : tail;
     }
 
-    /** Other formats open streams, and large deletes would be held outside the limit of their cache. */
-    private static boolean mayHoldRows(FileSlice slice) {
-        return slice.file().format() == FileFormat.PARQUET
-                && deleteBytes(slice) <= ReadLimits.PREFETCHED_FILE_BYTES / 4;
+    /** Other formats open streams, and large deletes would be held long before they are needed. */
+    private boolean mayHoldRows(FileSlice slice) {
+        return slice.file().format() == FileFormat.PARQUET && deleteBytes(slice) <= mostFileBytes() / 4;
     }
 
     /** A vector is loaded much as it is stored, and the other kinds are compressed. */

@@ -12,10 +12,8 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.read.column.TableFields;
 import org.apache.nifi.processors.iceberg.read.delete.DeleteCache;
-import org.apache.nifi.processors.iceberg.read.delete.DeleteFilter;
 import org.apache.nifi.processors.iceberg.read.delete.DeleteLoader;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
-import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
 import org.apache.nifi.processors.iceberg.read.scan.FileScan;
 import org.apache.nifi.processors.iceberg.read.scan.RowMask;
@@ -35,7 +33,7 @@ public final class SliceReader implements AutoCloseable {
     public SliceReader(PinnedTable table, FileIO io, ReadOptions options) {
         this.table = new TableAccess(new TableFields(table), io, options);
         this.prefetcher = new Prefetcher(options);
-        this.cache = new DeleteCache(ReadLimits.DELETE_CACHE_BYTES, options.cancellation());
+        this.cache = new DeleteCache(options.resources());
         this.deletes = new DeleteLoader(this.table, cache);
     }
 
@@ -53,11 +51,7 @@ public final class SliceReader implements AutoCloseable {
 
     private FileScan liveRows(Prefetcher.Key key) {
         FileSlice slice = key.slice();
-        return scan(
-                slice,
-                key.columns(),
-                key.filter(),
-                () -> new DeleteFilter(deletes.load(slice.file(), slice.deletes()), null));
+        return scan(slice, key.columns(), key.filter(), () -> deletes.live(slice.file(), slice.deletes()));
     }
 
     /** Like {@link #open}, for the rows that are live under the slice's own deletes and deleted under {@code after}. */
@@ -70,12 +64,7 @@ public final class SliceReader implements AutoCloseable {
         if (added.isEmpty()) {
             return Source.of(List.of());
         }
-        return scan(
-                before,
-                columns,
-                filter,
-                () -> DeleteFilter.between(
-                        deletes.load(before.file(), before.deletes()), deletes.load(before.file(), added)));
+        return scan(before, columns, filter, () -> deletes.between(before.file(), before.deletes(), added));
     }
 
     /**
@@ -110,7 +99,7 @@ public final class SliceReader implements AutoCloseable {
 
     @Override
     public void close() {
-        cache.clear();
         prefetcher.clear();
+        cache.close();
     }
 }

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.remote;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import org.apache.iceberg.aws.s3.S3FileIOProperties;
 import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.RemoteFailure.Reaction;
+import org.apache.nifi.processors.iceberg.work.SharedThreads;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -24,6 +26,7 @@ import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.exception.ApiCallAttemptTimeoutException;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.regions.Region;
@@ -101,11 +104,14 @@ public final class Aws implements AutoCloseable {
     }
 
     /** The client leaves retries to {@link Retries}, and each request brings its own credentials. */
-    public static <B extends AwsClientBuilder<B, ?>> B configure(B builder, Region region) {
+    public static <B extends AwsClientBuilder<B, ?>> B configure(B builder, Region region, Retries retries) {
+        Duration timeout = retries.readTimeout();
         return builder.region(region)
                 .defaultsMode(DefaultsMode.STANDARD)
                 .credentialsProvider(AnonymousCredentialsProvider.create())
-                .overrideConfiguration(client -> client.retryStrategy(AwsRetryStrategy.doNotRetry()));
+                .overrideConfiguration(client -> client.retryStrategy(AwsRetryStrategy.doNotRetry())
+                        .scheduledExecutorService(SharedThreads.TIMER)
+                        .apiCallAttemptTimeout(timeout.isZero() ? null : timeout));
     }
 
     public static RuntimeException failure(SdkException thrown) {
@@ -132,7 +138,9 @@ public final class Aws implements AutoCloseable {
                 return new UncheckedIOException(broken.getMessage(), broken);
             }
         }
-        Reaction reaction = thrown instanceof RetryableException ? Reaction.RETRY : Reaction.GIVE_UP;
+        Reaction reaction = thrown instanceof RetryableException || thrown instanceof ApiCallAttemptTimeoutException
+                ? Reaction.RETRY
+                : Reaction.GIVE_UP;
         return new RemoteFailure(reaction, String.valueOf(thrown.getMessage()));
     }
 

@@ -89,7 +89,7 @@ public record Network(@Nullable SSLContext sslContext, ProxyConfiguration proxy)
         return Retries.number(properties, CONNECT_TIMEOUT, 10_000);
     }
 
-    private static int readMillis(Map<String, String> properties) {
+    static int readMillis(Map<String, String> properties) {
         return Retries.number(properties, READ_TIMEOUT, 60_000);
     }
 

@@ -3,9 +3,11 @@ package org.apache.nifi.processors.iceberg.remote;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.cert.CertificateException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
@@ -15,17 +17,21 @@ import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.apache.nifi.processors.iceberg.work.Workers;
 
 /** Repeats a call through outages, with back-off, and once more with new credentials after a refusal. */
 public final class Retries implements AutoCloseable {
     private static final long POLL_MILLIS = 50;
+    private static final long SLOWEST_BYTES_PER_MILLI = 16;
 
     private final int maxRetries;
     private final long minWaitMillis;
     private final long maxWaitMillis;
+    private final long readMillis;
     private final Secrets secrets;
     private final Cancellation cancellation;
+    private final Monitor monitor;
     private volatile boolean closed;
 
     @FunctionalInterface
@@ -33,10 +39,12 @@ public final class Retries implements AutoCloseable {
         T run(C credentials) throws IOException;
     }
 
-    public Retries(Map<String, String> properties, Secrets secrets, Cancellation cancellation) {
+    public Retries(Map<String, String> properties, Secrets secrets, Cancellation cancellation, Monitor monitor) {
+        this.monitor = monitor;
         this.maxRetries = number(properties, "retry.max-retries", 5);
         this.minWaitMillis = number(properties, "retry.min-wait-ms", 250);
         this.maxWaitMillis = number(properties, "retry.max-wait-ms", 30_000);
+        this.readMillis = Network.readMillis(properties);
         this.secrets = secrets;
         this.cancellation = cancellation;
     }
@@ -50,6 +58,16 @@ public final class Retries implements AutoCloseable {
                     "The catalog property %s must be a whole number, not '%s'".formatted(name, text));
         }
         return Integer.parseInt(text);
+    }
+
+    /** Whether an answer has taken longer than the Read Timeout, and a second more for each 16 KB of it. */
+    public boolean isTooSlow(long nanos, long bytes) {
+        return readMillis > 0 && TimeUnit.NANOSECONDS.toMillis(nanos) > readMillis + bytes / SLOWEST_BYTES_PER_MILLI;
+    }
+
+    /** Zero for none. */
+    public Duration readTimeout() {
+        return Duration.ofMillis(readMillis);
     }
 
     public Secrets secrets() {
@@ -81,6 +99,11 @@ public final class Retries implements AutoCloseable {
                 if (retries == maxRetries) {
                     throw explain(ErrorKind.TRANSIENT, peer + " is not available" + attempts(retries + 1), failure);
                 }
+                monitor.note(
+                        Monitor.Event.RETRY,
+                        1,
+                        secrets.hide("%s is not available, and is asked again (%d of %d): %s"
+                                .formatted(peer, retries + 1, maxRetries, failure.detail())));
                 pause(Math.max(backOff(retries++), failure.retryAfter().toMillis()));
                 // Credentials that were new before the pause may have expired in it.
                 renewed = false;

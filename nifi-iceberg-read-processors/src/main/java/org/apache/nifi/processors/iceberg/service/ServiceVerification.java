@@ -23,6 +23,7 @@ import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogSettings;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 
 /** The steps of Verify on a service. Each runs only if the one before it has passed. */
 final class ServiceVerification {
@@ -36,8 +37,8 @@ final class ServiceVerification {
         ServiceVerification verification = new ServiceVerification();
         String notRun = "Set Verification Table to run this step";
         // Someone is waiting for the answer.
-        try (OpenCatalog catalog =
-                IcebergCatalogFactory.open(settings.get(), Map.of("retry.max-retries", "1"), Cancellation.NEVER)) {
+        try (OpenCatalog catalog = IcebergCatalogFactory.open(
+                settings.get(), Map.of("retry.max-retries", "1"), Cancellation.NEVER, Monitor.NONE)) {
             catalog.probe();
             verification.add(Outcome.SUCCESSFUL, "The catalog answers");
             name.map(catalog::load).ifPresent(verification::verify);

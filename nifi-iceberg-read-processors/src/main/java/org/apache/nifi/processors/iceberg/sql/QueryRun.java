@@ -64,8 +64,7 @@ final class QueryRun implements QueryResult {
                     run.bind(plan),
                     new ExecutionContext(
                             run.compiler,
-                            context.read().workers(),
-                            context.read().cancellation(),
+                            context.read().resources(),
                             context.memory(),
                             leaf -> Objects.requireNonNull(run.leaves.get(leaf))));
             return run;
@@ -130,7 +129,7 @@ final class QueryRun implements QueryResult {
                 columns,
                 data,
                 () -> translator.mayNotMatch(scan.condition()),
-                context.read().cancellation());
+                context.read().resources());
         if (row == null) {
             return null;
         }

@@ -8,6 +8,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.analyse.AnalysedQuery;
 import org.apache.nifi.processors.iceberg.sql.analyse.ResultColumns;
 import org.apache.nifi.processors.iceberg.sql.analyse.SqlOperators;
@@ -17,12 +18,16 @@ import org.apache.nifi.processors.iceberg.sql.optimise.Optimizer;
 import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.parse.SqlText;
 import org.apache.nifi.processors.iceberg.sql.parse.TableReferences;
+import org.apache.nifi.processors.iceberg.sql.plan.ScanStatistics;
 import org.apache.nifi.processors.iceberg.sql.plan.TableShape;
 import org.apache.nifi.processors.iceberg.sql.scan.QueryTable;
+import org.apache.nifi.processors.iceberg.sql.scan.TableStatistics;
 import org.jspecify.annotations.Nullable;
 
 /** A SELECT, with the plan that it had for the tables of its last run. Safe for several threads. */
 public final class SqlQuery {
+    private static final long PLANNING_BYTES_PER_CHARACTER = 150;
+
     private final String text;
     private final List<List<String>> tableNames;
     private final int parameterCount;
@@ -61,7 +66,12 @@ public final class SqlQuery {
                 tables.values().stream().map(QueryTable::shape).toList();
         Plan plan = last;
         if (plan == null || plan.pushdown != context.pushdown() || !plan.tables.equals(shapes)) {
-            plan = SqlErrors.explained(() -> plan(shapes, context));
+            try (MemoryAccount trees = context.read().memory().essential("planning the query")) {
+                trees.reserve(Math.min(
+                        PLANNING_BYTES_PER_CHARACTER * text.length(),
+                        context.read().memory().limit() / 2));
+                plan = SqlErrors.explained(() -> plan(shapes, new TableStatistics(tables, context), context));
+            }
             last = plan;
         }
         return QueryRun.open(plan.root, plan.type, tables, context);
@@ -74,7 +84,7 @@ public final class SqlQuery {
         return plan == null ? text : RelOptUtil.toString(plan.root);
     }
 
-    private Plan plan(List<TableShape> shapes, QueryContext context) {
+    private Plan plan(List<TableShape> shapes, ScanStatistics statistics, QueryContext context) {
         // Validation changes the tree, so each plan starts from the text.
         SqlNode query = new SqlText(text).query();
         TableReferences.in(query);
@@ -83,6 +93,7 @@ public final class SqlQuery {
                 converted.plan(),
                 converted.names().size(),
                 context.pushdown(),
+                statistics,
                 context.read().cancellation());
         return new Plan(shapes, context.pushdown(), root, ResultColumns.type(root.getRowType(), converted.names()));
     }

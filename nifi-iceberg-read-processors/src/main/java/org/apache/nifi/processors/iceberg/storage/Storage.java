@@ -52,8 +52,7 @@ public final class Storage implements AutoCloseable {
             List<String> hadoopFiles,
             Network network,
             Retries retries) {
-        this.context =
-                new StorageContext(new StorageProperties(service, overrides), hadoopFiles, network, retries.secrets());
+        this.context = new StorageContext(new StorageProperties(service, overrides), hadoopFiles, network, retries);
         this.retries = retries;
     }
 

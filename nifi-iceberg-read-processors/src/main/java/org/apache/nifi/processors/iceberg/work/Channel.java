@@ -2,7 +2,6 @@ package org.apache.nifi.processors.iceberg.work;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,6 @@ public final class Channel<T> implements Source<T> {
     private long bytes;
     private boolean ended;
     private boolean closed;
-    private @Nullable Throwable failure;
 
     private record Sized<T>(T item, long bytes) {}
 
@@ -23,22 +21,6 @@ public final class Channel<T> implements Source<T> {
         this.bytesOf = bytesOf;
         this.capacity = capacity;
         this.cancellation = cancellation;
-    }
-
-    /** Sends all of a stream, then its end or its failure. Returns false if the receiver did not get all of it. */
-    boolean fillFrom(Supplier<Source<T>> open) {
-        try (Source<T> source = open.get()) {
-            for (T item = source.next(); item != null; item = source.next()) {
-                if (!send(item)) {
-                    return false;
-                }
-            }
-        } catch (RuntimeException | Error thrown) {
-            fail(thrown);
-            return false;
-        }
-        end();
-        return true;
     }
 
     /** Returns false, and drops the item, once the receiver has closed the channel. */
@@ -63,11 +45,6 @@ public final class Channel<T> implements Source<T> {
         notifyAll();
     }
 
-    private synchronized void fail(Throwable thrown) {
-        failure = thrown;
-        end();
-    }
-
     @Override
     public synchronized @Nullable T next() {
         while (items.isEmpty() && !ended && !closed) {
@@ -79,9 +56,7 @@ public final class Channel<T> implements Source<T> {
             notifyAll();
             return first.item();
         }
-        if (failure != null) {
-            throw Workers.unchecked(failure);
-        }
+
         return null;
     }
 

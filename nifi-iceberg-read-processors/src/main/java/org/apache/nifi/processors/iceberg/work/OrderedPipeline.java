@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -51,9 +52,10 @@ public final class OrderedPipeline<T, R> {
     private void run(Source<T> items) {
         List<Future<?>> helpers = new ArrayList<>();
         // The helpers start with the second item, so a single one needs no thread.
-        work(items, () -> {
+        work(items, () -> true, () -> {
             while (helpers.size() < workers.parallelism() - 1) {
-                helpers.add(workers.submit(Executors.callable(() -> work(items, () -> {}))));
+                helpers.add(workers.submit(
+                        Executors.callable(() -> work(items, () -> workers.parallelism() > 1, () -> {}))));
             }
         });
         helpers.forEach(Workers::awaitEnd);
@@ -63,10 +65,10 @@ public final class OrderedPipeline<T, R> {
         }
     }
 
-    private void work(Source<T> items, Runnable whenSeveral) {
+    private void work(Source<T> items, BooleanSupplier wanted, Runnable whenSeveral) {
         try {
             Function<T, R> preparer = job.newPreparer();
-            while (awaitRoom()) {
+            while (wanted.getAsBoolean() && awaitRoom()) {
                 T item;
                 long turn;
                 synchronized (taking) {
@@ -91,7 +93,7 @@ public final class OrderedPipeline<T, R> {
 
     /** Returns false after a failure. */
     private synchronized boolean awaitRoom() {
-        while (waitingBytes > WAITING_BYTES_PER_THREAD * workers.parallelism() && failure == null) {
+        while (waitingBytes > WAITING_BYTES_PER_THREAD * workers.threads() && failure == null) {
             try {
                 wait();
             } catch (InterruptedException interruption) {

@@ -2,7 +2,7 @@ package org.apache.nifi.processors.iceberg.work;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.Future;
+import java.util.concurrent.RunnableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ final class ParallelMap<T, R> implements Source<R> {
     private final Source<T> input;
     private final Function<? super T, R> function;
     private final Cancellation cancellation;
-    private final Deque<Future<R>> running = new ArrayDeque<>();
+    private final Deque<RunnableFuture<R>> running = new ArrayDeque<>();
 
     ParallelMap(Workers workers, Source<T> input, Function<? super T, R> function, Cancellation cancellation) {
         this.workers = workers;
@@ -29,8 +29,8 @@ final class ParallelMap<T, R> implements Source<R> {
             }
             running.add(workers.submit(() -> function.apply(item)));
         }
-        Future<R> first = running.poll();
-        return first == null ? null : Workers.await(first, cancellation);
+        RunnableFuture<R> first = running.poll();
+        return first == null ? null : Workers.join(first, cancellation);
     }
 
     @Override

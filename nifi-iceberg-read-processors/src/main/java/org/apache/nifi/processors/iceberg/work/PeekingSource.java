@@ -18,6 +18,13 @@ public final class PeekingSource<T> implements Source<T> {
         return ahead;
     }
 
+    /** Takes the next item only if it has been seen. */
+    public @Nullable T takePeeked() {
+        T item = ahead;
+        ahead = null;
+        return item;
+    }
+
     public void putBack(T rest) {
         ahead = rest;
     }

@@ -2,72 +2,138 @@ package org.apache.nifi.processors.iceberg.work;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import org.apache.nifi.processors.iceberg.error.Failures;
 
 /**
- * The threads of one trigger. The pool is unbounded, so that stages which wait for each other cannot deadlock; each
- * stage keeps itself to {@link #parallelism()} tasks.
+ * One run's use of the {@link SharedThreads}. Whoever needs the result of a task that has not begun runs it, so nothing waits
+ * for a thread, and stages that depend on each other cannot deadlock. Each stage keeps itself to {@link #parallelism()} tasks.
  */
 public final class Workers implements AutoCloseable {
     static final long POLL_MILLIS = 50;
-    private static final long SHUTDOWN_SECONDS = 3;
+    private static final long CLOSING_MILLIS = 500;
 
-    private final ExecutorService executor;
-    private final int parallelism;
+    private final int threads;
+    private final BooleanSupplier shortOfMemory;
+    private final Set<Task<?>> unfinished = new HashSet<>();
+    private int running;
+    private boolean closed;
 
-    public Workers(String name, int parallelism) {
-        this.parallelism = parallelism;
-        this.executor = Executors.newCachedThreadPool(task -> {
-            Thread thread = Thread.ofPlatform().name(name).daemon().unstarted(task);
-            // Iceberg and Hadoop find classes through this loader, and NiFi sets it only on its own threads.
-            thread.setContextClassLoader(Workers.class.getClassLoader());
-            return thread;
-        });
+    public Workers(int threads) {
+        this(threads, () -> false);
     }
 
+    public Workers(int threads, BooleanSupplier shortOfMemory) {
+        this.threads = threads;
+        this.shortOfMemory = shortOfMemory;
+    }
+
+    /** The threads that the run has asked for. */
+    public int threads() {
+        return threads;
+    }
+
+    /** The threads that it should use now. */
     public int parallelism() {
-        return parallelism;
+        return threads > 1 && shortOfMemory.getAsBoolean() ? 1 : threads;
     }
 
-    public <T> Future<T> submit(Callable<T> task) {
-        return executor.submit(task);
+    /** A task that computes. */
+    public <T> RunnableFuture<T> submit(Callable<T> task) {
+        return start(task, SharedThreads.WORKERS);
     }
 
-    /** Runs a call that may block on a worker, so that the caller can leave it behind when it is cancelled. */
+    /** A task that waits for storage, and whose result is not needed yet. */
+    public <T> RunnableFuture<T> prefetch(Callable<T> task) {
+        return start(task, SharedThreads.PREFETCHERS);
+    }
+
+    /** A task that begins at once. The caller bounds how many there are. */
+    public <T> Future<T> spawn(Callable<T> task) {
+        return start(task, SharedThreads.CALLS);
+    }
+
+    private <T> RunnableFuture<T> start(Callable<T> work, Executor pool) {
+        Task<T> task = new Task<>(work);
+        synchronized (this) {
+            if (closed) {
+                throw new CancellationException("The run has ended");
+            }
+            unfinished.add(task);
+        }
+        pool.execute(task::runOnPool);
+        return task;
+    }
+
+    private final class Task<T> extends FutureTask<T> {
+        Task(Callable<T> work) {
+            super(work);
+        }
+
+        void runOnPool() {
+            count(1);
+            try {
+                run();
+            } finally {
+                count(-1);
+            }
+        }
+
+        @Override
+        protected void done() {
+            synchronized (Workers.this) {
+                unfinished.remove(this);
+            }
+        }
+    }
+
+    private synchronized void count(int change) {
+        running += change;
+        notifyAll();
+    }
+
+    /** Runs a call that may block on another thread, so that the caller can leave it behind when it is cancelled. */
     public <T> T call(Callable<T> task, Cancellation cancellation) {
-        return await(submit(task), cancellation);
+        return await(spawn(task), cancellation);
+    }
+
+    /** Like {@link #join}, for a task that may block: it runs where the caller can leave it behind. */
+    public <T> T joinBlocking(RunnableFuture<T> task, Cancellation cancellation) {
+        if (SharedThreads.mayBlock()) {
+            task.run();
+        } else if (!task.isDone()) {
+            Future<Object> unused = spawn(Executors.callable(task));
+        }
+        return await(task, cancellation);
     }
 
     /** Applies a function on several threads, and gives the results in the order of the input. */
     public <T, R> Source<R> map(Source<T> input, Function<? super T, R> function, Cancellation cancellation) {
-        return parallelism == 1 ? input.map(function::apply) : new ParallelMap<>(this, input, function, cancellation);
+        return threads == 1 ? input.map(function::apply) : new ParallelMap<>(this, input, function, cancellation);
     }
 
-    /**
-     * Gives the items of {@code parts.flatMap(open)} in the same order, while several parts are read ahead. Each part is
-     * opened, read and closed on one worker, and holds about {@code bytesPerPart} of items at most.
-     */
-    public <T, R> Source<R> readAhead(
-            Source<T> parts,
-            Function<? super T, Source<R>> open,
-            ToLongFunction<? super R> bytesOf,
-            long bytesPerPart,
-            Cancellation cancellation) {
-        return new ReadAhead<>(this, parts, open, bytesOf, bytesPerPart, cancellation);
+    /** The task's result. It runs here unless it has begun. */
+    public static <T> T join(RunnableFuture<T> task, Cancellation cancellation) {
+        task.run();
+        return await(task, cancellation);
     }
 
-    /** Waits for a task, and throws what it threw. */
+    /** Waits for a task that has begun, and throws what it threw. */
     public static <T> T await(Future<T> task, Cancellation cancellation) {
         while (true) {
             try {
@@ -82,11 +148,14 @@ public final class Workers implements AutoCloseable {
         }
     }
 
-    /** Waits until a task has ended, whatever its outcome. For tasks that report their failures in another way. */
+    /** Runs a task or waits until it has ended, whatever its outcome. For tasks that report their failures in another way. */
     public static void awaitEnd(Future<?> task) {
+        if (task instanceof Runnable unstarted) {
+            unstarted.run();
+        }
         try {
             task.get();
-        } catch (ExecutionException reportedElsewhere) {
+        } catch (ExecutionException | CancellationException reportedElsewhere) {
             // The caller has this failure already, or the one that came first.
         } catch (InterruptedException interruption) {
             throw interrupted();
@@ -113,10 +182,22 @@ public final class Workers implements AutoCloseable {
 
     @Override
     public void close() {
-        executor.shutdownNow();
+        List<Task<?>> tasks;
+        synchronized (this) {
+            closed = true;
+            tasks = List.copyOf(unfinished);
+        }
+        tasks.forEach(task -> task.cancel(true));
+        awaitIdle();
+    }
+
+    /** A task that is stuck in a socket read ends with that socket. Nobody waits for it. */
+    private synchronized void awaitIdle() {
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(CLOSING_MILLIS);
         try {
-            // A worker that is stuck in a socket read ends with that socket's timeout. Stop does not wait for it.
-            executor.awaitTermination(SHUTDOWN_SECONDS, TimeUnit.SECONDS);
+            while (running > 0 && System.nanoTime() < deadline) {
+                wait(POLL_MILLIS);
+            }
         } catch (InterruptedException interruption) {
             Thread.currentThread().interrupt();
         }

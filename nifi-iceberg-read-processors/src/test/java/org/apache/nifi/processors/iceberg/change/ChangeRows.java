@@ -15,14 +15,14 @@ import org.apache.nifi.processors.iceberg.plan.scan.StepColumns;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Steps;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 
 /** Reads steps as lists of rows, and works out what they should be. */
 final class ChangeRows {
@@ -38,12 +38,10 @@ final class ChangeRows {
             Table table, ReadSpec spec, Types.StructType columns, RowFilter filter, long budget) {
         List<Split> splits = Steps.splits(
                 table, spec, filter == null ? Expressions.alwaysTrue() : filter.pruning(), Steps.SPLIT_BYTES);
-        try (Workers workers = new Workers("test", 1);
+        try (Resources resources = TestResources.of(1);
                 SliceReader slices = new SliceReader(
-                        PinnedTable.current(table),
-                        table.io(),
-                        new ReadOptions(true, workers, Cancellation.NEVER, new ReadCounters()))) {
-            SplitReader reader = new SplitReader(table, spec, columns, filter, slices, Cancellation.NEVER, budget);
+                        PinnedTable.current(table), table.io(), new ReadOptions(true, resources, new ReadCounters()))) {
+            SplitReader reader = new SplitReader(table, spec, columns, filter, slices, TestResources.of(1), budget);
             return Batches.rows(Source.<Split>of(splits).flatMap(reader::open).map(batch -> {
                 assertThat(batch.type()).isEqualTo(reader.outputType());
                 return batch;

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.zip.CRC32C;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,7 +27,7 @@ class SpillingKeyTableTest {
                 .toList();
         Map<Integer, Integer> expected = new HashMap<>();
         Map<Integer, Integer> left = new HashMap<>();
-        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.CANCEL, budget, Cancellation.NEVER)) {
+        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.CANCEL, budget, TestResources.of(1))) {
             for (int row = 0; row < keyOfRow.size(); row++) {
                 boolean gained = random.nextInt(keyOfRow.size()) < row;
                 expected.merge(keyOfRow.get(row), gained ? 1 : -1, Integer::sum);
@@ -45,7 +45,7 @@ class SpillingKeyTableTest {
     @Test
     void keysWithOneHashDoNotCancel() {
         List<String> left = new ArrayList<>();
-        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.CANCEL, 1, Cancellation.NEVER)) {
+        try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.CANCEL, 1, TestResources.of(1))) {
             table.add(withOwnChecksum("a"), Occurrences.mark(0, false));
             table.add(withOwnChecksum("b"), Occurrences.mark(0, true));
             table.drain((key, rows) -> left.add(new String(key, 0, 1, StandardCharsets.UTF_8)));

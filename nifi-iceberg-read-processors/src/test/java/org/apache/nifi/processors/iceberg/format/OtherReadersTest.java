@@ -25,12 +25,12 @@ import org.apache.nifi.avro.AvroReader;
 import org.apache.nifi.csv.CSVReader;
 import org.apache.nifi.json.JsonTreeReader;
 import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.RandomData;
 import org.apache.nifi.processors.iceberg.testing.Sample;
 import org.apache.nifi.processors.iceberg.testing.Services;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
-import org.apache.nifi.processors.iceberg.work.Workers;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.serialization.RecordReader;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.record.Record;
@@ -42,7 +42,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** DuckDB and NiFi's own readers take what the built-in formats write. */
 class OtherReadersTest {
     @AutoClose
-    private static final Workers WORKERS = new Workers("formats", 2);
+    private static final Resources RESOURCES = TestResources.of(2);
 
     private static final Types.StructType TYPE = Types.StructType.of(
             Types.NestedField.required(1, "id", Types.LongType.get()),
@@ -68,9 +68,9 @@ class OtherReadersTest {
 
     @Test
     void duckDbReadsJsonCsvAndParquet() throws Exception {
-        Path json = file(SAMPLE, Formats.jsonLines(TYPE, WORKERS, Cancellation.NEVER));
-        Path csv = file(SAMPLE, Formats.csv(TYPE, false, WORKERS, Cancellation.NEVER));
-        Path parquet = file(SAMPLE, Formats.parquet(TYPE, WORKERS, Cancellation.NEVER));
+        Path json = file(SAMPLE, Formats.jsonLines(TYPE, RESOURCES));
+        Path csv = file(SAMPLE, Formats.csv(TYPE, false, RESOURCES));
+        Path parquet = file(SAMPLE, Formats.parquet(TYPE, RESOURCES));
         for (String source : List.of(
                 // DuckDB parses a JSON fraction as a double, whose text is exact for so few digits.
                 "(SELECT * REPLACE (amount::DECIMAL(38,2) AS amount) FROM read_json('" + json + "', columns = "
@@ -129,14 +129,12 @@ class OtherReadersTest {
 
     @Test
     void nifisReadersReadJsonCsvAndAvro() throws Exception {
-        List<Record> json = nifi(
-                new Services().enable(new JsonTreeReader(), Map.of()),
-                Formats.jsonLines(TYPE, WORKERS, Cancellation.NEVER));
+        List<Record> json =
+                nifi(new Services().enable(new JsonTreeReader(), Map.of()), Formats.jsonLines(TYPE, RESOURCES));
         List<Record> csv = nifi(
                 new Services().enable(new CSVReader(), Map.of("CSV Format", "rfc-4180")),
-                Formats.csv(TYPE, false, WORKERS, Cancellation.NEVER));
-        List<Record> avro = nifi(
-                new Services().enable(new AvroReader(), Map.of()), Formats.avro(TYPE, WORKERS, Cancellation.NEVER));
+                Formats.csv(TYPE, false, RESOURCES));
+        List<Record> avro = nifi(new Services().enable(new AvroReader(), Map.of()), Formats.avro(TYPE, RESOURCES));
         for (List<Record> records : List.of(json, csv, avro)) {
             assertThat(records).extracting(record -> record.getAsLong("id")).containsExactly(1L, 2L, 3L);
             assertThat(records.getFirst().getValue("two words")).isEqualTo("a,\"b\"\r\n東");
@@ -166,7 +164,7 @@ class OtherReadersTest {
     }
 
     private Path parquet(Sample sample) throws IOException {
-        return file(sample, Formats.parquet(sample.type(), WORKERS, Cancellation.NEVER));
+        return file(sample, Formats.parquet(sample.type(), RESOURCES));
     }
 
     private Path file(Sample sample, RowWriter writer) throws IOException {

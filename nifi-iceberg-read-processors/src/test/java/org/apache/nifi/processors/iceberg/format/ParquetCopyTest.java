@@ -30,14 +30,14 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.format.parquet.ParquetRowWriter;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Corpus;
 import org.apache.nifi.processors.iceberg.testing.CorpusCase;
 import org.apache.nifi.processors.iceberg.testing.ReadBack;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,7 +46,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ParquetCopyTest {
     @AutoClose
-    private static final Workers WORKERS = new Workers("formats", 2);
+    private static final Resources RESOURCES = TestResources.of(2);
 
     private static final int ROWS = 1000;
     private static final Schema SCHEMA = new Schema(
@@ -137,7 +137,7 @@ class ParquetCopyTest {
         Types.StructType type = table.schema().asStruct();
         FileSlice withDeletes = FileSlice.whole(file, List.of(new TableWriter(table).positionDeletes(file, 1)));
         assertThat(writer(type).rowGroups(withDeletes, table.io())).isEmpty();
-        assertThat(Formats.parquet(type, WORKERS, Cancellation.NEVER).rowGroups(whole, table.io()))
+        assertThat(Formats.parquet(type, RESOURCES).rowGroups(whole, table.io()))
                 .as("too small")
                 .isEmpty();
     }
@@ -192,7 +192,7 @@ class ParquetCopyTest {
     }
 
     private static ParquetRowWriter writer(Types.StructType type) {
-        return new ParquetRowWriter(type, WORKERS, Cancellation.NEVER, 1);
+        return new ParquetRowWriter(type, RESOURCES, 1);
     }
 
     private List<List<Object>> written(ParquetRowWriter writer, Types.StructType type, List<Rows> rows)

@@ -26,12 +26,13 @@ import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.ReadBack;
 import org.apache.nifi.processors.iceberg.testing.Sample;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -40,7 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class RoundTripTest {
     @AutoClose
-    private static final Workers WORKERS = new Workers("formats", 3);
+    private static final Resources RESOURCES = TestResources.of(3);
 
     @TempDir
     Path folder;
@@ -67,7 +68,7 @@ class RoundTripTest {
                 IntStream.range(0, 50)
                         .mapToObj(row -> (row + "x").repeat(50_000))
                         .toArray());
-        byte[] json = Sample.write(Formats.jsonLines(sample.type(), WORKERS, Cancellation.NEVER), sample.batches(50));
+        byte[] json = Sample.write(Formats.jsonLines(sample.type(), RESOURCES), sample.batches(50));
         assertThat(ReadBack.json(sample.type(), json)).isEqualTo(sample.rows());
     }
 
@@ -146,8 +147,7 @@ class RoundTripTest {
                 .mapToObj(value -> Batches.row(value, value % 11 == 0 ? null : "v" + value))
                 .toList();
         Sample sample = new Sample("growing", type, rows);
-        Path file = Files.write(
-                folder.resolve("out"), sample.writtenBy(Formats.parquet(type, WORKERS, Cancellation.NEVER)));
+        Path file = Files.write(folder.resolve("out"), sample.writtenBy(Formats.parquet(type, RESOURCES)));
         assertThat(ReadBack.parquet(type, file)).isEqualTo(rows);
     }
 
@@ -191,26 +191,26 @@ class RoundTripTest {
         Sample missing = new Sample("NULL", required, List.of(Batches.row((Object) null)));
         Sample tooLong = Sample.of(Types.FixedType.ofLength(1), ByteBuffer.allocate(2));
         for (Sample sample : List.of(missing, tooLong)) {
-            assertThatThrownBy(() -> sample.writtenBy(Formats.avro(sample.type(), WORKERS, Cancellation.NEVER)))
+            assertThatThrownBy(() -> sample.writtenBy(Formats.avro(sample.type(), RESOURCES)))
                     .hasMessageContaining("'c'");
         }
         Sample overflow = Sample.of(Types.DecimalType.of(9, 0), new BigDecimal("5000000000"));
         Sample wideOverflow = Sample.of(Types.DecimalType.of(19, 0), BigDecimal.TEN.pow(30));
         for (Sample sample : List.of(missing, tooLong, overflow, wideOverflow)) {
-            assertThatThrownBy(() -> sample.writtenBy(Formats.parquet(sample.type(), WORKERS, Cancellation.NEVER)))
+            assertThatThrownBy(() -> sample.writtenBy(Formats.parquet(sample.type(), RESOURCES)))
                     .hasMessageContaining("'c'");
         }
         assertThatThrownBy(
-                        () -> Formats.parquet(Sample.of(Types.StructType.of()).type(), WORKERS, Cancellation.NEVER))
+                        () -> Formats.parquet(Sample.of(Types.StructType.of()).type(), RESOURCES))
                 .hasMessageContaining("'c', which has no fields");
     }
 
     private static List<RowWriter> writers(Types.StructType type, Cancellation cancellation) {
         return List.of(
-                Formats.jsonLines(type, WORKERS, cancellation),
-                Formats.csv(type, false, WORKERS, cancellation),
-                Formats.avro(type, WORKERS, cancellation),
-                Formats.parquet(type, WORKERS, cancellation));
+                Formats.jsonLines(type, TestResources.of(3, cancellation)),
+                Formats.csv(type, false, TestResources.of(3, cancellation)),
+                Formats.avro(type, TestResources.of(3, cancellation)),
+                Formats.parquet(type, TestResources.of(3, cancellation)));
     }
 
     private void comesBackFromEveryFormat(Sample sample) throws IOException {

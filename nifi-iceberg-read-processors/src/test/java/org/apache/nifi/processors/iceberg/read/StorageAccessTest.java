@@ -20,17 +20,17 @@ import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
-import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.ForeignFiles;
 import org.apache.nifi.processors.iceberg.testing.Reads;
 import org.apache.nifi.processors.iceberg.testing.RemoteFiles;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeEach;
@@ -142,7 +142,7 @@ class StorageAccessTest {
     @Test
     void rowGroupsComeBeforeTheirTurnAsFarAsTheLimitAllows() throws Exception {
         int fitting = 12;
-        int rows = (int) (ReadLimits.PREFETCHED_ROW_BYTES / fitting / (2 * VALUE_BYTES + 50));
+        int rows = (int) (TestResources.AMPLE / 8 / fitting / (2 * VALUE_BYTES + 50));
         FileSlice local = file(rows, 1 << 30);
         List<FileSlice> slices = Stream.generate(() -> RemoteFiles.remote(local))
                 .limit(fitting + 8)
@@ -155,7 +155,7 @@ class StorageAccessTest {
             await(() -> reads.counters.bytes.sum() > fitting * local.length() * 9 / 10);
             Thread.sleep(500);
             long footers = (long) slices.size() * FileBytes.tailSize(local.length(), true);
-            assertThat(reads.counters.bytes.sum()).isLessThan(footers + ReadLimits.PREFETCHED_ROW_BYTES);
+            assertThat(reads.counters.bytes.sum()).isLessThan(footers + TestResources.AMPLE / 8);
             assertThat(reads.counters.files.sum()).isZero();
             slices.forEach(slice -> assertReads(reads.reader.open(slice, columns, null), rows));
         }
@@ -209,11 +209,9 @@ class StorageAccessTest {
                 throw new CancellationException();
             }
         };
-        try (Workers workers = new Workers("test", 1);
+        try (Resources resources = TestResources.of(1, cancellation);
                 SliceReader reader = new SliceReader(
-                        PinnedTable.current(table),
-                        io,
-                        new ReadOptions(true, workers, cancellation, new ReadCounters()));
+                        PinnedTable.current(table), io, new ReadOptions(true, resources, new ReadCounters()));
                 Source<Batch> source = reader.open(slice, table.schema().asStruct(), null)) {
             assertThat(source.next()).isNotNull();
             stopped.set(true);

@@ -36,6 +36,7 @@ import org.apache.nifi.processors.iceberg.fixtures.storage.GlueServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
 import org.apache.nifi.processors.iceberg.testing.Services;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -258,8 +259,8 @@ class CatalogSettingsTest {
                     throw new ProcessException(new SQLException("No entry with hunter2", state));
                 },
                 List.of("hunter2"));
-        try (OpenCatalog catalog =
-                IcebergCatalogFactory.open(new CatalogSettings(source, QUICK_RETRIES), Map.of(), Cancellation.NEVER)) {
+        try (OpenCatalog catalog = IcebergCatalogFactory.open(
+                new CatalogSettings(source, QUICK_RETRIES), Map.of(), Cancellation.NEVER, Monitor.NONE)) {
             assertThat(assertFails(kind, "The catalog's database", catalog::probe))
                     .doesNotContain("hunter2");
         }

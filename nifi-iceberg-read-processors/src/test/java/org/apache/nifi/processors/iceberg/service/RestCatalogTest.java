@@ -53,6 +53,7 @@ import org.apache.nifi.processors.iceberg.fixtures.storage.Fault;
 import org.apache.nifi.processors.iceberg.fixtures.storage.FaultProxy;
 import org.apache.nifi.processors.iceberg.testing.Services;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.apache.nifi.proxy.ProxyConfiguration;
 import org.apache.nifi.proxy.ProxyConfigurationService;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
@@ -211,8 +212,8 @@ class RestCatalogTest {
                 throw new CancellationException();
             }
         };
-        try (OpenCatalog catalog =
-                IcebergCatalogFactory.open(service(Map.of()), Map.of("retry.min-wait-ms", "30000"), cancellation)) {
+        try (OpenCatalog catalog = IcebergCatalogFactory.open(
+                service(Map.of()), Map.of("retry.min-wait-ms", "30000"), cancellation, Monitor.NONE)) {
             CountDownLatch asked = new CountDownLatch(1);
             proxy.inject(request -> {
                 asked.countDown();

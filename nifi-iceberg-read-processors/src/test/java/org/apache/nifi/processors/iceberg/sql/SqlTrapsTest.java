@@ -98,9 +98,11 @@ class SqlTrapsTest {
     void aTopListKeepsOnlyItsRows() {
         tables.of("t", "long", LongStream.range(0, 300_000).boxed().toArray());
         queries.with(new MemoryPool(1 << 20));
-        assertThat(queries.run("SELECT x FROM t ORDER BY x DESC LIMIT 2").rows())
-                .containsExactly(List.of(299_999L), List.of(299_998L));
-        assertThatThrownBy(() -> queries.run("SELECT x FROM t ORDER BY x DESC")).hasMessageContaining("memory");
+        Queries.Answer top = queries.run("SELECT x FROM t ORDER BY x DESC LIMIT 2");
+        assertThat(top.rows()).containsExactly(List.of(299_999L), List.of(299_998L));
+        assertThat(top.bytesSpilled()).isZero();
+        assertThat(queries.run("SELECT x FROM t ORDER BY x DESC").bytesSpilled())
+                .isPositive();
     }
 
     @Test

@@ -6,14 +6,19 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.memory.MemoryPool;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.resource.Resources;
+import org.apache.nifi.processors.iceberg.spill.SpillFolder;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.sql.SqlQuery;
 import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
@@ -23,7 +28,7 @@ import org.apache.nifi.processors.iceberg.sql.context.ScanReport;
 import org.apache.nifi.processors.iceberg.sql.context.SqlClock;
 import org.apache.nifi.processors.iceberg.sql.context.TableResolver;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
-import org.apache.nifi.processors.iceberg.work.Workers;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 
 /** Runs SQL text on some tables, with pushdown or without. */
 public final class Queries {
@@ -34,11 +39,18 @@ public final class Queries {
     private SqlClock clock = new SqlClock(ZoneOffset.UTC, NOW);
     private List<QueryParameter> parameters = List.of();
     private MemoryPool memory = new MemoryPool(MEMORY);
+    private long budget = TestResources.AMPLE;
+    private SpillFolder folder = SpillFolder.shared();
     private Cancellation cancellation = Cancellation.NEVER;
     private int threads = 2;
 
     /** @param filesOpened the slices of data files that were read */
-    public record Answer(Types.StructType type, List<List<Object>> rows, List<ScanReport> scans, long filesOpened) {
+    public record Answer(
+            Types.StructType type,
+            List<List<Object>> rows,
+            List<ScanReport> scans,
+            long filesOpened,
+            long bytesSpilled) {
         public List<String> names() {
             return type.fields().stream().map(Types.NestedField::name).toList();
         }
@@ -78,6 +90,16 @@ public final class Queries {
         return this;
     }
 
+    public Queries withBudget(long bytes) {
+        budget = bytes;
+        return this;
+    }
+
+    public Queries with(SpillFolder disk) {
+        folder = disk;
+        return this;
+    }
+
     public Queries with(Cancellation stop) {
         cancellation = stop;
         return this;
@@ -88,13 +110,13 @@ public final class Queries {
         return this;
     }
 
-    /** The rows in the form that {@link Vector#get} gives, after checking that pushdown does not change them. */
+    /** The rows in the form that {@link Vector#get} gives, after checking that neither pushdown nor spilling changes them. */
     public List<List<Object>> rows(String sql) {
         List<List<Object>> rows = run(sql).rows();
         assertThat(rows)
-                .as("%s, against the rows without pushdown", sql)
+                .as("%s, against the rows without pushdown or memory", sql)
                 .containsExactlyInAnyOrderElementsOf(
-                        run(SqlQuery.parse(sql), false).rows());
+                        run(SqlQuery.parse(sql), false, new MemoryPool(0)).rows());
         return rows;
     }
 
@@ -108,10 +130,18 @@ public final class Queries {
     }
 
     public Answer run(SqlQuery query, boolean pushdown) {
+        return run(query, pushdown, memory);
+    }
+
+    /** A query that has ended holds nothing of the budget. */
+    public Answer run(SqlQuery query, boolean pushdown, MemoryPool pool) {
         ReadCounters counters = new ReadCounters();
-        try (Workers workers = new Workers("Test query", threads)) {
-            ReadOptions read = new ReadOptions(true, workers, cancellation, counters);
-            QueryResult result = query.open(new QueryContext(tables, parameters, clock, memory, read, pushdown));
+        MemoryBudget heap = new MemoryBudget(budget);
+        LongAdder spilled = new LongAdder();
+        Monitor monitor = (event, amount, description) -> spilled.add(event == Monitor.Event.SPILL ? amount : 0);
+        try (Resources resources = Resources.open(threads, heap, folder, cancellation, monitor)) {
+            QueryResult result = query.open(new QueryContext(
+                    tables, parameters, clock, pool, new ReadOptions(true, resources, counters), pushdown));
             List<ScanReport> scans = result.scans();
             List<List<Object>> rows = Batches.rows(result.map(batch -> {
                 assertThat(batch.columns().stream().map(Vector::type).toList())
@@ -120,7 +150,11 @@ public final class Queries {
                                 .toList());
                 return batch;
             }));
-            return new Answer(result.type(), rows, scans, counters.files.sum());
+            for (int tries = 0; heap.used() > 0 && tries < 1000; tries++) {
+                LockSupport.parkNanos(5_000_000);
+            }
+            assertThat(heap.used()).as("memory that is left reserved").isZero();
+            return new Answer(result.type(), rows, scans, counters.files.sum(), spilled.sum());
         }
     }
 }

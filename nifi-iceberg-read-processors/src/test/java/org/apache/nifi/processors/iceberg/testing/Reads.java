@@ -26,21 +26,24 @@ import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 
 /** Reads tables with Iceberg's own planning, so that only the reader is under test. */
 public final class Reads implements AutoCloseable {
     public final ReadCounters counters = new ReadCounters();
     public final SliceReader reader;
-    private final Workers workers = new Workers("test", 2);
+    private final Resources resources;
 
     public Reads(Table table, FileIO io, boolean vectorised) {
-        reader = new SliceReader(
-                PinnedTable.current(table), io, new ReadOptions(vectorised, workers, Cancellation.NEVER, counters));
+        this(table, io, vectorised, TestResources.of(2));
+    }
+
+    public Reads(Table table, FileIO io, boolean vectorised, Resources resources) {
+        this.resources = resources;
+        reader = new SliceReader(PinnedTable.current(table), io, new ReadOptions(vectorised, resources, counters));
     }
 
     public Reads(Table table, boolean vectorised) {
@@ -128,6 +131,6 @@ public final class Reads implements AutoCloseable {
     @Override
     public void close() {
         reader.close();
-        workers.close();
+        resources.close();
     }
 }

@@ -23,7 +23,6 @@ import org.apache.nifi.processors.iceberg.split.SplitDocument;
 import org.apache.nifi.processors.iceberg.split.SplitJson;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /** Plans steps of a table's history. */
 public final class Steps {
@@ -62,7 +61,7 @@ public final class Steps {
     }
 
     public static List<Split> splits(Table table, ReadSpec spec, Expression pruning, long splitBytes) {
-        try (ScanPlan plan = StepPlanner.plan(table, spec, pruning, splitBytes, Cancellation.NEVER)) {
+        try (ScanPlan plan = StepPlanner.plan(table, spec, pruning, splitBytes, TestResources.of(1))) {
             List<Split> splits = Batches.drain(plan.splits());
             assertThat(splits).hasSize((int) plan.metrics().splits());
             assertThat(splits).extracting(Split::key).doesNotHaveDuplicates();
@@ -74,7 +73,7 @@ public final class Steps {
     /** The split as another node gets it. */
     public static Split stored(Table table, ReadSpec spec, Split split, SplitResolver resolver) {
         byte[] text = SplitJson.write(document(table, spec, split));
-        return resolver.resolve(table, SplitJson.read(new ByteArrayInputStream(text)), Cancellation.NEVER);
+        return resolver.resolve(table, SplitJson.read(new ByteArrayInputStream(text)), TestResources.of(1));
     }
 
     public static SplitDocument document(Table table, ReadSpec spec, Split split) {

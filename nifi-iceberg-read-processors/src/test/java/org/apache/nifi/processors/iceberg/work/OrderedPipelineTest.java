@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class OrderedPipelineTest {
     @AutoClose
-    private final Workers workers = new Workers("test", 4);
+    private final Workers workers = new Workers(4);
 
     private final List<Integer> finished = new ArrayList<>();
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();

@@ -44,7 +44,8 @@ final class GlueCatalog implements CatalogClient {
         Region region =
                 Aws.region(service).orElseThrow(() -> IcebergReadException.configuration("Glue needs an AWS Region"));
         AwsCredentialsProvider credentials = aws.credentials(service, "Glue");
-        GlueClientBuilder builder = Aws.configure(GlueClient.builder(), region).credentialsProvider(credentials);
+        GlueClientBuilder builder =
+                Aws.configure(GlueClient.builder(), region, retries).credentialsProvider(credentials);
         if (source.endpoint() != null) {
             builder.endpointOverride(URI.create(source.endpoint()));
         }

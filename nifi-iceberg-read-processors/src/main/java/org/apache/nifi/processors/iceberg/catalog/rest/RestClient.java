@@ -27,8 +27,9 @@ import org.apache.iceberg.rest.credentials.CredentialParser;
 import org.apache.iceberg.rest.responses.BaseScanTaskResponse;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.apache.iceberg.util.JsonUtil;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
-import org.apache.nifi.processors.iceberg.catalog.source.MetadataJson;
+import org.apache.nifi.processors.iceberg.catalog.source.MetadataReader;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.RemoteFailure;
@@ -118,16 +119,19 @@ final class RestClient extends BaseHTTPClient {
             Consumer<ErrorResponse> errorHandler,
             Consumer<Map<String, String>> responseHeaders,
             @Nullable ParserContext context) {
-        JsonNode answer = transport.retries().call("The catalog at " + base, signers, signer -> {
+        MetadataReader.Document answer = transport.retries().call("The catalog at " + base, signers, signer -> {
             RestTransport.Answer received = transport.send(signer.sign(request));
             if (received.isSuccess()) {
-                return type == null ? received.json() : received.wholeJson();
+                if (type != null) {
+                    received.wholeJson();
+                }
+                return received.document();
             }
             String problem = received.json().at("/error/type").asText();
             boolean named = request.path().contains("/namespaces/");
             if (received.status() == 404
                     && named
-                    && received.body().length > 0
+                    && !received.start().isEmpty()
                     && !received.json().isObject()) {
                 throw new RemoteFailure(
                         RemoteFailure.Reaction.RETRY,
@@ -146,15 +150,13 @@ final class RestClient extends BaseHTTPClient {
     }
 
     private <T extends RESTResponse> T parse(
-            HTTPRequest request, JsonNode json, Class<T> type, @Nullable ParserContext context) {
-        if (!(json instanceof ObjectNode object)) {
+            HTTPRequest request, MetadataReader.Document document, Class<T> type, @Nullable ParserContext context) {
+        if (!(document.json() instanceof ObjectNode object)) {
             throw IcebergReadException.configuration(
                     "The server at " + base + " did not answer as an Iceberg REST catalog does. Check the Catalog URI");
         }
         refuseRestrictions(object.path("read-restrictions"));
-        if (type == LoadTableResponse.class && object.get("metadata") instanceof ObjectNode metadata) {
-            MetadataJson.mend(metadata);
-        }
+
         List<Credential> credentials = new ArrayList<>();
         object.path("storage-credentials").forEach(one -> credentials.add(CredentialParser.fromJson(one)));
         credentials.forEach(one -> transport.retries().secrets().addIssued(one.config()));
@@ -165,6 +167,9 @@ final class RestClient extends BaseHTTPClient {
             onPlanCredentials.accept(new PlanCredentials(request.path(), planId, credentials));
         }
         try {
+            if (type == LoadTableResponse.class && object.get("metadata") instanceof ObjectNode metadata) {
+                return type.cast(loaded(document, object, metadata, credentials));
+            }
             ObjectReader reader = request.mapper().readerFor(type);
             return (context == null ? reader : reader.with(context.toInjectableValues())).readValue(object);
         } catch (IOException | RuntimeException failure) {
@@ -173,6 +178,15 @@ final class RestClient extends BaseHTTPClient {
                     .secrets()
                     .hide(Failures.withContext("Cannot understand the catalog's answer", failure));
         }
+    }
+
+    private static LoadTableResponse loaded(
+            MetadataReader.Document document, ObjectNode answer, ObjectNode metadata, List<Credential> credentials) {
+        return LoadTableResponse.builder()
+                .withTableMetadata(document.toMetadata(metadata, JsonUtil.getStringOrNull("metadata-location", answer)))
+                .addAllConfig(answer.hasNonNull("config") ? JsonUtil.getStringMap("config", answer) : Map.of())
+                .addAllCredentials(credentials)
+                .build();
     }
 
     /** The catalog leaves it to the reader to hide rows and values, and Iceberg's client would ignore that. */

@@ -1,7 +1,6 @@
 package org.apache.nifi.processors.iceberg.catalog.source;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -11,11 +10,9 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.util.JsonUtil;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.storage.Storage;
@@ -39,12 +36,11 @@ public final class MetadataFiles {
             stream.mark(2);
             boolean compressed = (stream.read() | stream.read() << 8) == GZIPInputStream.GZIP_MAGIC;
             stream.reset();
-            JsonNode json = JsonUtil.mapper().readTree(compressed ? new GZIPInputStream(stream) : stream);
-            if (!json.has("format-version")) {
+            MetadataReader.Document document = MetadataReader.read(compressed ? new GZIPInputStream(stream) : stream);
+            if (!document.json().has("format-version")) {
                 throw IcebergReadException.data("It is not the metadata of an Iceberg table");
             }
-            MetadataJson.mend((ObjectNode) json);
-            return TableMetadataParser.fromJson(file.location(), json);
+            return document.toMetadata((ObjectNode) document.json(), file.location());
         } catch (JsonProcessingException failure) {
             // The parser quotes what it found, and the file may be any file.
             throw IcebergReadException.data("The metadata file " + file.location() + " is not valid JSON");

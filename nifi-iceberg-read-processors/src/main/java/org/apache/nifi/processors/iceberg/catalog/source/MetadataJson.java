@@ -11,20 +11,19 @@ import org.apache.iceberg.SnapshotRef;
  * Mends a table's metadata where Iceberg's parser is stricter than the writers in use. Nothing that is mended decides
  * which rows a snapshot has.
  */
-public final class MetadataJson {
+final class MetadataJson {
     /** How far Iceberg lets a log's times run backwards. */
     private static final long TOLERATED_SKEW_MILLIS = 60_000;
 
     private MetadataJson() {}
 
-    public static void mend(ObjectNode metadata) {
+    static void mend(ObjectNode metadata) {
         removeNulls(metadata);
         asText(metadata.path("properties"));
         long lastSequenceNumber = metadata.path("last-sequence-number").asLong();
         Set<Long> snapshotIds = new HashSet<>();
         for (JsonNode snapshot : metadata.path("snapshots")) {
-            removeNulls(snapshot);
-            asText(snapshot.path("summary"));
+            mendSnapshot(snapshot);
             lastSequenceNumber = Math.max(
                     lastSequenceNumber, snapshot.path("sequence-number").asLong());
             snapshotIds.add(snapshot.path("snapshot-id").asLong());
@@ -48,6 +47,11 @@ public final class MetadataJson {
         metadata.put("default-sort-order-id", 0);
         Stream.of("last-column-id", "last-partition-id", "next-row-id")
                 .forEach(counter -> metadata.putIfAbsent(counter, metadata.numberNode(0)));
+    }
+
+    static void mendSnapshot(JsonNode snapshot) {
+        removeNulls(snapshot);
+        asText(snapshot.path("summary"));
     }
 
     private static void removeNulls(JsonNode object) {

@@ -9,34 +9,48 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Rows;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.format.Formats;
 import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
 import org.apache.nifi.processors.iceberg.format.parquet.ParquetRowWriter;
 import org.apache.nifi.processors.iceberg.record.RecordRowWriter;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 
 /** Writes rows of one type in the user's format. */
 public final class FlowFileEncoder {
+    /** Writers, and the programs that read their files, call themselves for each level. */
+    private static final int MOST_LEVELS = 150;
+
     private final RowWriter writer;
 
     /** @param variables the attributes that a Record Writer's Expression Language may use */
-    FlowFileEncoder(
-            Run run,
-            OutputFormat format,
-            Types.StructType type,
-            Map<String, String> variables,
-            Cancellation cancellation) {
+    FlowFileEncoder(Run run, OutputFormat format, Types.StructType type, Map<String, String> variables) {
+        type.fields().forEach(FlowFileEncoder::checkDepth);
         writer = switch (format) {
-            case OutputFormat.JsonLines json -> Formats.jsonLines(type, run.workers(), cancellation);
-            case OutputFormat.Csv csv -> Formats.csv(type, csv.neutraliseFormulas(), run.workers(), cancellation);
-            case OutputFormat.Avro avro -> Formats.avro(type, run.workers(), cancellation);
-            case OutputFormat.Parquet parquet -> Formats.parquet(type, run.workers(), cancellation);
+            case OutputFormat.JsonLines json -> Formats.jsonLines(type, run.resources());
+            case OutputFormat.Csv csv -> Formats.csv(type, csv.neutraliseFormulas(), run.resources());
+            case OutputFormat.Avro avro -> Formats.avro(type, run.resources());
+            case OutputFormat.Parquet parquet -> Formats.parquet(type, run.resources());
             case OutputFormat.Records records ->
                 new RecordRowWriter(type, records.writer(), records.temporalValues(), variables, run.logger());
         };
+    }
+
+    private static void checkDepth(Types.NestedField column) {
+        List<Types.NestedField> level = List.of(column);
+        for (int depth = 0; !level.isEmpty(); depth++) {
+            if (depth > MOST_LEVELS) {
+                throw IcebergReadException.unsupported(
+                        "Column '%s' is nested more than %d levels deep, which is more than can be written. Leave it out, or select a field of it"
+                                .formatted(column.name(), MOST_LEVELS));
+            }
+            level = level.stream()
+                    .filter(field -> field.type().isNestedType())
+                    .flatMap(field -> field.type().asNestedType().fields().stream())
+                    .toList();
+        }
     }
 
     String fileExtension() {

@@ -14,20 +14,16 @@ import org.apache.nifi.processors.iceberg.batch.Rows;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.Transaction;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the FlowFiles of one result, and numbers them. */
 public final class FragmentWriter {
-    /** Smaller FlowFiles are not worth writing side by side, which costs the order of the rows. */
-    private static final long LEAST_ROWS_SIDE_BY_SIDE = 100_000;
 
-    private static final long LANE_BYTES = 2L << 20;
-
-    private final Run run;
+    private final Resources resources;
     private final OutputSettings output;
-    private final Cancellation cancellation;
+
     private final FlowFileEncoder encoder;
     private final Map<String, String> attributes;
     private final String stem;
@@ -43,15 +39,14 @@ public final class FragmentWriter {
             Types.StructType type,
             Map<String, String> attributes,
             String stem,
-            String identifier,
-            Cancellation cancellation) {
-        this.run = run;
+            String identifier) {
+        this.resources = run.resources();
         this.output = output;
-        this.cancellation = cancellation;
+
         this.attributes = attributes;
         this.stem = stem;
         this.identifier = identifier;
-        encoder = new FlowFileEncoder(run, output.format(), type, attributes, cancellation);
+        encoder = new FlowFileEncoder(run, output.format(), type, attributes);
     }
 
     public FlowFileEncoder encoder() {
@@ -70,21 +65,18 @@ public final class FragmentWriter {
     }
 
     /**
-     * Fills the next FlowFiles from rows whose order does not matter, and whose number is known. A Record Writer is
-     * slower than all that feeds it and has one thread, so several FlowFiles are written side by side for it.
+     * Fills the next FlowFiles from rows whose order does not matter, and whose number is known: side by side, where that
+     * is faster. Which rows each gets depends only on the settings, so that a repeated FlowFile has the same ones.
      */
     public List<Written> writeUnordered(ProcessSession session, RowFeed feed, long rowsLeft) {
         long left = Math.ceilDiv(rowsLeft, output.mostRows());
-        int threads = run.workers().parallelism();
+        int threads = resources.workers().threads();
         // The last FlowFiles join the round before them, or they would keep only some of the threads busy.
         int lanes = (int) (left < 2L * threads ? left : threads);
-        if (lanes < 2
-                || threads < 2
-                || output.mostRows() < LEAST_ROWS_SIDE_BY_SIDE
-                || !(output.format() instanceof OutputFormat.Records)) {
+        if (lanes < 2 || threads < 2 || !output.mayWriteSideBySide()) {
             return List.of(write(session, session.create(), feed));
         }
-        try (ParallelFragments open = new ParallelFragments(run.workers(), encoder, LANE_BYTES, cancellation)) {
+        try (ParallelFragments open = new ParallelFragments(resources, encoder, lanes)) {
             for (int lane = 0; lane < lanes; lane++) {
                 open.add(session, new Portion(feed, Math.min(output.mostRows(), rowsLeft - lane * output.mostRows())));
             }
@@ -122,8 +114,13 @@ public final class FragmentWriter {
 
         @Override
         public @Nullable Rows next() {
-            cancellation.check();
-            Rows next = feed.take(mostRows - rows);
+            return next(Long.MAX_VALUE);
+        }
+
+        @Nullable
+        Rows next(long most) {
+            resources.check();
+            Rows next = feed.take(Math.min(most, mostRows - rows));
             rows += next == null ? 0 : next.size();
             return next;
         }

@@ -10,4 +10,9 @@ public record OutputSettings(OutputFormat format, long mostRows, boolean vectori
     public String portioning() {
         return format.getClass().getSimpleName() + " " + mostRows;
     }
+
+    /** A Record Writer is slower than all that feeds it, and has one thread. Small FlowFiles are not worth the order of the rows. */
+    public boolean mayWriteSideBySide() {
+        return format instanceof OutputFormat.Records && mostRows >= 100_000;
+    }
 }

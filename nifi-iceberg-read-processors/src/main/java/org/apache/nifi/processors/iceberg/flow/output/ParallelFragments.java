@@ -9,41 +9,61 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Rows;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Channel;
 import org.apache.nifi.processors.iceberg.work.Workers;
 
 /** FlowFiles of one session that are written at once, each on its own thread, while the rows are dealt out in turn. */
 final class ParallelFragments implements AutoCloseable {
+    private static final long LANE_BYTES = 2L << 20;
+    private static final int ROWS_PER_TURN = 4 * Batch.PREFERRED_ROWS;
+    private static final long POLL_MILLIS = 50;
+
+    /** The writers of all processors. A run that has more lanes than this writes alone. */
+    private static final int MOST_WRITERS = 2 * Runtime.getRuntime().availableProcessors();
+
+    private static final Semaphore WRITERS = new Semaphore(MOST_WRITERS, true);
+
     private final Workers workers;
     private final FlowFileEncoder encoder;
-    private final long bytesPerLane;
     private final Cancellation cancellation;
+    private final int permits;
     private final List<Lane> lanes = new ArrayList<>();
     private final List<Future<Map<String, String>>> writing = new ArrayList<>();
 
     private record Lane(FlowFile flowFile, OutputStream out, FragmentWriter.Portion portion, Channel<Rows> channel) {}
 
-    ParallelFragments(Workers workers, FlowFileEncoder encoder, long bytesPerLane, Cancellation cancellation) {
-        this.workers = workers;
+    ParallelFragments(Resources resources, FlowFileEncoder encoder, int laneCount) {
+        this.workers = resources.workers();
         this.encoder = encoder;
-        this.bytesPerLane = bytesPerLane;
-        this.cancellation = cancellation;
+        this.cancellation = resources.cancellation();
+        this.permits = Math.min(laneCount, MOST_WRITERS);
+        try {
+            while (!WRITERS.tryAcquire(permits, POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+                cancellation.check();
+            }
+        } catch (InterruptedException interruption) {
+            throw Workers.interrupted();
+        }
     }
 
     /** A session is not safe for several threads, but its streams are apart. So this thread opens and closes them. */
     void add(ProcessSession session, FragmentWriter.Portion portion) {
         FlowFile flowFile = session.create();
         lanes.add(new Lane(
-                flowFile, session.write(flowFile), portion, new Channel<>(Rows::bytes, bytesPerLane, cancellation)));
+                flowFile, session.write(flowFile), portion, new Channel<>(Rows::bytes, LANE_BYTES, cancellation)));
     }
 
     List<FragmentWriter.Written> fill() {
-        lanes.forEach(lane -> writing.add(workers.submit(() -> {
+        lanes.forEach(lane -> writing.add(workers.spawn(() -> {
             try (Channel<Rows> rows = lane.channel()) {
                 return encoder.write(rows, lane.out());
             }
@@ -53,11 +73,15 @@ final class ParallelFragments implements AutoCloseable {
         while (!turns.isEmpty()) {
             int turn = turns.remove();
             Lane lane = lanes.get(turn);
-            Rows rows = lane.portion().next();
+            Rows rows = lane.portion().next(ROWS_PER_TURN - lane.portion().rows() % ROWS_PER_TURN);
             if (rows == null) {
                 lane.channel().end();
             } else if (lane.channel().send(rows)) {
-                turns.add(turn);
+                if (lane.portion().rows() % ROWS_PER_TURN == 0) {
+                    turns.addLast(turn);
+                } else {
+                    turns.addFirst(turn);
+                }
             } else {
                 Workers.await(writing.get(turn), cancellation);
                 throw new IllegalStateException("The Record Writer returned before it had taken all its records");
@@ -75,13 +99,15 @@ final class ParallelFragments implements AutoCloseable {
     @Override
     public void close() {
         lanes.forEach(lane -> lane.channel().close());
-        writing.forEach(Workers::awaitEnd);
         try {
+            writing.forEach(Workers::awaitEnd);
             for (Lane lane : lanes) {
                 lane.out().close();
             }
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
+        } finally {
+            WRITERS.release(permits);
         }
     }
 }

@@ -31,6 +31,10 @@ public final class RowFeed implements AutoCloseable {
         return pieces.peek();
     }
 
+    public @Nullable Piece takePeeked() {
+        return pieces.takePeeked();
+    }
+
     /** The next rows, at most so many. Null at the end, or if the next rows are undecoded and do not fit. */
     @Nullable
     Rows take(long most) {

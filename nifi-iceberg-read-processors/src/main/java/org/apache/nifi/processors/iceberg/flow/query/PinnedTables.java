@@ -7,29 +7,28 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.plan.history.History;
-import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.sql.context.TableResolver;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that the queries of one trigger read. Each is loaded once, so all the queries see one snapshot of it. */
 public final class PinnedTables implements TableResolver {
-    private final OpenCatalog catalog;
+    private final Function<TableIdentifier, Table> catalog;
     private final TableIdentifier mainName;
     private final PinnedTable main;
     private final Map<TableIdentifier, PinnedTable> byName = new LinkedHashMap<>();
 
-    /** @param version applies to the processor's own table; any other is read as it is now */
-    public PinnedTables(OpenCatalog catalog, TableIdentifier mainName, TimeTravel version) {
+    /** @param main the processor's own table, at its version; any other is read as it is now */
+    public PinnedTables(Function<TableIdentifier, Table> catalog, TableIdentifier mainName, PinnedTable main) {
         this.catalog = catalog;
         this.mainName = mainName;
-        main = version.pin(catalog.load(mainName));
+        this.main = main;
         byName.put(mainName, main);
     }
 
@@ -46,7 +45,7 @@ public final class PinnedTables implements TableResolver {
 
     /** Another spelling of a name must not give another snapshot. */
     private PinnedTable load(TableIdentifier name) {
-        Table table = catalog.load(name);
+        Table table = catalog.apply(name);
         return byName.values().stream()
                 .filter(pinned -> pinned.table().location().equals(table.location())
                         && History.identityOf(pinned.table()).equals(History.identityOf(table)))

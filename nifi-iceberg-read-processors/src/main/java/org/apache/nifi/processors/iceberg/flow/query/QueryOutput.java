@@ -4,9 +4,14 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.flow.output.FragmentWriter;
@@ -15,25 +20,30 @@ import org.apache.nifi.processors.iceberg.flow.output.ScanAttributes;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.Transaction;
-import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.memory.Sizes;
 import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.context.QueryParameter;
 import org.apache.nifi.processors.iceberg.sql.context.QueryResult;
 import org.apache.nifi.processors.iceberg.sql.context.SqlClock;
-import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one query, and commits each FlowFile of its result as it fills. */
-final class QueryOutput {
-    private static final long READ_AHEAD_BYTES = 4L << 20;
+final class QueryOutput implements AutoCloseable {
 
     private final Shared shared;
     private final Run run;
     private final NamedQuery query;
     private final String fragmentId = UUID.randomUUID().toString();
-    private final long startedNanos;
+    private volatile long startedNanos;
+    private long filesBefore;
+    private long bytesBefore;
+    private @Nullable ParkedResult result;
+    private @Nullable RowFeed feed;
+    private @Nullable FragmentWriter writer;
+    private volatile long dataFiles;
     private long fragments;
-    private long rows;
+    private volatile long rows;
 
     /**
      * What the queries of one request have in common.
@@ -53,37 +63,79 @@ final class QueryOutput {
         this.shared = shared;
         this.run = shared.run();
         this.query = query;
-        startedNanos = run.workingNanos();
     }
 
-    void deliver() {
+    Relationship relationship() {
+        return query.relationship();
+    }
+
+    /** Emits the next FlowFile. Returns false after the last. */
+    boolean advance() {
+        run.admit();
+        if (feed == null) {
+            open();
+        }
+        RowFeed rowsLeft = Objects.requireNonNull(feed);
+        if (fragments > 0 || rowsLeft.peek() != null || shared.settings().includeEmptyResults()) {
+            emit(Objects.requireNonNull(writer), rowsLeft);
+        }
+        return rowsLeft.peek() != null;
+    }
+
+    private void open() {
+        startedNanos = run.workingNanos();
+        filesBefore = run.counters().files.sum();
+        bytesBefore = run.counters().bytes.sum();
+        run.watch(this::describe, this::checkTime);
         QuerySettings settings = shared.settings();
-        ReadOptions read = run.readOptions(settings.output().vectorised(), this::check);
-        QueryContext context =
-                new QueryContext(shared.tables(), shared.parameters(), shared.clock(), settings.memory(), read, true);
-        QueryResult result = run.workers().call(() -> query.sql().get().open(context), this::check);
-        // The worker that reads the result closes it, and so gives its memory back, even if this thread has left.
-        Source<RowFeed.Piece> pieces = run.workers()
-                .readAhead(
-                        Source.of(List.of(result)),
-                        rowsOf -> rowsOf.map(RowFeed.Piece::of),
-                        piece -> piece.rows().bytes(),
-                        READ_AHEAD_BYTES,
-                        this::check);
-        try (RowFeed feed = new RowFeed(pieces)) {
-            if (feed.peek() == null && !settings.includeEmptyResults()) {
-                return;
-            }
-            Map<String, String> attributes = Attributes.inheritedFrom(shared.input());
-            attributes.putAll(shared.tables().attributes());
-            attributes.putAll(ScanAttributes.of(result.scans()));
-            attributes.put(Attributes.QUERY, name());
-            FragmentWriter writer = new FragmentWriter(
-                    run, settings.output(), result.type(), attributes, name(), fragmentId, this::check);
-            do {
-                run.awaitRoom(query.relationship());
-                emit(writer, feed);
-            } while (feed.peek() != null);
+        QueryContext context = new QueryContext(
+                shared.tables(),
+                shared.parameters(),
+                shared.clock(),
+                settings.memory(),
+                run.readOptions(settings.output().vectorised()),
+                true);
+        QueryResult opened = run.call(() -> query.sql().get().open(context));
+        result = new ParkedResult(opened, run.resources().spills());
+        feed = new RowFeed(result.map(RowFeed.Piece::of));
+        dataFiles = opened.scans().stream()
+                .mapToLong(scan -> scan.metrics().resultDataFiles())
+                .sum();
+        Map<String, String> attributes = Attributes.inheritedFrom(shared.input());
+        attributes.putAll(shared.tables().attributes());
+        attributes.putAll(ScanAttributes.of(opened.scans()));
+        attributes.put(Attributes.QUERY, name());
+        writer = new FragmentWriter(run, settings.output(), opened.type(), attributes, name(), fragmentId);
+    }
+
+    private String describe() {
+        return "Query '%s' has run for %d seconds. It has read %s in %d slices of its %d data files, and delivered %d rows"
+                .formatted(
+                        name(),
+                        TimeUnit.NANOSECONDS.toSeconds(run.workingNanos() - startedNanos),
+                        Sizes.inWords(run.counters().bytes.sum() - bytesBefore),
+                        run.counters().files.sum() - filesBefore,
+                        dataFiles,
+                        rows);
+    }
+
+    /** Returns whether it holds no memory any more. */
+    boolean giveWay(BooleanSupplier wanted) {
+        if (result == null || feed == null) {
+            return true;
+        }
+        RowFeed.Piece peeked = feed.takePeeked();
+        if (peeked != null) {
+            result.putBack((Batch) peeked.rows());
+        }
+        return result.park(wanted);
+    }
+
+    @Override
+    public void close() {
+        run.watch(null, Cancellation.NEVER);
+        if (result != null) {
+            result.close();
         }
     }
 
@@ -112,7 +164,7 @@ final class QueryOutput {
                 transaction.commit();
             }
             fragments++;
-            rows += written.rows();
+            rows = rows + written.rows();
         }
     }
 
@@ -131,8 +183,7 @@ final class QueryOutput {
         return query.relationship().getName();
     }
 
-    private void check() {
-        run.check();
+    private void checkTime() {
         Duration timeout = shared.settings().timeout();
         if (!timeout.isZero() && run.workingNanos() - startedNanos > timeout.toNanos()) {
             throw new IcebergReadException(

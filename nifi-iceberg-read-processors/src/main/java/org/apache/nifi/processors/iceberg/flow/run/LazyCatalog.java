@@ -6,6 +6,7 @@ import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,8 @@ public final class LazyCatalog implements OpenCatalog {
     }
 
     @Override
-    public Table load(TableIdentifier name) {
-        return catalog().load(name);
+    public Table load(TableIdentifier name, MemoryAccount memory) {
+        return catalog().load(name, memory);
     }
 
     @Override

@@ -1,49 +1,61 @@
 package org.apache.nifi.processors.iceberg.flow.run;
 
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.error.LogText;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
-import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
 /** The work that one trigger began, and all that it may use. It lasts until the work ends or the processor stops. */
 public final class Run {
-    private static final long ROOM_POLL_MILLIS = 50;
+    private static final Duration FIRST_WARNING = Duration.ofSeconds(10);
+    private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
 
     private final ProcessContext context;
     private final ProcessSessionFactory sessions;
-    private final ComponentLog logger;
-    private final Workers workers;
-    private final BooleanSupplier mayEmitAlone;
+    private final Runs.Shared shared;
     private final ReadCounters counters = new ReadCounters();
-    private final CountDownLatch stopped = new CountDownLatch(1);
+    private final Map<String, Long> counted = new HashMap<>();
+    private volatile Resources resources;
+    private volatile boolean stopped;
     private volatile boolean paused;
+    private volatile long pausedAt;
     private volatile long pausedNanos;
     private volatile boolean needsPrimaryRole;
+    private volatile Cancellation timeLimit = Cancellation.NEVER;
+    private volatile @Nullable Supplier<String> progress;
 
-    Run(
-            ProcessContext context,
-            ProcessSessionFactory sessions,
-            ComponentLog logger,
-            Workers workers,
-            BooleanSupplier mayEmitAlone) {
+    Run(ProcessContext context, ProcessSessionFactory sessions, Runs.Shared shared) {
         this.context = context;
         this.sessions = sessions;
-        this.logger = logger;
-        this.workers = workers;
-        this.mayEmitAlone = mayEmitAlone;
+        this.shared = shared;
+        this.resources = open();
+    }
+
+    private Resources open() {
+        return Resources.open(
+                shared.threads(), shared.budget(), shared.folder(), this::checkWithTimeLimit, shared.activity());
     }
 
     public ProcessContext context() {
@@ -53,77 +65,158 @@ public final class Run {
     /** Ends the run unless this is the primary node or the only one, now and at every later check. */
     public void requirePrimaryRole() {
         needsPrimaryRole = true;
-        if (!mayEmitAlone.getAsBoolean()) {
+        if (!shared.mayEmitAlone().getAsBoolean()) {
             context.yield();
         }
         check();
     }
 
     public ComponentLog logger() {
-        return logger;
+        return shared.activity().logger();
+    }
+
+    public Backoff backoff() {
+        return shared.backoff();
     }
 
     /** Logs a failure, which also raises a bulletin. */
     public void report(String what, IcebergReadException failure) {
-        logger.error("{}", LogText.oneLine(what + ": " + failure.getMessage()), LogText.trace(failure));
+        logger().error("{}", LogText.oneLine(what + ": " + failure.getMessage()), LogText.trace(failure));
     }
 
-    public Workers workers() {
-        return workers;
+    public Resources resources() {
+        return resources;
     }
 
-    public ReadOptions readOptions(boolean vectorised, Cancellation cancellation) {
-        return new ReadOptions(vectorised, workers, cancellation, counters);
+    /** Waits for the run's turn to hold the buffers of a read. */
+    public void admit() {
+        resources.memory().admit(shared.threads());
     }
 
-    /** Runs a call to a catalog or to storage in a way that a stop need not wait for. */
+    /** Gives back all threads, memory and spill files. What was made with the earlier resources is not used again. */
+    public void release() {
+        Resources ended = resources;
+        resources = open();
+        ended.close();
+    }
+
+    public ReadCounters counters() {
+        return counters;
+    }
+
+    public ReadOptions readOptions(boolean vectorised) {
+        return new ReadOptions(vectorised, resources, counters);
+    }
+
+    /**
+     * Says what the run is doing until the next call.
+     *
+     * @param description for the log, if it takes long
+     * @param limit ends whatever uses the run's resources
+     */
+    public void watch(@Nullable Supplier<String> description, Cancellation limit) {
+        progress = description;
+        timeLimit = limit;
+    }
+
+    /** Runs a call to storage in a way that a stop need not wait for. */
     public <T> T call(Callable<T> task) {
-        return workers.call(task, this::check);
+        return resources.workers().call(task, resources);
+    }
+
+    /** Loads a table, which counts against the run's memory until that is released. Warns while the catalog is silent. */
+    public Table load(OpenCatalog catalog, TableIdentifier name) {
+        MemoryAccount memory = resources.memory().essential("the metadata of table " + name);
+        long started = workingNanos();
+        AtomicLong warnAt = new AtomicLong(FIRST_WARNING.toNanos());
+        return resources.workers().call(() -> catalog.load(name, memory), () -> {
+            resources.check();
+            long waited = workingNanos() - started;
+            if (waited > warnAt.get()) {
+                warnAt.addAndGet(BETWEEN_WARNINGS.toNanos());
+                logger().warn(
+                                "Table {} has not loaded after {} seconds: the catalog, or the storage of its metadata, does not answer",
+                                LogText.oneLine(name),
+                                TimeUnit.NANOSECONDS.toSeconds(waited));
+            }
+        });
     }
 
     public void check() {
-        if (stopped.getCount() == 0 || (needsPrimaryRole && !mayEmitAlone.getAsBoolean())) {
+        if (isCancelled()) {
             throw new CancellationException();
         }
     }
 
+    private void checkWithTimeLimit() {
+        check();
+        if (!paused) {
+            timeLimit.check();
+        }
+    }
+
+    boolean isCancelled() {
+        return stopped || (needsPrimaryRole && !shared.mayEmitAlone().getAsBoolean());
+    }
+
     void stop() {
-        stopped.countDown();
+        stopped = true;
     }
 
     public Transaction begin() {
-        return new Transaction(sessions.createSession(), this, counters);
+        return new Transaction(sessions.createSession(), this);
+    }
+
+    /** Brings NiFi's counters up to date. */
+    synchronized void count(ProcessSession session) {
+        Map.of(
+                        "Files read",
+                        counters.files,
+                        "Bytes read",
+                        counters.bytes,
+                        "Files left to the plain reader",
+                        counters.fallbacks)
+                .forEach((name, counter) -> {
+                    long total = counter.sum();
+                    shared.activity().count(name, total - Objects.requireNonNullElse(counted.put(name, total), 0L));
+                });
+        shared.activity().flush(session);
+    }
+
+    /** On any thread. */
+    void showProgress() {
+        try (Transaction transaction = begin()) {
+            count(transaction.session());
+        }
+        Supplier<String> description = progress;
+        if (description != null) {
+            shared.activity().inform(description.get());
+        }
     }
 
     public boolean hasRoom(Relationship relationship) {
         return context.getAvailableRelationships().contains(relationship);
     }
 
-    /** Waits while a queue of the relationship is full. */
-    public void awaitRoom(Relationship relationship) {
-        try {
-            check();
-            while (!hasRoom(relationship)) {
-                paused = true;
-                long started = System.nanoTime();
-                stopped.await(ROOM_POLL_MILLIS, TimeUnit.MILLISECONDS);
-                pausedNanos = pausedNanos + System.nanoTime() - started;
-                check();
-            }
-        } catch (InterruptedException interruption) {
-            throw Workers.interrupted();
-        } finally {
-            paused = false;
-        }
+    void pause() {
+        pausedAt = System.nanoTime();
+        paused = true;
     }
 
-    boolean isPaused() {
-        return paused;
+    void resume() {
+        pausedNanos = pausedNanos + nanosSincePause();
+        paused = false;
     }
 
-    /** A clock that stands still under back pressure. */
+    long nanosSincePause() {
+        return System.nanoTime() - pausedAt;
+    }
+
+    /** A clock that stands still under back pressure, and while the run waits for memory. */
     public long workingNanos() {
-        return System.nanoTime() - pausedNanos;
+        return (paused ? pausedAt : System.nanoTime())
+                - pausedNanos
+                - resources.memory().waitedNanos();
     }
 
     /** Does some work, and returns why it failed, if it did. A stop is no failure, and passes through. */

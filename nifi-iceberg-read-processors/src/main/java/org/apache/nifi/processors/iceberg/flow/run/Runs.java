@@ -1,106 +1,86 @@
 package org.apache.nifi.processors.iceberg.flow.run;
 
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CancellationException;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import org.apache.nifi.logging.ComponentLog;
+import java.util.function.Function;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSessionFactory;
-import org.apache.nifi.processors.iceberg.error.Failures;
-import org.apache.nifi.processors.iceberg.error.LogText;
-import org.apache.nifi.processors.iceberg.work.Workers;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
+import org.apache.nifi.processors.iceberg.spill.SpillFolder;
 
 /**
- * The runs of one processor. Each has a thread of its own, and its trigger waits for it only until it ends or meets back
- * pressure. So a paused read goes on as soon as there is room, whatever the schedule, and meanwhile it holds none of
- * NiFi's threads, which the processors that drain the queue need.
+ * The runs of one processor. A run works on the thread of its trigger until it ends or meets back pressure. It is then paused,
+ * and goes on as soon as there is room, whatever the schedule.
  */
 public final class Runs {
-    private static final long JOIN_MILLIS = 60;
-
-    private final String threadName;
-    private final ComponentLog logger;
-    private final BooleanSupplier mayEmitAlone;
-    private final Map<Run, Thread> live = new LinkedHashMap<>();
+    private final Shared shared;
+    private final Set<RunDriver> live = new LinkedHashSet<>();
     private boolean stopping;
 
     /** @param mayEmitAlone whether this is the primary node, or not in a cluster */
-    public Runs(String threadName, ComponentLog logger, BooleanSupplier mayEmitAlone) {
-        this.threadName = threadName;
-        this.logger = logger;
-        this.mayEmitAlone = mayEmitAlone;
+    record Shared(
+            int threads,
+            MemoryBudget budget,
+            SpillFolder folder,
+            Activity activity,
+            Backoff backoff,
+            BooleanSupplier mayEmitAlone) {}
+
+    public Runs(int threads, MemoryBudget budget, SpillFolder folder, Activity activity, BooleanSupplier mayEmitAlone) {
+        shared = new Shared(threads, budget, folder, activity, new Backoff(System::nanoTime), mayEmitAlone);
     }
 
-    /** Starts the work, or waits for a paused run if all of the processor's concurrent tasks are taken. */
-    public void trigger(ProcessContext context, ProcessSessionFactory sessions, int threads, Consumer<Run> work) {
-        Map.Entry<Run, Thread> attended;
+    /** Goes on with a paused run that has room, or else begins one unless all of the processor's concurrent tasks are taken. */
+    public void trigger(ProcessContext context, ProcessSessionFactory sessions, Function<Run, Task> work) {
+        RunDriver driver;
         synchronized (this) {
             if (stopping) {
                 return;
             }
-            if (live.size() < Math.max(1, context.getMaxConcurrentTasks())) {
-                Run run =
-                        new Run(context, sessions, logger, new Workers(threadName + " worker", threads), mayEmitAlone);
-                Thread thread = Thread.ofPlatform().name(threadName).daemon().unstarted(() -> perform(run, work));
-                thread.setContextClassLoader(Runs.class.getClassLoader());
-                thread.start();
-                live.put(run, thread);
-                attended = Map.entry(run, thread);
-            } else {
-                Map.Entry<Run, Thread> oldest = live.entrySet().iterator().next();
-                attended = Map.entry(oldest.getKey(), oldest.getValue());
+            driver = live.stream()
+                    .filter(paused -> paused.mayResume() && paused.claim())
+                    .findFirst()
+                    .orElse(null);
+            if (driver == null && live.size() < Math.max(1, context.getMaxConcurrentTasks())) {
+                Run run = new Run(context, sessions, shared);
+                driver = new RunDriver(run, work.apply(run), shared.budget(), this::ended);
+                live.add(driver);
             }
         }
-        attend(attended.getKey(), attended.getValue());
-    }
-
-    private void perform(Run run, Consumer<Run> work) {
-        try {
-            work.accept(run);
-        } catch (CancellationException stopped) {
-            logger.debug("Stopped before the work was done");
-        } catch (RuntimeException | Error unreported) {
-            logger.error(
-                    "Could not report a failure: {}",
-                    LogText.oneLine(Failures.explain(unreported).getMessage()),
-                    LogText.trace(unreported));
-            run.context().yield();
-        } finally {
-            run.stop();
-            run.workers().close();
-            synchronized (this) {
-                live.remove(run);
-            }
+        if (driver == null) {
+            context.yield();
+        } else {
+            driver.drive(() -> false);
         }
     }
 
-    private static void attend(Run run, Thread thread) {
-        try {
-            do {
-                thread.join(JOIN_MILLIS);
-            } while (thread.isAlive() && !run.isPaused());
-        } catch (InterruptedException terminated) {
-            run.stop();
-            Thread.currentThread().interrupt();
-        }
+    private synchronized void ended(RunDriver driver) {
+        live.remove(driver);
+        notifyAll();
     }
 
     /** Tells every run to end at its next check, and starts no other. */
     public synchronized void stop() {
         stopping = true;
-        live.keySet().forEach(Run::stop);
+        live.forEach(RunDriver::stop);
     }
 
+    /** After {@link #stop()}. */
     public void awaitEnd() throws InterruptedException {
-        List<Thread> threads;
-        synchronized (this) {
-            threads = List.copyOf(live.values());
-        }
-        for (Thread thread : threads) {
-            thread.join();
+        while (true) {
+            List<RunDriver> left;
+            synchronized (this) {
+                left = List.copyOf(live);
+            }
+            left.stream().filter(RunDriver::claim).forEach(paused -> paused.drive(() -> false));
+            synchronized (this) {
+                if (live.isEmpty()) {
+                    return;
+                }
+                wait(PausedRuns.POLL_MILLIS);
+            }
         }
     }
 }

@@ -11,20 +11,18 @@ import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.jspecify.annotations.Nullable;
 
 /** One session of a run. Closing it undoes whatever it did not commit. */
 public final class Transaction implements AutoCloseable {
     private final ProcessSession session;
     private final Run run;
-    private final ReadCounters counters;
+
     private boolean committed;
 
-    Transaction(ProcessSession session, Run run, ReadCounters counters) {
+    Transaction(ProcessSession session, Run run) {
         this.session = session;
         this.run = run;
-        this.counters = counters;
     }
 
     public ProcessSession session() {
@@ -34,9 +32,7 @@ public final class Transaction implements AutoCloseable {
     /** Commits unless the run must end: a node that has lost the primary role must not write after the new one read. */
     public void commit() {
         run.check();
-        count("Files read", counters.files.sumThenReset());
-        count("Bytes read", counters.bytes.sumThenReset());
-        count("Files left to the plain reader", counters.fallbacks.sumThenReset());
+        run.count(session);
         session.commitAsync();
         committed = true;
     }

@@ -15,13 +15,13 @@ import org.apache.nifi.processors.iceberg.name.Columns;
 import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
 import org.apache.nifi.processors.iceberg.plan.scan.StepPlanner;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.sql.SqlCondition;
 import org.apache.nifi.processors.iceberg.sql.context.ScanReport;
 import org.apache.nifi.processors.iceberg.sql.context.SqlClock;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ReadSpec} whose columns and filter are bound to its table. */
@@ -52,12 +52,12 @@ public record BoundRead(
         return filter == null && spec.kind() == RowKind.INSERTED;
     }
 
-    ScanPlan plan(long splitBytes, Cancellation cancellation) {
-        return StepPlanner.plan(table.table(), spec, pruning(), splitBytes, cancellation);
+    ScanPlan plan(long splitBytes, Resources resources) {
+        return StepPlanner.plan(table.table(), spec, pruning(), splitBytes, resources);
     }
 
-    public SplitReader reader(SliceReader slices, Cancellation cancellation) {
-        return new SplitReader(table.table(), spec, columns, filter, slices, cancellation);
+    public SplitReader reader(SliceReader slices, Resources resources) {
+        return new SplitReader(table.table(), spec, columns, filter, slices, resources);
     }
 
     Map<String, String> attributesOf(ScanPlan plan) {

@@ -16,8 +16,16 @@ interface Delivery {
         return Optional.empty();
     }
 
+    Emitter open(PlannedStep step, Checkpoint checkpoint);
+
     /** Commits through the checkpoint as it goes, and ends with {@link Checkpoint#finish}. */
-    void deliver(PlannedStep step, Checkpoint checkpoint);
+    interface Emitter extends AutoCloseable {
+        /** Commits the next FlowFiles. Returns false after the last. */
+        boolean emit();
+
+        @Override
+        default void close() {}
+    }
 
     /** Commits FlowFiles together with the cursor that follows them. */
     interface Checkpoint {

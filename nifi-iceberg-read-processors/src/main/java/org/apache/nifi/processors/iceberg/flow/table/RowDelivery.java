@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.flow.table;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
@@ -34,31 +35,43 @@ final class RowDelivery implements Delivery {
 
     @Override
     public String portioning() {
-        return output.portioning();
+        return output.portioning()
+                + (output.mayWriteSideBySide() ? " " + run.resources().workers().threads() : "");
     }
 
     @Override
-    public void deliver(PlannedStep step, Checkpoint checkpoint) {
+    public Emitter open(PlannedStep step, Checkpoint checkpoint) {
         Progress start = step.progress();
-        try (SplitRows rows = new SplitRows(run, step.read(), step.plan().io(), output)) {
-            FragmentWriter fragments = new FragmentWriter(
-                    run, output, rows.type(), step.attributes(), step.name().name(), start.fragmentId(), run::check);
-            OptionalLong total = step.read().keepsRowsAsStored() && !rows.mayCopy()
-                    ? step.plan().metrics().exactRows()
-                    : OptionalLong.empty();
-            try (RowFeed feed = rows.feed(step.splits(), start.splitIndex(), start.splitRows(), fragments.encoder())) {
-                if (feed.peek() == null && start.fragments() == 0 && !step.evenIfEmpty()) {
+        SplitRows rows = new SplitRows(run, step.read(), step.plan().io(), output);
+        FragmentWriter fragments = new FragmentWriter(
+                run, output, rows.type(), step.attributes(), step.name().name(), start.fragmentId());
+        OptionalLong total = step.read().keepsRowsAsStored() && !rows.mayCopy()
+                ? step.plan().metrics().exactRows()
+                : OptionalLong.empty();
+        RowFeed feed = rows.feed(step.splits(), start.splitIndex(), start.splitRows(), fragments.encoder());
+        return new Emitter() {
+            private @Nullable Progress progress = start;
+
+            @Override
+            public boolean emit() {
+                Progress before = Objects.requireNonNull(progress);
+                if (feed.peek() == null && before.fragments() == 0 && !step.evenIfEmpty()) {
                     try (Transaction transaction = run.begin()) {
                         checkpoint.finish(transaction, 0);
                     }
-                    return;
+                    return false;
                 }
-                for (Progress progress = start; progress != null; ) {
-                    run.awaitRoom(Relationships.SUCCESS);
-                    progress = emit(step, fragments, feed, total, progress, checkpoint);
+                progress = write(step, fragments, feed, total, before, checkpoint);
+                return progress != null;
+            }
+
+            @Override
+            public void close() {
+                try (rows) {
+                    feed.close();
                 }
             }
-        }
+        };
     }
 
     /**
@@ -66,7 +79,7 @@ final class RowDelivery implements Delivery {
      *
      * @param total the rows of the whole step, if they are known and will fill each FlowFile but the last
      */
-    private @Nullable Progress emit(
+    private @Nullable Progress write(
             PlannedStep step,
             FragmentWriter fragments,
             RowFeed feed,

@@ -57,40 +57,45 @@ final class SplitDelivery implements Delivery {
     }
 
     @Override
-    public void deliver(PlannedStep step, Checkpoint checkpoint) {
+    public Emitter open(PlannedStep step, Checkpoint checkpoint) {
         long planned = step.plan().metrics().splits();
         // A split without files lets the flow see that the read is complete, and that the table is empty.
         boolean placeholder = planned == 0 && step.evenIfEmpty();
         PeekingSource<Split> splits =
                 new PeekingSource<>(placeholder ? Source.of(List.of(new RowSplit(List.of()))) : step.splits());
-        Progress progress = step.progress();
-        while (true) {
-            run.awaitRoom(Relationships.SUCCESS);
-            try (Transaction transaction = run.begin()) {
-                List<Split> some = new ArrayList<>();
-                while (some.size() < SPLITS_PER_COMMIT && splits.peek() != null) {
-                    some.add(Objects.requireNonNull(splits.next()));
+        return new Emitter() {
+            private Progress progress = step.progress();
+
+            @Override
+            public boolean emit() {
+                try (Transaction transaction = run.begin()) {
+                    List<Split> some = new ArrayList<>();
+                    while (some.size() < SPLITS_PER_COMMIT && splits.peek() != null) {
+                        some.add(Objects.requireNonNull(splits.next()));
+                    }
+                    Split next = splits.peek();
+                    // The last splits are committed with the input, so a request that is put back has completed no
+                    // read.
+                    FlowFile parent = next == null ? input : null;
+                    Transaction holder = parent == null ? transaction : request;
+                    int emitted = 0;
+                    for (Split split : some) {
+                        write(holder, parent, step, split, progress.fragments() + emitted++, Math.max(1, planned));
+                    }
+                    holder.count("Splits listed", emitted);
+                    if (next == null) {
+                        checkpoint.finish(transaction, progress.fragments() + emitted);
+                        return false;
+                    }
+                    progress = progress.after(emitted, 0, progress.splitIndex() + emitted, next.key(), 0);
+                    checkpoint.reach(transaction, progress);
+                    return true;
                 }
-                Split next = splits.peek();
-                // The last splits are committed with the input, so a request that is put back has completed no read.
-                FlowFile parent = next == null ? input : null;
-                Transaction holder = parent == null ? transaction : request;
-                int emitted = 0;
-                for (Split split : some) {
-                    emit(holder, parent, step, split, progress.fragments() + emitted++, Math.max(1, planned));
-                }
-                holder.count("Splits listed", emitted);
-                if (next == null) {
-                    checkpoint.finish(transaction, progress.fragments() + emitted);
-                    return;
-                }
-                progress = progress.after(emitted, 0, progress.splitIndex() + emitted, next.key(), 0);
-                checkpoint.reach(transaction, progress);
             }
-        }
+        };
     }
 
-    private void emit(
+    private void write(
             Transaction transaction, @Nullable FlowFile parent, PlannedStep step, Split split, long index, long count) {
         ProcessSession session = transaction.session();
         Table table = step.read().table().table();

@@ -18,6 +18,7 @@ import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.RowSplit;
 import org.apache.nifi.processors.iceberg.split.Split;
+import org.apache.nifi.processors.iceberg.work.ReadAhead;
 import org.apache.nifi.processors.iceberg.work.Source;
 
 /** The rows of a read's splits, in order, read ahead on several threads. */
@@ -25,7 +26,6 @@ final class SplitRows implements AutoCloseable {
     /** What each thread may hold ready. More would not speed up the output, which takes one split at a time. */
     private static final long READ_AHEAD_BYTES = 8L << 20;
 
-    private final Run run;
     private final FileIO io;
     private final long mostRows;
     private final boolean mayCopy;
@@ -36,13 +36,13 @@ final class SplitRows implements AutoCloseable {
     private record Numbered(long index, Split split, long rowsToSkip) {}
 
     SplitRows(Run run, BoundRead read, FileIO io, OutputSettings output) {
-        this.run = run;
+
         this.io = io;
         mostRows = output.mostRows();
         mayCopy = output.format() instanceof OutputFormat.Parquet && read.keepsRowsAsStored();
-        options = run.readOptions(output.vectorised(), run::check);
+        options = run.readOptions(output.vectorised());
         slices = new SliceReader(read.table(), io, options);
-        reader = read.reader(slices, run::check);
+        reader = read.reader(slices, options.resources());
     }
 
     Types.StructType type() {
@@ -61,16 +61,21 @@ final class SplitRows implements AutoCloseable {
             long index = indexes.getAndIncrement();
             return new Numbered(index, split, index == firstIndex ? rowsToSkip : 0);
         });
-        return new RowFeed(run.workers()
-                .readAhead(
-                        numbered,
-                        split -> open(split, encoder),
-                        piece -> piece.rows().bytes(),
-                        READ_AHEAD_BYTES,
-                        run::check));
+        ReadAhead.Job<Numbered, RowFeed.Piece> job = new ReadAhead.Job<>() {
+            @Override
+            public Source<RowFeed.Piece> open(Numbered split) {
+                return piecesOf(split, encoder);
+            }
+
+            @Override
+            public long bytesOf(RowFeed.Piece piece) {
+                return piece.rows().bytes();
+            }
+        };
+        return new RowFeed(options.resources().readAhead(numbered, job, READ_AHEAD_BYTES, options.cancellation()));
     }
 
-    private Source<RowFeed.Piece> open(Numbered numbered, FlowFileEncoder encoder) {
+    private Source<RowFeed.Piece> piecesOf(Numbered numbered, FlowFileEncoder encoder) {
         String key = numbered.split().key();
         AtomicLong offsets = new AtomicLong();
         Source<Rows> all = mayCopy && numbered.rowsToSkip() == 0 && numbered.split() instanceof RowSplit split
@@ -103,6 +108,7 @@ final class SplitRows implements AutoCloseable {
 
     @Override
     public void close() {
+        reader.close();
         slices.close();
     }
 }

@@ -1,6 +1,5 @@
 package org.apache.nifi.processors.iceberg.flow.table;
 
-import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Locale;
@@ -8,7 +7,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
@@ -30,20 +28,32 @@ import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.sql.SqlCondition;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.PeekingSource;
+import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a reader from its stored cursor to the newest state of its table, one step at a time. */
 final class TableReader {
     private final Run run;
     private final TableIdentifier name;
-    private final Table table;
+    private final OpenCatalog catalog;
     private final ReadSettings settings;
     private final CursorStore store;
     private final Delivery delivery;
-    private final Clock clock;
-    private final HistoryWalker walker;
+    private final long mostSteps;
     private @Nullable StoredCursor stored;
+    private @Nullable Loaded loaded;
+
+    /** Has the step that is to be delivered next, or is being delivered. */
+    private @Nullable Cursor pending;
+
+    private @Nullable OpenStep open;
+    private long steps;
+
+    private record Loaded(Table table, HistoryWalker walker) {}
+
+    private record OpenStep(ScanPlan plan, Source<Split> splits, Delivery.Emitter emitter) {}
 
     TableReader(
             Run run,
@@ -52,47 +62,86 @@ final class TableReader {
             ReadSettings settings,
             CursorStore store,
             Delivery delivery,
-            Clock clock) {
+            long mostSteps) {
         this.run = run;
+        this.catalog = catalog;
         this.name = name;
         this.settings = settings;
         this.store = store;
         this.delivery = delivery;
-        this.clock = clock;
+        this.mostSteps = mostSteps;
         // The cursor is read before the table, so that the table is at least as new as the cursor.
         stored = store.load();
-        table = run.call(() -> catalog.load(name));
-        walker = new HistoryWalker(table, settings, clock.instant(), run::check);
     }
 
-    /** Returns false if there was nothing to do. */
-    boolean catchUp(long mostSteps) {
-        for (long steps = 0; steps < mostSteps; steps++) {
-            Cursor current = stored == null ? null : stored.cursor();
-            Cursor next =
-                    run.call(() -> Optional.ofNullable(walker.next(current))).orElse(null);
-            if (next == null || next.step() == null) {
-                if (next != null && !next.equals(current)) {
-                    // A mistyped name must fail before a cursor is bound to it.
-                    BoundRead.of(
-                            table,
-                            settings.specOf(new Step(null, null, table.schema().schemaId()), clock.instant()));
-                    save(next);
-                }
-                return steps > 0;
-            }
-            // The walker hands back the very same cursor when its step is to go on.
-            Progress progress = next == current && stored != null ? stored.progress() : null;
+    private Loaded loaded() {
+        if (loaded == null) {
+            Table table = run.load(catalog, name);
+            loaded = new Loaded(table, new HistoryWalker(table, settings, Instant.now(), run.resources()));
+        }
+        return loaded;
+    }
+
+    /** Commits the next FlowFiles, or finds the step that has them. Returns false once there are no more. */
+    boolean advance() {
+        Cursor cursor = pending;
+        if (cursor != null) {
             try {
-                deliver(next, progress == null ? begin(next, "") : progress);
+                open = open == null ? open(cursor) : open;
+                if (open.emitter().emit()) {
+                    return true;
+                }
+                closeStep();
             } catch (RuntimeException failure) {
-                save(walker.afterFailure(next, failure));
+                closeStep();
+                save(loaded().walker().afterFailure(cursor, failure));
             }
-            if (settings.mode() == ReadMode.SNAPSHOT) {
-                break;
+            steps++;
+            if (settings.mode() == ReadMode.SNAPSHOT || steps >= mostSteps) {
+                return false;
             }
         }
-        return true;
+        pending = nextStep();
+        return pending != null;
+    }
+
+    boolean foundNothing() {
+        return steps == 0;
+    }
+
+    private @Nullable Cursor nextStep() {
+        Loaded current = loaded();
+        Cursor reached = stored == null ? null : stored.cursor();
+        Cursor next = run.call(() -> Optional.ofNullable(current.walker().next(reached)))
+                .orElse(null);
+        if (next != null && next.step() == null && !next.equals(reached)) {
+            // A mistyped name must fail before a cursor is bound to it.
+            BoundRead.of(
+                    current.table(),
+                    settings.specOf(
+                            new Step(null, null, current.table().schema().schemaId()), Instant.now()));
+            save(next);
+        }
+        return next == null || next.step() == null ? null : next;
+    }
+
+    private void closeStep() {
+        OpenStep ended = open;
+        open = null;
+        pending = null;
+        run.watch(null, Cancellation.NEVER);
+        if (ended != null) {
+            try (ScanPlan unusedPlan = ended.plan();
+                    Source<Split> unusedSplits = ended.splits()) {
+                ended.emitter().close();
+            }
+        }
+    }
+
+    /** Lets go of all but the cursor, from which it can go on. */
+    void unload() {
+        loaded = null;
+        closeStep();
     }
 
     /** What a failure can say of a step that is delivered in part. */
@@ -110,7 +159,7 @@ final class TableReader {
     /** @param abandoned the identifier of an attempt at the step that cannot go on, or empty */
     private Progress begin(Cursor cursor, String abandoned) {
         Step step = Objects.requireNonNull(cursor.step());
-        Instant now = clock.instant();
+        Instant now = Instant.now();
         // In snapshot mode each run is a read of its own. The order tells a commit from itself after a rollback and
         // back.
         Object occasion = settings.mode() != ReadMode.SNAPSHOT
@@ -136,40 +185,60 @@ final class TableReader {
                         && SqlCondition.parse(settings.filter()).readsClock());
     }
 
-    private void deliver(Cursor cursor, Progress progress) {
+    private OpenStep open(Cursor cursor) {
+        run.admit();
+        // The walker hands back the very same cursor when its step is to go on.
+        Progress progress = stored != null && cursor == stored.cursor() ? stored.progress() : null;
+        return open(cursor, progress == null ? begin(cursor, "") : progress);
+    }
+
+    private OpenStep open(Cursor cursor, Progress progress) {
+        Table table = loaded().table();
         Step step = Objects.requireNonNull(cursor.step());
         BoundRead read = BoundRead.of(
                 table,
                 settings.specOf(
                         step, progress.startedAt(), Objects.requireNonNullElse(progress.filter(), settings.filter())));
-        try (ScanPlan plan = run.call(() -> read.plan(progress.splitBytes(), run::check));
-                PeekingSource<Split> splits = new PeekingSource<>(plan.splits())) {
+        ScanPlan plan = run.call(() -> read.plan(progress.splitBytes(), run.resources()));
+        PeekingSource<Split> splits = new PeekingSource<>(plan.splits());
+        try {
             if (progress.fragments() == 0 || skipTo(progress, splits)) {
                 Gap gap = cursor.gap();
                 boolean evenIfEmpty =
                         !settings.mode().readsCommits() || (gap != null && gap.handling() == GapPolicy.RELOAD);
                 StoredCursor.Order order = order();
-                delivery.deliver(
-                        new PlannedStep(
-                                name,
-                                read,
-                                plan,
-                                splits,
-                                progress,
-                                order,
-                                attributesOf(cursor, step, read, plan),
-                                evenIfEmpty),
-                        new StepCheckpoint(
-                                cursor, order, progress, plan.metrics().splits()));
-                return;
+                StepCheckpoint checkpoint = new StepCheckpoint(
+                        cursor, order, progress, plan.metrics().splits());
+                run.watch(checkpoint::describe, Cancellation.NEVER);
+                return new OpenStep(
+                        plan,
+                        splits,
+                        delivery.open(
+                                new PlannedStep(
+                                        name,
+                                        read,
+                                        plan,
+                                        splits,
+                                        progress,
+                                        order,
+                                        attributesOf(cursor, step, read, plan),
+                                        evenIfEmpty),
+                                checkpoint));
+            }
+        } catch (RuntimeException | Error failure) {
+            try (plan;
+                    splits) {
+                throw failure;
             }
         }
+        splits.close();
+        plan.close();
         run.logger()
                 .warn(
                         "The files of {} are no longer planned as the cursor recorded. Reading snapshot {} again from its start",
                         name,
                         step.toSnapshotId());
-        deliver(cursor, begin(cursor, progress.fragmentId()));
+        return open(cursor, begin(cursor, progress.fragmentId()));
     }
 
     private boolean skipTo(Progress progress, PeekingSource<Split> splits) {
@@ -184,7 +253,9 @@ final class TableReader {
         Map<String, String> attributes = new HashMap<>(Attributes.ofTable(name, step.toSnapshotId()));
         attributes.putAll(read.attributesOf(plan));
         if (settings.mode() != ReadMode.SNAPSHOT) {
-            attributes.put(Attributes.SNAPSHOTS_BEHIND, Integer.toString(walker.snapshotsBehind(step)));
+            attributes.put(
+                    Attributes.SNAPSHOTS_BEHIND,
+                    Integer.toString(loaded().walker().snapshotsBehind(step)));
         }
         Gap gap = cursor.gap();
         if (gap != null) {
@@ -221,19 +292,25 @@ final class TableReader {
     }
 
     private final class StepCheckpoint implements Delivery.Checkpoint {
-        private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(30);
 
         private final Cursor cursor;
         private final StoredCursor.Order order;
         private final Progress start;
         private final long splits;
-        private long reportedAt = System.nanoTime();
+        private volatile Progress reached;
 
         StepCheckpoint(Cursor cursor, StoredCursor.Order order, Progress start, long splits) {
             this.cursor = cursor;
             this.order = order;
             this.start = start;
             this.splits = splits;
+            this.reached = start;
+        }
+
+        String describe() {
+            Progress progress = reached;
+            return "Reading %s: %d of %d splits are delivered, in %d FlowFiles"
+                    .formatted(name, progress.splitIndex(), splits, progress.fragments());
         }
 
         /**
@@ -256,16 +333,7 @@ final class TableReader {
                     transaction,
                     cursor,
                     new StoredCursor(cursor, progress, order.plus(progress.fragments() - start.fragments())));
-            if (System.nanoTime() - reportedAt > REPORT_NANOS) {
-                reportedAt = System.nanoTime();
-                run.logger()
-                        .info(
-                                "Reading {}: {} of {} splits are delivered, in {} FlowFiles",
-                                name,
-                                progress.splitIndex(),
-                                splits,
-                                progress.fragments());
-            }
+            reached = progress;
         }
 
         @Override
@@ -279,7 +347,7 @@ final class TableReader {
                     settings.mode() == ReadMode.SNAPSHOT
                             ? null
                             : new StoredCursor(
-                                    cursor.advance(table, fragments > 0),
+                                    cursor.advance(loaded().table(), fragments > 0),
                                     null,
                                     order.plus(fragments - start.fragments())));
         }

@@ -9,16 +9,15 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.format.encode.BlockWriter;
 import org.apache.nifi.processors.iceberg.format.encode.ColumnEncoding;
 import org.apache.nifi.processors.iceberg.format.encode.OutputBuffer;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
-import org.apache.nifi.processors.iceberg.work.Workers;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 
 /** An Avro container file without compression, which every Avro reader can open. */
 public final class AvroWriter extends BlockWriter {
     private final String schema;
     private final byte[] syncMarker = new byte[DataFileConstants.SYNC_SIZE];
 
-    public AvroWriter(Types.StructType type, Workers workers, Cancellation cancellation) {
-        super("application/avro-binary", columns(type), "", workers, cancellation);
+    public AvroWriter(Types.StructType type, Resources resources) {
+        super("application/avro-binary", columns(type), "", resources);
         this.schema = AvroOutputSchema.of(type, AvroOutputSchema::exact).toString();
         new SecureRandom().nextBytes(syncMarker);
     }

@@ -13,10 +13,10 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Function;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.work.OrderedPipeline;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 
 /** A format whose rows follow each other, so that runs of them can be encoded on several threads and written in order. */
 public abstract class BlockWriter implements RowWriter {
@@ -30,19 +30,16 @@ public abstract class BlockWriter implements RowWriter {
     private final List<ColumnEncoding> columns;
     private final ByteRuns rowEnd;
     private final long rowOverhead;
-    private final Workers workers;
-    private final Cancellation cancellation;
+    private final Resources resources;
 
     /** @param rowEnd follows the last column */
-    public BlockWriter(
-            String mimeType, List<ColumnEncoding> columns, String rowEnd, Workers workers, Cancellation cancellation) {
+    public BlockWriter(String mimeType, List<ColumnEncoding> columns, String rowEnd, Resources resources) {
         this.mimeType = mimeType;
         this.columns = columns;
         this.rowEnd = ByteRuns.of(rowEnd.getBytes(StandardCharsets.US_ASCII));
         this.rowOverhead =
                 columns.stream().mapToLong(ColumnEncoding::bytesBefore).sum();
-        this.workers = workers;
-        this.cancellation = cancellation;
+        this.resources = resources;
     }
 
     public abstract void writeHeader(OutputStream out) throws IOException;
@@ -54,8 +51,8 @@ public abstract class BlockWriter implements RowWriter {
     @Override
     public final Map<String, String> write(Source<Batch> rows, OutputStream out) throws IOException {
         writeHeader(out);
-        try {
-            OrderedPipeline.run(rows.flatMap(this::cut), new Blocks(out), workers, cancellation);
+        try (MemoryAccount memory = resources.memory().essential("encoding large values")) {
+            OrderedPipeline.run(rows.flatMap(this::cut), new Blocks(out, memory), resources.workers(), resources);
         } catch (UncheckedIOException failure) {
             throw failure.getCause();
         }
@@ -75,14 +72,18 @@ public abstract class BlockWriter implements RowWriter {
 
     private record Run(Batch batch, int from, int to) {}
 
-    private record Block(int rows, OutputBuffer encoded) {}
+    /** @param reserved what a block that is larger than usual holds */
+    private record Block(int rows, OutputBuffer encoded, long reserved) {}
 
     private final class Blocks implements OrderedPipeline.Job<Run, Block> {
         private final OutputStream out;
         /** Only arrays are kept. Old buffers would lie side by side, and their threads would fight over one cache line. */
         private final Deque<byte[]> spareArrays = new ConcurrentLinkedDeque<>();
 
-        Blocks(OutputStream out) {
+        private final MemoryAccount memory;
+
+        Blocks(OutputStream out, MemoryAccount memory) {
+            this.memory = memory;
             this.out = out;
         }
 
@@ -98,10 +99,14 @@ public abstract class BlockWriter implements RowWriter {
                     parts.add(encoders.get(column).apply(batch.column(column)));
                 }
                 parts.add(rows -> rows.append(rowEnd));
-                OutputBuffer encoded =
-                        new OutputBuffer(Objects.requireNonNullElseGet(spareArrays.poll(), () -> new byte[1 << 12]));
+                // With room for Base64, so that a large value is not copied as the array grows.
+                long reserved = batch.bytes() > 2 * LARGEST_BLOCK ? batch.bytes() / 10 * 14 : 0;
+                memory.reserve(reserved);
+                OutputBuffer encoded = reserved > 0
+                        ? new OutputBuffer(memory.arrayLength(reserved))
+                        : new OutputBuffer(Objects.requireNonNullElseGet(spareArrays.poll(), () -> new byte[1 << 12]));
                 slots.encode(parts, batch.size(), encoded);
-                return new Block(batch.size(), encoded);
+                return new Block(batch.size(), encoded, reserved);
             };
         }
 
@@ -117,7 +122,10 @@ public abstract class BlockWriter implements RowWriter {
             } catch (IOException failure) {
                 throw new UncheckedIOException(failure);
             }
-            spareArrays.push(block.encoded().array());
+            if (block.reserved() == 0) {
+                spareArrays.push(block.encoded().array());
+            }
+            memory.release(block.reserved());
         }
     }
 }

@@ -105,11 +105,13 @@ final class ParquetByteArrays extends ParquetValues {
             throw InvalidValues.wrongLength(name, end - start, fixedLength);
         }
         out.put(data, start, end - start);
+        // One byte more than a bound may have is enough to rank a value, and to rule it out.
+        int kept = Math.min(end, start + LONGEST_BOUND + 1);
         if (smallest == null || compare(data, start, end, smallest) < 0) {
-            smallest = Arrays.copyOfRange(data, start, end);
+            smallest = Arrays.copyOfRange(data, start, kept);
         }
         if (largest == null || compare(data, start, end, largest) > 0) {
-            largest = Arrays.copyOfRange(data, start, end);
+            largest = Arrays.copyOfRange(data, start, kept);
         }
     }
 

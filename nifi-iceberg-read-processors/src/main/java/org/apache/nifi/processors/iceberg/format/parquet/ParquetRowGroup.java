@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.util.concurrent.RunnableFuture;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -22,7 +22,8 @@ import org.apache.nifi.processors.iceberg.batch.StructVector;
 import org.apache.nifi.processors.iceberg.batch.VariantValues;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.apache.parquet.schema.MessageType;
 
@@ -34,22 +35,22 @@ final class ParquetRowGroup implements AutoCloseable {
     private static final long MOST_BYTES = 16 << 20;
 
     private final Types.StructType type;
-    private final Workers workers;
-    private final Cancellation cancellation;
+    private final Resources resources;
     /** The leaves of each column. */
     private final List<List<ParquetChunk>> columns = new ArrayList<>();
 
     private final List<Batch> page = new ArrayList<>();
     private final List<PageCompressor> compressors = new ArrayList<>();
+    private final MemoryAccount memory;
     private int pageRows;
     private long pageBytes;
     private int rows;
     private long encodedBytes;
 
-    ParquetRowGroup(Types.StructType type, MessageType schema, Workers workers, Cancellation cancellation) {
+    ParquetRowGroup(Types.StructType type, MessageType schema, Resources resources) {
         this.type = type;
-        this.workers = workers;
-        this.cancellation = cancellation;
+        this.resources = resources;
+        this.memory = resources.memory().essential("a row group of the output");
         schema.getFields()
                 .forEach(field -> columns.add(new MessageType(schema.getName(), field)
                         .getColumns().stream().map(ParquetChunk::new).toList()));
@@ -82,19 +83,21 @@ final class ParquetRowGroup implements AutoCloseable {
     }
 
     private void endPage() {
+        // The page is held once encoded and once compressed.
+        memory.resize(Math.max(memory.bytes(), encodedBytes + 2 * pageBytes));
         // Large columns first, and each thread takes the next when it is free, so that they end together.
         Queue<Integer> waiting = IntStream.range(0, columns.size())
                 .boxed()
                 .sorted(Comparator.comparingLong(column -> -bytes(columns.get(column))))
                 .collect(Collectors.toCollection(ConcurrentLinkedQueue::new));
-        List<Future<Void>> helpers = new ArrayList<>();
+        List<RunnableFuture<Void>> helpers = new ArrayList<>();
         try {
-            for (int helper = 1; helper < Math.min(workers.parallelism(), columns.size()); helper++) {
+            for (int helper = 1; helper < Math.min(resources.workers().parallelism(), columns.size()); helper++) {
                 PageCompressor own = compressor(helper);
-                helpers.add(workers.submit(Executors.callable(() -> encodeAll(waiting, own), null)));
+                helpers.add(resources.workers().submit(Executors.callable(() -> encodeAll(waiting, own), null)));
             }
             encodeAll(waiting, compressor(0));
-            helpers.forEach(helper -> Workers.await(helper, cancellation));
+            helpers.forEach(helper -> Workers.join(helper, resources.cancellation()));
         } finally {
             waiting.clear();
             // A compressor cannot be closed while it is in use.
@@ -167,5 +170,6 @@ final class ParquetRowGroup implements AutoCloseable {
     @Override
     public void close() {
         compressors.forEach(PageCompressor::close);
+        memory.close();
     }
 }

@@ -15,10 +15,9 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Rows;
 import org.apache.nifi.processors.iceberg.format.encode.RowWriter;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -28,21 +27,19 @@ public final class ParquetRowWriter implements RowWriter {
     private static final int FEWEST_COPIED_ROWS = 4096;
 
     private final Types.StructType type;
-    private final Workers workers;
-    private final Cancellation cancellation;
+    private final Resources resources;
     private final int fewestCopiedRows;
     private final List<MessageType> possibleSchemas;
     /** Chosen by the first file that can be copied, or by the first output that begins. */
     private final AtomicReference<@Nullable MessageType> schema = new AtomicReference<>();
 
-    public ParquetRowWriter(Types.StructType type, Workers workers, Cancellation cancellation) {
-        this(type, workers, cancellation, FEWEST_COPIED_ROWS);
+    public ParquetRowWriter(Types.StructType type, Resources resources) {
+        this(type, resources, FEWEST_COPIED_ROWS);
     }
 
-    public ParquetRowWriter(Types.StructType type, Workers workers, Cancellation cancellation, int fewestCopiedRows) {
+    public ParquetRowWriter(Types.StructType type, Resources resources, int fewestCopiedRows) {
         this.type = type;
-        this.workers = workers;
-        this.cancellation = cancellation;
+        this.resources = resources;
         this.fewestCopiedRows = fewestCopiedRows;
         this.possibleSchemas = Arrays.stream(ParquetOutputSchema.values())
                 .map(layout -> layout.of(type))
@@ -101,12 +98,12 @@ public final class ParquetRowWriter implements RowWriter {
         ParquetFile file = new ParquetFile(chosen, out);
         while (rows != null) {
             if (rows instanceof CopiedRowGroup copied) {
-                copied.writeTo(file, cancellation);
+                copied.writeTo(file, resources.cancellation());
                 rows = source.next();
             } else {
-                try (ParquetRowGroup group = new ParquetRowGroup(type, chosen, workers, cancellation)) {
+                try (ParquetRowGroup group = new ParquetRowGroup(type, chosen, resources)) {
                     do {
-                        cancellation.check();
+                        resources.cancellation().check();
                         group.add((Batch) rows);
                         rows = source.next();
                     } while (rows instanceof Batch && !group.isFull());

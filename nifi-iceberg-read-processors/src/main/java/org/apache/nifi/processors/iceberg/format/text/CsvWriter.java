@@ -13,8 +13,7 @@ import org.apache.nifi.processors.iceberg.format.encode.ColumnEncoding;
 import org.apache.nifi.processors.iceberg.format.encode.FieldNames;
 import org.apache.nifi.processors.iceberg.format.encode.OutputBuffer;
 import org.apache.nifi.processors.iceberg.format.encode.ValueEncoder;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
-import org.apache.nifi.processors.iceberg.work.Workers;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 
 /** RFC 4180 with a header. NULL is an empty field, and the empty string a pair of quotes. */
 public final class CsvWriter extends BlockWriter {
@@ -25,12 +24,12 @@ public final class CsvWriter extends BlockWriter {
     private final List<String> names;
     private final BytesEncoder strings;
 
-    public CsvWriter(Types.StructType type, boolean neutraliseFormulas, Workers workers, Cancellation cancellation) {
-        this(type, neutraliseFormulas ? QuotedText::csvWithoutFormula : QuotedText::csv, workers, cancellation);
+    public CsvWriter(Types.StructType type, boolean neutraliseFormulas, Resources resources) {
+        this(type, neutraliseFormulas ? QuotedText::csvWithoutFormula : QuotedText::csv, resources);
     }
 
-    private CsvWriter(Types.StructType type, BytesEncoder strings, Workers workers, Cancellation cancellation) {
-        super("text/csv", columns(type.fields().size(), strings), LINE_END, workers, cancellation);
+    private CsvWriter(Types.StructType type, BytesEncoder strings, Resources resources) {
+        super("text/csv", columns(type.fields().size(), strings), LINE_END, resources);
         this.names = FieldNames.unique(type);
         this.strings = strings;
     }

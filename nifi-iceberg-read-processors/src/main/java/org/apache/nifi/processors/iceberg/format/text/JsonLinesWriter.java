@@ -6,13 +6,12 @@ import java.util.List;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.format.encode.BlockWriter;
 import org.apache.nifi.processors.iceberg.format.encode.ColumnEncoding;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
-import org.apache.nifi.processors.iceberg.work.Workers;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 
 /** One JSON object on each line. */
 public final class JsonLinesWriter extends BlockWriter {
-    public JsonLinesWriter(Types.StructType type, Workers workers, Cancellation cancellation) {
-        super("application/x-ndjson", columns(type), type.fields().isEmpty() ? "{}\n" : "}\n", workers, cancellation);
+    public JsonLinesWriter(Types.StructType type, Resources resources) {
+        super("application/x-ndjson", columns(type), type.fields().isEmpty() ? "{}\n" : "}\n", resources);
     }
 
     private static List<ColumnEncoding> columns(Types.StructType type) {

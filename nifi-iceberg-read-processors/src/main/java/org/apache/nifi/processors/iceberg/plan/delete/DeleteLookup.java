@@ -15,6 +15,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.plan.manifest.ManifestLists;
 import org.apache.nifi.processors.iceberg.plan.manifest.ManifestScanner;
 import org.apache.nifi.processors.iceberg.plan.manifest.ManifestSlice;
@@ -33,6 +34,12 @@ public final class DeleteLookup {
     private final Map<ManifestSlice, List<DeleteFile>> kept = new ConcurrentHashMap<>();
     private final Map<ManifestSlice, Set<Integer>> equalityFields = new ConcurrentHashMap<>();
     private final AtomicLong room = new AtomicLong(KEPT_FILES);
+
+    private final MemoryAccount memory;
+
+    public DeleteLookup(MemoryAccount memory) {
+        this.memory = memory;
+    }
 
     public long keptFiles() {
         return KEPT_FILES - room.get();
@@ -109,7 +116,8 @@ public final class DeleteLookup {
             return Source.of(known);
         }
         Source<DeleteFile> files = manifests.files(listing, true).map(file -> DeleteIndex.trim((DeleteFile) file));
-        if (ManifestLists.liveFiles(listing.manifest()) > room.get()) {
+        long count = ManifestLists.liveFiles(listing.manifest());
+        if (count > room.get() || !memory.tryReserve(count * ManifestScanner.FILE_BYTES)) {
             return files;
         }
         List<DeleteFile> all = new ArrayList<>();

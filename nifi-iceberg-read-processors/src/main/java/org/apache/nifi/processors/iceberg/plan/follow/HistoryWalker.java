@@ -17,12 +17,12 @@ import org.apache.nifi.processors.iceberg.plan.history.Position;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
 import org.apache.nifi.processors.iceberg.plan.scan.StepPlanner;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a reader's next step in one state of a table. It reads manifests only to tell whether a commit changed data. */
@@ -30,16 +30,16 @@ public final class HistoryWalker {
     private final Table table;
     private final ReadSettings settings;
     private final Instant now;
-    private final Cancellation cancellation;
+    private final Resources resources;
     private final PinnedTable head;
     private final Cursor blank;
     private final Lineage branch;
 
-    public HistoryWalker(Table table, ReadSettings settings, Instant now, Cancellation cancellation) {
+    public HistoryWalker(Table table, ReadSettings settings, Instant now, Resources resources) {
         this.table = table;
         this.settings = settings;
         this.now = now;
-        this.cancellation = cancellation;
+        this.resources = resources;
         head = settings.version().pin(table);
         blank = new Cursor(History.identityOf(table), settings.fingerprint(), Position.EMPTY_TABLE, null, null);
         branch = new Lineage(table, head.snapshot());
@@ -284,7 +284,7 @@ public final class HistoryWalker {
         }
         ReadSpec spec =
                 new ReadSpec(step, RowKind.CHANGES, "", "", settings.zone(), now, UpdateStyle.DELETE_AND_INSERT, "");
-        try (ScanPlan plan = StepPlanner.plan(table, spec, Expressions.alwaysTrue(), Long.MAX_VALUE, cancellation)) {
+        try (ScanPlan plan = StepPlanner.plan(table, spec, Expressions.alwaysTrue(), Long.MAX_VALUE, resources)) {
             return plan.metrics().splits() > 0;
         }
     }

@@ -11,21 +11,26 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.ReadAhead;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files of listings, in order. */
-public record ManifestScanner(FileIO io, TableLayout layout, Cancellation cancellation, AtomicBoolean miscounted) {
+public record ManifestScanner(FileIO io, TableLayout layout, Resources resources, AtomicBoolean miscounted) {
     /** Reading a manifest is mostly waiting for storage, so this does not follow the number of cores. */
     private static final int READ_AT_ONCE = 4;
 
     private static final int FILES_READ_AHEAD = 256;
 
-    public static ManifestScanner of(PinnedTable table, Cancellation cancellation) {
-        return new ManifestScanner(table.table().io(), new TableLayout(table), cancellation, new AtomicBoolean());
+    /** About how much heap a file without statistics takes. */
+    public static final long FILE_BYTES = 640;
+
+    public static ManifestScanner of(PinnedTable table, Resources resources) {
+        return new ManifestScanner(table.table().io(), new TableLayout(table), resources, new AtomicBoolean());
     }
 
     /** Whether all row counts that were read so far agree: the files', their manifests' and their snapshots'. */
@@ -59,7 +64,7 @@ public record ManifestScanner(FileIO io, TableLayout layout, Cancellation cancel
                 ? Source.of(deleted)
                 : new ManifestEntries(listing.manifest(), io, layout, statistics, () -> miscounted.set(true));
         return entries.map(file -> {
-            cancellation.check();
+            resources.check();
             return listing.positions().test(ManifestSlice.positionOf(file)) ? file : null;
         });
     }
@@ -74,21 +79,25 @@ public record ManifestScanner(FileIO io, TableLayout layout, Cancellation cancel
         if (listings.size() < READ_AT_ONCE) {
             return Source.<ManifestSlice>of(listings).flatMap(open);
         }
-        Workers workers = new Workers("Iceberg planning", READ_AT_ONCE);
-        Source<T> files =
-                workers.readAhead(Source.<ManifestSlice>of(listings), open, file -> 1, FILES_READ_AHEAD, cancellation);
-        return new Source<>() {
+        Workers workers = new Workers(READ_AT_ONCE, resources.memory()::isTight);
+        ReadAhead.Job<ManifestSlice, T> job = new ReadAhead.Job<>() {
             @Override
-            public @Nullable T next() {
-                return files.next();
+            public Source<T> open(ManifestSlice listing) {
+                return open.apply(listing);
             }
 
             @Override
-            public void close() {
-                try (workers) {
-                    files.close();
-                }
+            public long bytesOf(T file) {
+                return 1;
+            }
+
+            @Override
+            public boolean waitsForStorage() {
+                return true;
             }
         };
+        return Sources.whenClosed(
+                new ReadAhead<>(workers, Source.<ManifestSlice>of(listings), job, () -> FILES_READ_AHEAD, resources),
+                workers::close);
     }
 }

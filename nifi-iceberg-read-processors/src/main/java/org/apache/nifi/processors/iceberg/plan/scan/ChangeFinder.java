@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.plan.delete.DeleteIndex;
 import org.apache.nifi.processors.iceberg.plan.delete.DeleteLookup;
 import org.apache.nifi.processors.iceberg.plan.manifest.ManifestLists;
@@ -128,18 +129,38 @@ final class ChangeFinder {
 
     private Source<FileChange> attach(Source<DataFile> files, boolean before, boolean after) {
         FileDiff deletes = step.deletes();
-        return Sources.pack(files, ChangeFinder::weight, deletes.isEmpty() ? 1 : FILES_AT_ONCE)
-                .flatMap(some -> {
-                    List<DeleteFile> kept = lookup.concerning(some, deletes.kept(), manifests);
-                    DeleteIndex indexBefore = before ? index(some, kept, deletes.removed()) : null;
-                    DeleteIndex indexAfter = after ? index(some, kept, deletes.added()) : null;
-                    return Source.<DataFile>of(some).map(file -> {
-                        DataFile trimmed = step.equalityDeletes() ? trim(file) : file;
-                        return new FileChange(
-                                indexBefore == null ? null : FileSlice.whole(trimmed, indexBefore.deletesOf(file)),
-                                indexAfter == null ? null : FileSlice.whole(trimmed, indexAfter.deletesOf(file)));
-                    });
+        if (deletes.isEmpty()) {
+            return attach(Sources.pack(files, file -> 1, 1), before, after, deletes);
+        }
+        // Each file may bring a delete file.
+        MemoryAccount memory = manifests.resources().memory().elastic("a plan");
+        long atOnce = Math.clamp(memory.room() / (8 * ManifestScanner.FILE_BYTES), FEW_FILES, FILES_AT_ONCE);
+        Source<List<DataFile>> packs = Sources.pack(files, ChangeFinder::weight, atOnce)
+                .map(some -> {
+                    memory.resize(2
+                            * ManifestScanner.FILE_BYTES
+                            * Math.min(
+                                    atOnce,
+                                    some.stream()
+                                            .mapToLong(ChangeFinder::weight)
+                                            .sum()));
+                    return some;
                 });
+        return Sources.whenClosed(attach(packs, before, after, deletes), memory::close);
+    }
+
+    private Source<FileChange> attach(Source<List<DataFile>> packs, boolean before, boolean after, FileDiff deletes) {
+        return packs.flatMap(some -> {
+            List<DeleteFile> kept = lookup.concerning(some, deletes.kept(), manifests);
+            DeleteIndex indexBefore = before ? index(some, kept, deletes.removed()) : null;
+            DeleteIndex indexAfter = after ? index(some, kept, deletes.added()) : null;
+            return Source.<DataFile>of(some).map(file -> {
+                DataFile trimmed = step.equalityDeletes() ? trim(file) : file;
+                return new FileChange(
+                        indexBefore == null ? null : FileSlice.whole(trimmed, indexBefore.deletesOf(file)),
+                        indexAfter == null ? null : FileSlice.whole(trimmed, indexAfter.deletesOf(file)));
+            });
+        });
     }
 
     private DeleteIndex index(List<DataFile> files, List<DeleteFile> kept, List<ManifestSlice> onOneSide) {

@@ -14,6 +14,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.transforms.UnknownTransform;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.plan.manifest.ManifestScanner;
 import org.apache.nifi.processors.iceberg.plan.manifest.Partition;
 import org.apache.nifi.processors.iceberg.plan.manifest.TableLayout;
 import org.apache.nifi.processors.iceberg.split.FileChange;
@@ -67,6 +68,7 @@ final class ChangeGroups {
             Sources.forEach(files.open(), file -> {
                 List<@Nullable Object> group = groupOf(file);
                 if (both.contains(group)) {
+                    files.memory().reserve(ChangedFiles.weight(file) * ManifestScanner.FILE_BYTES);
                     mixed.computeIfAbsent(group, key -> new ArrayList<>()).add(file);
                 }
             });

@@ -8,6 +8,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.io.FileIO;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.plan.manifest.ManifestScanner;
 import org.apache.nifi.processors.iceberg.split.FileChange;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.Phase;
@@ -19,11 +21,17 @@ import org.jspecify.annotations.Nullable;
 /** The files of a plan, and their totals. A few are kept; many are read from the manifests again for each pass. */
 final class ChangedFiles {
     private static final int KEPT_FILES = 20_000;
+
+    /** So many are within the run's floor. */
+    private static final int FEW_FILES = 100;
+
     private static final int REFERENCES_PER_FILE = 100;
 
     private final Function<FilePruner, Source<FileChange>> source;
     private final FilePruner pruning;
     private final BooleanSupplier countsAgree;
+    private final MemoryAccount memory;
+    private final MemoryAccount keeping;
     private @Nullable List<FileChange> kept = new ArrayList<>();
     private boolean counted;
     private long weight;
@@ -32,7 +40,13 @@ final class ChangedFiles {
     private boolean rowsExact = true;
 
     /** @param countsAgree whether, after a pass, the files' row counts are borne out by the totals above them */
-    ChangedFiles(Function<FilePruner, Source<FileChange>> source, FilePruner pruning, BooleanSupplier countsAgree) {
+    ChangedFiles(
+            Function<FilePruner, Source<FileChange>> source,
+            FilePruner pruning,
+            BooleanSupplier countsAgree,
+            MemoryAccount memory) {
+        this.memory = memory;
+        this.keeping = memory.child();
         this.countsAgree = countsAgree;
         this.source = source;
         this.pruning = pruning;
@@ -46,6 +60,11 @@ final class ChangedFiles {
         return 1L
                 + Math.min(deletes, 1)
                 + (deletes + (offsets == null ? 0 : 2L * offsets.size())) / REFERENCES_PER_FILE;
+    }
+
+    /** For more that the plan holds. It is closed with the plan. */
+    MemoryAccount memory() {
+        return memory;
     }
 
     /** The first pass must go to the end, since it counts. */
@@ -63,10 +82,13 @@ final class ChangedFiles {
         rowsExact &= exact.isPresent();
         rows += exact.orElse(0);
         weight += weight(change);
-        if (kept != null && weight <= KEPT_FILES) {
+        if (kept != null
+                && weight <= KEPT_FILES
+                && (weight <= FEW_FILES || keeping.tryReserve(weight(change) * ManifestScanner.FILE_BYTES))) {
             kept.add(change);
-        } else {
+        } else if (kept != null) {
             kept = null;
+            keeping.close();
         }
         return change;
     }
@@ -81,7 +103,10 @@ final class ChangedFiles {
                 pruning.skippedManifests(),
                 count.sum(),
                 rowsExact && countsAgree.getAsBoolean() ? OptionalLong.of(rows) : OptionalLong.empty());
-        return new ListedPlan(metrics, io, splits, release);
+        return new ListedPlan(metrics, io, splits, () -> {
+            memory.close();
+            release.run();
+        });
     }
 
     /** The plan for files that are all added. */

@@ -104,7 +104,7 @@ final class CommitManifests {
                 .build()) {
             int position = 0;
             for (StructLike entry : entries) {
-                manifests.cancellation().check();
+                manifests.resources().check();
                 Long snapshotId = entry.get(1, Long.class);
                 boolean own = snapshotId == null || snapshotId == commit.snapshotId();
                 if (entry.get(0, Integer.class) == DELETED) {

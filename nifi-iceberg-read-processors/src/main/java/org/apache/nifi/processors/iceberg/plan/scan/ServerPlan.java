@@ -19,11 +19,13 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.CloseableIterator;
 import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.plan.manifest.ManifestScanner;
 import org.apache.nifi.processors.iceberg.plan.manifest.SnapshotTotals;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.FileChange;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Workers;
 
 /**
@@ -31,7 +33,8 @@ import org.apache.nifi.processors.iceberg.work.Workers;
  *
  * @param tasks closing them ends the plan on the server, and may end its credentials
  */
-record ServerPlan(CloseableIterable<FileScanTask> tasks, List<FileChange> files) implements AutoCloseable {
+record ServerPlan(CloseableIterable<FileScanTask> tasks, List<FileChange> files, MemoryAccount memory)
+        implements AutoCloseable {
     private static final Comparator<DeleteFile> DELETE_ORDER = Comparator.comparing(DeleteFile::location);
 
     static boolean isRequiredFor(PinnedTable table) {
@@ -40,8 +43,7 @@ record ServerPlan(CloseableIterable<FileScanTask> tasks, List<FileChange> files)
                 && !planning.allowDistributedPlanning();
     }
 
-    static ServerPlan request(
-            PinnedTable table, Expression pruning, Set<Integer> statistics, Cancellation cancellation) {
+    static ServerPlan request(PinnedTable table, Expression pruning, Set<Integer> statistics, Resources resources) {
         long snapshotId = Objects.requireNonNull(table.snapshot()).snapshotId();
         // With one thread, Iceberg's workers cannot race to declare the plan complete.
         ExecutorService fetcher = Executors.newSingleThreadExecutor(
@@ -64,9 +66,10 @@ record ServerPlan(CloseableIterable<FileScanTask> tasks, List<FileChange> files)
             if (!names.isEmpty()) {
                 scan = scan.includeColumnStats(names);
             }
-            ServerPlan plan = new ServerPlan(scan.planFiles(), new ArrayList<>());
+            ServerPlan plan = new ServerPlan(
+                    scan.planFiles(), new ArrayList<>(), resources.memory().essential("the catalog's plan"));
             try {
-                plan.fetch(statistics, cancellation);
+                plan.fetch(statistics, resources);
             } catch (IOException | RuntimeException failure) {
                 plan.close();
                 throw failure;
@@ -92,10 +95,10 @@ record ServerPlan(CloseableIterable<FileScanTask> tasks, List<FileChange> files)
                                 .sum();
     }
 
-    private void fetch(Set<Integer> statistics, Cancellation cancellation) throws IOException {
+    private void fetch(Set<Integer> statistics, Resources resources) throws IOException {
         try (CloseableIterator<FileScanTask> answers = tasks.iterator()) {
             while (answers.hasNext()) {
-                cancellation.check();
+                resources.check();
                 FileScanTask task = answers.next();
                 DataFile file = statistics.isEmpty()
                         ? task.file().copyWithoutStats()
@@ -105,6 +108,7 @@ record ServerPlan(CloseableIterable<FileScanTask> tasks, List<FileChange> files)
                         FileSlice.whole(
                                 file,
                                 task.deletes().stream().sorted(DELETE_ORDER).toList())));
+                memory.reserve(ChangedFiles.weight(files.getLast()) * ManifestScanner.FILE_BYTES);
             }
         }
         // Iceberg's iterator takes an interrupt for the end of the plan.
@@ -116,7 +120,7 @@ record ServerPlan(CloseableIterable<FileScanTask> tasks, List<FileChange> files)
 
     @Override
     public void close() {
-        try {
+        try (memory) {
             tasks.close();
         } catch (IOException failure) {
             throw Failures.withContext("Cannot end the catalog's plan", failure);

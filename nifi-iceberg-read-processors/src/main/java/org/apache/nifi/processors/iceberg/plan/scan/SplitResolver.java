@@ -6,11 +6,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.plan.history.History;
 import org.apache.nifi.processors.iceberg.plan.manifest.ManifestScanner;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.ChangeSplit;
 import org.apache.nifi.processors.iceberg.split.FileChange;
 import org.apache.nifi.processors.iceberg.split.FileReference;
@@ -22,39 +26,66 @@ import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.SplitDocument;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the files that a stored split names in the table's own manifests, and refuses any that are not there. It keeps
  * a bounded part of what it has read, for the splits that follow. Safe for several threads.
  */
-public final class SplitResolver {
+public final class SplitResolver implements AutoCloseable {
     private static final int KEPT_FILES = 50_000;
     private static final int KEPT_STEPS = 16;
 
     private final LinkedHashMap<StepKey, StepIndex> indexes = new LinkedHashMap<>(KEPT_STEPS, 0.75f, true);
     private final Object serverLock = new Object();
-    private @Nullable ServerFiles latestFromServer;
+    private final MemoryAccount memory;
+    private final AtomicReference<@Nullable ServerFiles> latestFromServer = new AtomicReference<>();
+
+    public SplitResolver(MemoryBudget budget) {
+        memory = budget.lease(Cancellation.NEVER, Monitor.NONE).cache("the files of recent splits", this::clear);
+    }
+
+    private void clear() {
+        synchronized (indexes) {
+            indexes.values().forEach(StepIndex::release);
+            indexes.clear();
+        }
+        forgetServerFiles();
+    }
+
+    private void forgetServerFiles() {
+        ServerFiles files = latestFromServer.getAndSet(null);
+        if (files != null) {
+            files.memory().close();
+        }
+    }
+
+    @Override
+    public void close() {
+        clear();
+        memory.close();
+    }
 
     private record StepKey(String table, String uuid, Step step) {}
 
-    private record ServerFiles(StepKey key, Map<String, FileChange> byPath) {}
+    private record ServerFiles(StepKey key, Map<String, FileChange> byPath, MemoryAccount memory) {}
 
-    public Split resolve(Table table, SplitDocument document, Cancellation cancellation) {
+    public Split resolve(Table table, SplitDocument document, Resources resources) {
         String uuid = History.identityOf(table);
         if (!uuid.equals(document.tableUuid())) {
             throw IcebergReadException.data("The split is of a table with UUID " + document.tableUuid() + ", but "
                     + table.name() + " has UUID " + uuid + ". The table was created again, or this is another catalog");
         }
         // A read without files has one empty split, so that a flow sees it complete.
-        Split split = split(document, document.files().isEmpty() ? List.of() : find(table, document, cancellation));
+        Split split = split(document, document.files().isEmpty() ? List.of() : find(table, document, resources));
         if (!split.key().equals(document.key())) {
             throw IcebergReadException.data("The split is damaged: its key is not that of the files that it names");
         }
         return split;
     }
 
-    private List<FileChange> find(Table table, SplitDocument document, Cancellation cancellation) {
+    private List<FileChange> find(Table table, SplitDocument document, Resources resources) {
         Step step = document.spec().step();
         StepKey key = new StepKey(table.name(), document.tableUuid(), step);
         PinnedTable pinned = new PinnedTable(table, StepColumns.commit(table, step), StepColumns.schema(table, step));
@@ -68,12 +99,12 @@ public final class SplitResolver {
                 .filter(Objects::nonNull)
                 .toList();
         if (entries.isEmpty() && step.fromSnapshotId() == null && ServerPlan.isRequiredFor(pinned)) {
-            Map<String, FileChange> byPath = fromServer(key, pinned, cancellation);
+            Map<String, FileChange> byPath = fromServer(key, pinned, resources);
             return document.files().stream()
                     .map(file -> check(file, byPath.get(file.path()), document))
                     .toList();
         }
-        ManifestScanner manifests = ManifestScanner.of(pinned, cancellation);
+        ManifestScanner manifests = ManifestScanner.of(pinned, resources);
         Map<FileReference.Entry, FileChange> byEntry =
                 index(key, table, manifests).find(entries, manifests);
         return document.files().stream()
@@ -114,7 +145,7 @@ public final class SplitResolver {
                 return known;
             }
         }
-        StepIndex made = new StepIndex(StepFiles.of(table, key.step(), manifests));
+        StepIndex made = new StepIndex(StepFiles.of(table, key.step(), manifests), memory);
         synchronized (indexes) {
             StepIndex index = indexes.computeIfAbsent(key, absent -> made);
             evict();
@@ -129,22 +160,27 @@ public final class SplitResolver {
                                         .mapToLong(StepIndex::weight)
                                         .sum()
                                 > KEPT_FILES)) {
-            indexes.pollFirstEntry();
+            indexes.pollFirstEntry().getValue().release();
         }
     }
 
     /** A catalog cannot be asked about one file, so it plans the snapshot once for all its splits. */
-    private Map<String, FileChange> fromServer(StepKey key, PinnedTable table, Cancellation cancellation) {
+    private Map<String, FileChange> fromServer(StepKey key, PinnedTable table, Resources resources) {
         synchronized (serverLock) {
-            if (latestFromServer == null || !latestFromServer.key().equals(key)) {
-                latestFromServer = null;
-                Map<String, FileChange> byPath = new HashMap<>();
-                try (ServerPlan plan = ServerPlan.request(table, Expressions.alwaysTrue(), Set.of(), cancellation)) {
-                    plan.files().forEach(file -> byPath.put(file.slice().file().location(), file));
-                }
-                latestFromServer = new ServerFiles(key, byPath);
+            ServerFiles known = latestFromServer.get();
+            if (known != null && known.key().equals(key)) {
+                return known.byPath();
             }
-            return latestFromServer.byPath();
+            forgetServerFiles();
+            Map<String, FileChange> byPath = new HashMap<>();
+            try (ServerPlan plan = ServerPlan.request(table, Expressions.alwaysTrue(), Set.of(), resources)) {
+                plan.files().forEach(file -> byPath.put(file.slice().file().location(), file));
+            }
+            MemoryAccount kept = memory.child();
+            if (kept.tryReserve(ManifestScanner.FILE_BYTES * byPath.size())) {
+                latestFromServer.set(new ServerFiles(key, byPath, kept));
+            }
+            return byPath;
         }
     }
 }

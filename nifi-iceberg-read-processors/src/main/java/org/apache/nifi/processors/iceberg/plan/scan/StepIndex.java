@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.plan.delete.DeleteLookup;
 import org.apache.nifi.processors.iceberg.plan.manifest.ManifestLists;
 import org.apache.nifi.processors.iceberg.plan.manifest.ManifestScanner;
@@ -27,7 +28,8 @@ final class StepIndex {
 
     private final StepFiles step;
     private final Map<String, FileDiff> listingsByManifest = new HashMap<>();
-    private final DeleteLookup lookup = new DeleteLookup();
+    private final DeleteLookup lookup;
+    private final MemoryAccount memory;
     private final LinkedHashMap<Page, Map<Integer, FileChange>> pages = new LinkedHashMap<>(16, 0.75f, true);
     private volatile long weight;
 
@@ -37,7 +39,9 @@ final class StepIndex {
         }
     }
 
-    StepIndex(StepFiles step) {
+    StepIndex(StepFiles step, MemoryAccount memory) {
+        this.memory = memory.child();
+        this.lookup = new DeleteLookup(this.memory);
         this.step = step;
         step.data().removed().forEach(listing -> listingsOf(listing).removed().add(listing));
         step.data().kept().forEach(listing -> listingsOf(listing).kept().add(listing));
@@ -105,11 +109,22 @@ final class StepIndex {
         while (total > KEPT_FILES && pages.size() > 1) {
             total -= weightOf(pages.pollFirstEntry().getValue());
         }
-        weight = total;
+        if (memory.tryReserve(ManifestScanner.FILE_BYTES * (total - weight))) {
+            weight = total;
+        } else {
+            pages.clear();
+            memory.release(ManifestScanner.FILE_BYTES * weight);
+            weight = 0;
+        }
         return loaded;
     }
 
     private static long weightOf(Map<Integer, FileChange> page) {
         return 1 + page.values().stream().mapToLong(ChangedFiles::weight).sum();
+    }
+
+    /** It goes on working for those that are using it, but keeps nothing more. */
+    void release() {
+        memory.close();
     }
 }

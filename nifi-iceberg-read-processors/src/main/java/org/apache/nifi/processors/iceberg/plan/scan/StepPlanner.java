@@ -12,8 +12,10 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.plan.delete.DeleteLookup;
 import org.apache.nifi.processors.iceberg.plan.manifest.ManifestScanner;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.ChangeSplit;
 import org.apache.nifi.processors.iceberg.split.FileChange;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
@@ -22,7 +24,6 @@ import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.Step;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
@@ -34,25 +35,25 @@ public final class StepPlanner {
     /**
      * @param pruning holds for both sides alike, since equal rows match a filter alike
      */
-    public static ScanPlan plan(
-            Table table, ReadSpec spec, Expression pruning, long splitBytes, Cancellation cancellation) {
+    public static ScanPlan plan(Table table, ReadSpec spec, Expression pruning, long splitBytes, Resources resources) {
         Step step = spec.step();
         Schema schema = StepColumns.schema(table, step);
         Types.StructType key = StepColumns.key(table, spec);
         Snapshot commit = StepColumns.commit(table, step);
         if (step.fromSnapshotId() == null && commit != null) {
-            return SnapshotPlanner.plan(new PinnedTable(table, commit, schema), pruning, splitBytes, cancellation);
+            return SnapshotPlanner.plan(new PinnedTable(table, commit, schema), pruning, splitBytes, resources);
         }
 
-        ManifestScanner manifests = ManifestScanner.of(new PinnedTable(table, commit, schema), cancellation);
+        ManifestScanner manifests = ManifestScanner.of(new PinnedTable(table, commit, schema), resources);
         StepFiles listed = StepFiles.of(table, step, manifests);
         boolean onlyLoses =
                 listed.data().added().isEmpty() && listed.deletes().removed().isEmpty();
         StepFiles wanted =
                 onlyLoses && spec.kind() == RowKind.INSERTED ? StepFiles.between(null, null, manifests) : listed;
-        ChangeFinder finder = new ChangeFinder(wanted, manifests, new DeleteLookup(), Set.of());
+        MemoryAccount memory = resources.memory().elastic("a plan");
+        ChangeFinder finder = new ChangeFinder(wanted, manifests, new DeleteLookup(memory), Set.of());
         ChangedFiles files = new ChangedFiles(
-                finder::changes, new FilePruner(pruning, schema, manifests.layout()), manifests::countsAgree);
+                finder::changes, new FilePruner(pruning, schema, manifests.layout()), manifests::countsAgree, memory);
         if (wanted.data().removed().isEmpty() && wanted.deletes().changed().isEmpty()) {
             return files.planRows(splitBytes, table.io(), () -> {});
         }
@@ -64,7 +65,7 @@ public final class StepPlanner {
         ScanPlan plan = files.plan(
                 () -> Source.<Phase>of(phases).flatMap(phase -> groups.splits(phase, sizes)), table.io(), () -> {});
         if (wanted.oneSideExpired()) {
-            requireFiles(plan, Objects.requireNonNull(commit), cancellation);
+            requireFiles(plan, Objects.requireNonNull(commit), resources);
         }
         return plan;
     }
@@ -75,7 +76,7 @@ public final class StepPlanner {
     }
 
     /** Expiry deletes the files that only the expired side had. */
-    private static void requireFiles(ScanPlan plan, Snapshot commit, Cancellation cancellation) {
+    private static void requireFiles(ScanPlan plan, Snapshot commit, Resources resources) {
         Set<String> checked = new HashSet<>();
         Sources.forEach(plan.splits(), split -> {
             List<FileChange> changes = split instanceof ChangeSplit change ? change.files() : List.of();
@@ -83,7 +84,7 @@ public final class StepPlanner {
                     .flatMap(StepPlanner::onOneSideOnly)
                     .filter(checked::add)
                     .toList()) {
-                cancellation.check();
+                resources.check();
                 if (!plan.io().newInputFile(location).exists()) {
                     throw HistoryGap.because("The changes of snapshot " + commit.snapshotId()
                             + " cannot be known exactly: its parent has expired, and file "

@@ -74,7 +74,8 @@ public final class AvroStoredFile implements StoredFile<Schema> {
         @Override
         public int next() throws IOException {
             position += batch.size();
-            BatchBuilder builder = new BatchBuilder(type, 256);
+            BatchBuilder builder = new BatchBuilder(
+                    type, Math.min(256, ReadLimits.rowsOf(type.fields().size())));
             while (builder.size() < Batch.PREFERRED_ROWS
                     && builder.bytes() < ReadLimits.BATCH_BYTES
                     && (rowsLeft > 0 || enterBlock())) {
@@ -102,6 +103,8 @@ public final class AvroStoredFile implements StoredFile<Schema> {
                 if (block < scope.start()) {
                     position += count;
                 } else if (count > 0) {
+                    // The block, and its rows both as objects and as a batch.
+                    bytes.memory().resize(3L * size);
                     reader.seek(block);
                     rowsLeft = count;
                     return true;

@@ -1,109 +1,112 @@
 package org.apache.nifi.processors.iceberg.read.delete;
 
-import java.lang.ref.WeakReference;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
-import org.apache.iceberg.DeleteFile;
+import java.util.function.Function;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Workers;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Loads each value once, however many threads ask, and lets go of the least recently used beyond a size. One that an open
- * slice still holds is found all the same, so that the heap never has two copies.
+ * Loads each value once, however many threads ask. Those that no open slice holds are kept while the budget has room, and
+ * given up, the least recently used first, when it has not.
  */
-public final class DeleteCache {
+public final class DeleteCache implements AutoCloseable {
     private static final int BYTES_PER_ENTRY = 400;
+    private static final int SHARE_OF_BUDGET = 4;
 
-    private final long capacity;
     private final Cancellation cancellation;
-    private final Map<Key, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
-    private final Map<Key, WeakReference<Object>> released = new HashMap<>();
-    private int sweepAt;
-    private long bytes;
-
-    /** One Puffin file holds many deletion vectors. */
-    private record Key(
-            String location,
-            @Nullable Long offset,
-            @Nullable List<Integer> keyIds) {}
+    private final MemoryAccount memory;
+    private final long capacity;
+    private final Map<Object, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
 
     private static final class Entry {
+        private final Object key;
+        private final MemoryAccount memory;
         private final FutureTask<Object> task;
-        private @Nullable Object value;
-        private long bytes;
+        private int pins;
 
-        private Entry(FutureTask<Object> task) {
-            this.task = task;
+        Entry(Object key, MemoryAccount memory, Function<MemoryAccount, ?> load) {
+            this.key = key;
+            this.memory = memory;
+            this.task = new FutureTask<>(() -> {
+                Object value = load.apply(memory);
+                memory.reserve(BYTES_PER_ENTRY);
+                return value;
+            });
         }
     }
 
-    public DeleteCache(long capacity, Cancellation cancellation) {
-        this.capacity = capacity;
-        this.cancellation = cancellation;
+    public DeleteCache(Resources resources) {
+        this.cancellation = resources.cancellation();
+        this.memory = resources.memory().cache("deletes", () -> evictDownTo(0));
+        this.capacity = resources.memory().limit() / SHARE_OF_BUDGET;
     }
 
-    <T> T get(DeleteFile file, Class<T> type, Supplier<T> load, ToLongFunction<T> bytesOf) {
-        Key key = new Key(file.location(), file.contentOffset(), file.equalityFieldIds());
-        Entry entry = entry(key, load);
-        entry.task.run();
-        try {
-            T value = type.cast(Workers.await(entry.task, cancellation));
-            weigh(key, entry, value, () -> BYTES_PER_ENTRY + bytesOf.applyAsLong(value));
-            return value;
-        } catch (RuntimeException failure) {
-            forget(key, entry);
-            throw failure;
+    /** The values that one slice holds. Safe for several threads. */
+    final class Pins implements AutoCloseable {
+        private final List<Entry> pinned = new ArrayList<>();
+        private final MemoryAccount own = memory.child();
+        private boolean closed;
+
+        /** For what the slice makes of the values. */
+        MemoryAccount memory() {
+            return own;
+        }
+
+        /** @param load reserves what the value takes */
+        <T> T get(Object key, Class<T> type, Function<MemoryAccount, T> load) {
+            Entry entry;
+            synchronized (DeleteCache.this) {
+                if (closed) {
+                    throw new CancellationException("The slice is closed");
+                }
+                entry = entries.computeIfAbsent(key, unused -> new Entry(key, memory.child(), load));
+                entry.pins++;
+                pinned.add(entry);
+            }
+            return type.cast(Workers.join(entry.task, cancellation));
+        }
+
+        @Override
+        public void close() {
+            synchronized (DeleteCache.this) {
+                closed = true;
+                own.close();
+                for (Entry entry : pinned) {
+                    if (--entry.pins == 0 && entry.task.state() != Future.State.SUCCESS) {
+                        entries.remove(entry.key);
+                        entry.memory.close();
+                    }
+                }
+                pinned.clear();
+                evictDownTo(capacity);
+            }
         }
     }
 
-    private synchronized Entry entry(Key key, Supplier<?> load) {
-        WeakReference<Object> reference = released.remove(key);
-        Object held = reference == null ? null : reference.get();
-        return entries.computeIfAbsent(
-                key, unused -> new Entry(new FutureTask<>(() -> held == null ? load.get() : held)));
-    }
-
-    /** The newest value stays even if it is too large by itself, as its slice holds it anyway and the next may need it. */
-    private synchronized void weigh(Key key, Entry entry, Object value, LongSupplier size) {
-        if (entry.bytes > 0 || entries.get(key) != entry) {
-            return;
-        }
-        entry.bytes = size.getAsLong();
-        bytes += entry.bytes;
-        entry.value = value;
-        Iterator<Map.Entry<Key, Entry>> oldestFirst = entries.entrySet().iterator();
-        while (bytes > capacity && oldestFirst.hasNext()) {
-            Map.Entry<Key, Entry> oldest = oldestFirst.next();
-            Object loaded = oldest.getValue().value;
-            if (oldest.getValue() != entry && loaded != null) {
-                bytes -= oldest.getValue().bytes;
-                released.put(oldest.getKey(), new WeakReference<>(loaded));
+    /** The newest value stays even if it is too large by itself, unless the memory is needed, as the next slice may want it. */
+    private synchronized void evictDownTo(long bytes) {
+        Iterator<Entry> oldestFirst = entries.values().iterator();
+        while (memory.bytes() > bytes && oldestFirst.hasNext()) {
+            Entry oldest = oldestFirst.next();
+            if (oldest.pins == 0 && (bytes == 0 || oldestFirst.hasNext())) {
+                oldest.memory.close();
                 oldestFirst.remove();
             }
         }
-        if (released.size() > sweepAt) {
-            released.values().removeIf(reference -> reference.get() == null);
-            sweepAt = 2 * released.size();
-        }
     }
 
-    private synchronized void forget(Key key, Entry entry) {
-        if (entries.remove(key, entry)) {
-            bytes -= entry.bytes;
-        }
-    }
-
-    public synchronized void clear() {
+    @Override
+    public synchronized void close() {
         entries.clear();
-        released.clear();
-        bytes = 0;
+        memory.close();
     }
 }

@@ -9,7 +9,6 @@ import org.apache.nifi.processors.iceberg.read.column.FileColumns;
 import org.apache.nifi.processors.iceberg.read.column.RowRun;
 import org.apache.nifi.processors.iceberg.read.scan.RowMask;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Which rows of a file to give, as far as deletes decide it.
@@ -17,11 +16,10 @@ import org.roaringbitmap.RoaringBitmap;
  * @param excluded rows that these delete are left out
  * @param required if present, only rows that these delete are given
  */
-public record DeleteFilter(Deletes excluded, @Nullable Deletes required) implements RowMask {
-
-    public static DeleteFilter between(Deletes before, Deletes after) {
-        return new DeleteFilter(
-                before, new Deletes(RoaringBitmap.andNot(after.positions(), before.positions()), after.equalities()));
+record DeleteFilter(Deletes excluded, @Nullable Deletes required, DeleteCache.Pins pins) implements RowMask {
+    @Override
+    public void release() {
+        pins.close();
     }
 
     @Override

@@ -5,17 +5,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
-import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.batch.RowKeys;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.scan.FileScan;
+import org.apache.nifi.processors.iceberg.read.scan.RowMask;
 import org.apache.nifi.processors.iceberg.read.scan.TableAccess;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -23,6 +23,28 @@ import org.roaringbitmap.RoaringBitmap;
 public final class DeleteLoader {
     private final TableAccess table;
     private final DeleteCache cache;
+
+    /** Fewer keys than this are loaded whatever the room, since passes over the data file would save little. */
+    private static final long FEW_KEYS = 10_000;
+
+    /** The fewest keys of one data file that did not fit. */
+    private volatile long overflowingKeys = Long.MAX_VALUE;
+
+    /** One Puffin file holds many deletion vectors. */
+    private record FileKey(
+            String location,
+            @Nullable Long offset,
+            @Nullable List<Integer> keyIds) {
+        static FileKey of(DeleteFile file) {
+            return new FileKey(file.location(), file.contentOffset(), file.equalityFieldIds());
+        }
+    }
+
+    private record ResolvedKey(String dataFile, List<FileKey> deletes) {}
+
+    private static final class Overflow extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
 
     private sealed interface Loaded {}
 
@@ -35,36 +57,97 @@ public final class DeleteLoader {
         this.cache = cache;
     }
 
-    public Deletes load(DataFile file, List<DeleteFile> deleteFiles) {
+    /** The rows that the delete files leave. */
+    public RowMask live(DataFile file, List<DeleteFile> deleteFiles) {
+        if (deleteFiles.isEmpty()) {
+            return RowMask.ALL;
+        }
+        return filter(file, deleteFiles, null);
+    }
+
+    /** The rows that the first delete files leave, and the added ones delete. */
+    public RowMask between(DataFile file, List<DeleteFile> before, List<DeleteFile> added) {
+        return filter(file, before, added);
+    }
+
+    private RowMask filter(DataFile file, List<DeleteFile> before, @Nullable List<DeleteFile> added) {
+        long keys = Stream.concat(before.stream(), added == null ? Stream.empty() : added.stream())
+                .filter(DeleteLoader::isEquality)
+                .mapToLong(DeleteFile::recordCount)
+                .sum();
+        boolean resolve = keys >= overflowingKeys;
+        DeleteCache.Pins pins = cache.new Pins();
+        try {
+            Deletes excluded = load(file, before, resolve, keys > FEW_KEYS, pins);
+            if (added == null) {
+                return new DeleteFilter(excluded, null, pins);
+            }
+            Deletes after = load(file, added, resolve, keys > FEW_KEYS, pins);
+            return new DeleteFilter(
+                    excluded,
+                    new Deletes(RoaringBitmap.andNot(after.positions(), excluded.positions()), after.equalities()),
+                    pins);
+        } catch (Overflow overflow) {
+            pins.close();
+            overflowingKeys = Math.min(overflowingKeys, keys);
+            return filter(file, before, added);
+        } catch (RuntimeException | Error failure) {
+            pins.close();
+            throw failure;
+        }
+    }
+
+    private static boolean isEquality(DeleteFile deletes) {
+        return deletes.content() == FileContent.EQUALITY_DELETES;
+    }
+
+    /** @param resolve whether to find the positions that the equality deletes hit, in place of holding their keys */
+    private Deletes load(
+            DataFile file, List<DeleteFile> deleteFiles, boolean resolve, boolean mayOverflow, DeleteCache.Pins pins) {
         RoaringBitmap positions = new RoaringBitmap();
         Map<List<Integer>, List<Keys>> keysByIds = new LinkedHashMap<>();
-        long keyBytes = 0;
-        try (Source<Loaded> all = loadAll(file, deleteFiles)) {
-            for (Loaded loaded = all.next(); loaded != null; loaded = all.next()) {
-                if (loaded instanceof Keys keys) {
-                    keyBytes += keys.deleted().bytes();
-                    checkFits(keyBytes, "The equality deletes of data file " + file.location());
-                    keysByIds
-                            .computeIfAbsent(keys.key().fieldIds(), ids -> new ArrayList<>())
-                            .add(keys);
-                } else if (loaded instanceof Positions(RoaringBitmap deleted) && deleted != null) {
-                    positions.or(deleted);
-                }
-            }
+        List<DeleteFile> resolved = deleteFiles.stream()
+                .filter(deletes -> resolve && isEquality(deletes))
+                .toList();
+        List<DeleteFile> held = deleteFiles.stream()
+                .filter(deletes -> !resolve || !isEquality(deletes))
+                .toList();
+        Sources.forEach(
+                loadAll(
+                        held,
+                        deletes -> isEquality(deletes)
+                                ? keys(deletes, mayOverflow, pins)
+                                : positions(deletes, file, pins)),
+                loaded -> {
+                    if (loaded instanceof Keys keys) {
+                        keysByIds
+                                .computeIfAbsent(keys.key().fieldIds(), ids -> new ArrayList<>())
+                                .add(keys);
+                    } else if (loaded instanceof Positions(RoaringBitmap deleted) && deleted != null) {
+                        positions.or(deleted);
+                    }
+                });
+        if (!resolved.isEmpty()) {
+            requireIntPositions(file);
+            positions.or(pins.get(
+                    new ResolvedKey(
+                            file.location(), resolved.stream().map(FileKey::of).toList()),
+                    RoaringBitmap.class,
+                    memory -> EqualityPositions.find(table, file, resolved, memory)));
         }
+        pins.memory().reserve(positions.getLongSizeInBytes());
         return new Deletes(
                 positions,
                 keysByIds.values().stream()
                         .map(group -> EqualityDeletes.of(
                                 group.getFirst().key(),
                                 group.stream().map(Keys::deleted).toList(),
-                                file.recordCount()))
+                                file.recordCount(),
+                                pins.memory()))
                         .toList());
     }
 
-    private Source<Loaded> loadAll(DataFile file, List<DeleteFile> deleteFiles) {
-        Function<DeleteFile, Loaded> load =
-                deletes -> deletes.content() == FileContent.EQUALITY_DELETES ? keys(deletes) : positions(deletes, file);
+    private Source<Loaded> loadAll(List<DeleteFile> deleteFiles, Function<DeleteFile, Loaded> load) {
         return deleteFiles.size() > 1
                 ? table.options()
                         .workers()
@@ -72,57 +155,40 @@ public final class DeleteLoader {
                 : Source.of(deleteFiles.stream().map(load).toList());
     }
 
-    private Positions positions(DeleteFile deletes, DataFile file) {
+    private static void requireIntPositions(DataFile file) {
         if (file.recordCount() > Integer.MAX_VALUE) {
             throw FileScan.cannotRead(
                     file,
                     IcebergReadException.unsupported(
                             "it has position deletes, and more than " + Integer.MAX_VALUE + " rows"));
         }
-        PositionDeletes loaded = cache.get(
-                deletes,
-                PositionDeletes.class,
-                () -> deletes.format() == FileFormat.PUFFIN
-                        ? PositionDeletes.readVector(table, deletes)
-                        : PositionDeletes.readFile(table, deletes),
-                PositionDeletes::bytes);
+    }
+
+    private Positions positions(DeleteFile deletes, DataFile file, DeleteCache.Pins pins) {
+        requireIntPositions(file);
+        PositionDeletes loaded = pins.get(FileKey.of(deletes), PositionDeletes.class, memory -> {
+            PositionDeletes read = deletes.format() == FileFormat.PUFFIN
+                    ? PositionDeletes.readVector(table, deletes)
+                    : PositionDeletes.readFile(table, deletes);
+            memory.reserve(read.bytes());
+            return read;
+        });
         return new Positions(loaded.byFile().get(file.location()));
     }
 
-    private Keys keys(DeleteFile deletes) {
-        EqualityKey key = keyOf(deletes);
-        return new Keys(key, cache.get(deletes, KeySet.class, () -> readKeys(deletes, key), KeySet::bytes));
-    }
-
-    private EqualityKey keyOf(DeleteFile deletes) {
-        try {
-            return EqualityKey.of(deletes, table.fields());
-        } catch (IcebergReadException failure) {
-            throw FileScan.cannotRead(deletes, failure);
-        }
-    }
-
-    private KeySet readKeys(DeleteFile deletes, EqualityKey key) {
-        KeySet set = new KeySet();
-        try (FileScan scan = new FileScan(table, FileScan.Request.whole(deletes, key.columns()))) {
-            for (Batch batch = scan.next(); batch != null; batch = scan.next()) {
-                RowKeys keys = key.keysOf(batch);
-                for (int row = 0; row < batch.size(); row++) {
-                    int length = keys.encode(row);
-                    set.add(keys.buffer(), 0, length);
-                }
+    private Keys keys(DeleteFile deletes, boolean mayOverflow, DeleteCache.Pins pins) {
+        EqualityKey key = EqualityKey.of(deletes, table.fields());
+        return new Keys(key, pins.get(FileKey.of(deletes), KeySet.class, memory -> {
+            KeySet set = new KeySet();
+            Sources.forEach(new FileScan(table, FileScan.Request.whole(deletes, key.columns())), batch -> {
                 // A set that grows needs room for its old and its new arrays.
-                checkFits(set.bytes() * 3 / 2, "The keys of delete file " + deletes.location());
-            }
-        }
-        return set;
-    }
-
-    private static void checkFits(long bytes, String what) {
-        if (bytes > ReadLimits.SLICE_DELETE_BYTES) {
-            throw IcebergReadException.unsupported(
-                    what + " need more than " + ReadLimits.SLICE_DELETE_BYTES / ReadLimits.MEGABYTE
-                            + " MB, which is half the heap. Compact the table, or give NiFi more heap");
-        }
+                if (mayOverflow && !memory.hasRoom(2 * set.bytes() + batch.bytes())) {
+                    throw new Overflow();
+                }
+                set.addAll(key.keysOf(batch), batch.size());
+                memory.resize(set.bytes());
+            });
+            return set;
+        }));
     }
 }

@@ -4,19 +4,21 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.RowKeys;
-import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 
 /** The deleted keys of the equality delete files that have the same key columns. */
 record EqualityDeletes(EqualityKey key, List<KeySet> sets) {
     /** Streaming writers leave hundreds of small files, and one lookup for each row is faster than hundreds. */
-    static EqualityDeletes of(EqualityKey key, List<KeySet> sets, long dataRows) {
+    static EqualityDeletes of(EqualityKey key, List<KeySet> sets, long dataRows, MemoryAccount memory) {
         if (sets.size() <= 2) {
             return new EqualityDeletes(key, sets);
         }
         KeySet merged = new KeySet();
         List<KeySet> kept = new ArrayList<>(List.of(merged));
         for (KeySet set : sets) {
-            if (set.size() <= dataRows && merged.bytes() + set.bytes() <= ReadLimits.DELETE_CACHE_BYTES / 8) {
+            if (set.size() <= dataRows
+                    && merged.bytes() + set.bytes() <= memory.room() / 8
+                    && memory.tryReserve(set.bytes())) {
                 merged.addAll(set);
             } else {
                 kept.add(set);

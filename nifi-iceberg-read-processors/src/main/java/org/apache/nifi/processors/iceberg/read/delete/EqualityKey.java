@@ -10,6 +10,7 @@ import org.apache.nifi.processors.iceberg.batch.StructVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.read.column.TableFields;
+import org.apache.nifi.processors.iceberg.read.scan.FileScan;
 
 /**
  * The fields by which an equality delete file matches rows.
@@ -18,6 +19,14 @@ import org.apache.nifi.processors.iceberg.read.column.TableFields;
  */
 record EqualityKey(List<Integer> fieldIds, Types.StructType columns) {
     static EqualityKey of(DeleteFile file, TableFields table) {
+        try {
+            return named(file, table);
+        } catch (IcebergReadException failure) {
+            throw FileScan.cannotRead(file, failure);
+        }
+    }
+
+    private static EqualityKey named(DeleteFile file, TableFields table) {
         if (file.equalityFieldIds() == null || file.equalityFieldIds().isEmpty()) {
             throw IcebergReadException.data("the manifest names none of its key columns");
         }

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.read.delete;
 
 import java.util.Arrays;
+import org.apache.nifi.processors.iceberg.batch.RowKeys;
 
 /** A set of byte strings in three arrays, with no object for each. Once filled, it is safe for several threads. */
 final class KeySet {
@@ -31,6 +32,13 @@ final class KeySet {
 
     boolean contains(byte[] key, int length, int hash) {
         return slots[slotOf(key, 0, length, hash)] != 0;
+    }
+
+    void addAll(RowKeys keys, int rows) {
+        for (int row = 0; row < rows; row++) {
+            int length = keys.encode(row);
+            add(keys.buffer(), 0, length);
+        }
     }
 
     void addAll(KeySet other) {

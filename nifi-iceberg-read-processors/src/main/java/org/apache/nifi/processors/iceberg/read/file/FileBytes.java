@@ -8,6 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 import org.apache.iceberg.io.FileIO;
@@ -18,6 +19,9 @@ import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.resource.Resources;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +35,7 @@ public final class FileBytes implements Closeable {
     private final long length;
     private final ReadOptions options;
     private final boolean remote;
+    private final MemoryAccount memory;
     private final Queue<Runnable> waiting = new ArrayDeque<>();
     private int fetchers;
     private @Nullable SeekableInputStream localStream;
@@ -41,6 +46,16 @@ public final class FileBytes implements Closeable {
         this.length = length;
         this.options = options;
         this.remote = isRemote(location);
+        this.memory = options.memory().essential("the pages of one file");
+    }
+
+    /** For what the file's reader holds. It is closed with the file. */
+    public MemoryAccount memory() {
+        return memory;
+    }
+
+    public Resources resources() {
+        return options.resources();
     }
 
     public static boolean isRemote(String location) {
@@ -83,7 +98,10 @@ public final class FileBytes implements Closeable {
             System.arraycopy(kept, (int) (position - tailStart), target, offset, size);
         } else if (size > 0) {
             if (remote) {
-                request(position, target, offset, size);
+                options.workers()
+                        .joinBlocking(
+                                new FutureTask<>(() -> request(position, target, offset, size)),
+                                options.cancellation());
             } else {
                 readLocally(position, target, offset, size);
             }
@@ -100,7 +118,7 @@ public final class FileBytes implements Closeable {
     }
 
     /** Storage clients retry a request, but not a response that breaks off. */
-    private void request(long position, byte[] target, int offset, int size) throws IOException {
+    private byte[] request(long position, byte[] target, int offset, int size) throws IOException {
         for (int attempt = 1; ; attempt++) {
             options.cancellation().check();
             try (SeekableInputStream stream = file.newStream()) {
@@ -110,7 +128,7 @@ public final class FileBytes implements Closeable {
                     stream.seek(position);
                     IOUtil.readFully(stream, target, offset, size);
                 }
-                return;
+                return target;
             } catch (EOFException | FileNotFoundException | NoSuchFileException lasting) {
                 throw lasting;
             } catch (IOException broken) {
@@ -120,6 +138,12 @@ public final class FileBytes implements Closeable {
                             Failures.explain(broken).getMessage() + " (after " + ATTEMPTS + " attempts)",
                             broken);
                 }
+                options.memory()
+                        .monitor()
+                        .note(
+                                Monitor.Event.RETRY,
+                                1,
+                                "Asking again for " + file.location() + ", whose answer broke off");
             }
         }
     }
@@ -148,8 +172,7 @@ public final class FileBytes implements Closeable {
 
         public byte[] bytes() {
             // Does nothing if a fetcher has begun, so the reader never waits behind other ranges.
-            task.run();
-            return Workers.await(task, options.cancellation());
+            return Workers.join(task, options.cancellation());
         }
     }
 
@@ -157,7 +180,7 @@ public final class FileBytes implements Closeable {
         waiting.add(task);
         if (fetchers < PARALLEL_REQUESTS) {
             fetchers++;
-            options.workers().submit(Executors.callable(this::fetch));
+            Future<Object> unused = options.workers().prefetch(Executors.callable(this::fetch));
         }
     }
 
@@ -178,6 +201,7 @@ public final class FileBytes implements Closeable {
     @Override
     public synchronized void close() throws IOException {
         waiting.clear();
+        memory.close();
         if (localStream != null) {
             localStream.close();
         }

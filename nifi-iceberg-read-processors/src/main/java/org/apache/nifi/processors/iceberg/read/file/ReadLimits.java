@@ -1,33 +1,24 @@
 package org.apache.nifi.processors.iceberg.read.file;
 
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
+import org.apache.nifi.processors.iceberg.memory.Sizes;
 
-/** How much of the heap each part of a read may take. */
+/** The sizes that readers keep to. */
 public final class ReadLimits {
     public static final int MEGABYTE = 1 << 20;
 
     /** A batch of more than one row stays near this size. */
     public static final int BATCH_BYTES = 4 * MEGABYTE;
 
-    private static final long HEAP = Runtime.getRuntime().maxMemory();
-
-    /** Loaded delete files that are kept for later slices. */
-    public static final long DELETE_CACHE_BYTES = HEAP / 6;
-
-    /** The deletes that apply to one slice. */
-    public static final long SLICE_DELETE_BYTES = HEAP / 2;
-
-    /** Files that are opened before their turn: their footers and deletes, and the whole of small ones. */
-    public static final long PREFETCHED_FILE_BYTES = Math.min(HEAP / 32, 32L * MEGABYTE);
-
-    /** Row groups that are fetched before their turn. It is more than any {@link #fetchWindow}. */
-    public static final long PREFETCHED_ROW_BYTES = Math.clamp(HEAP / 16, MEGABYTE, 128L * MEGABYTE);
+    private static final int FEWEST_ROWS = 32;
 
     private ReadLimits() {}
 
-    /** The compressed bytes that a slice fetches in one go. It holds twice that while it prefetches. */
-    public static long fetchWindow(boolean remote, int parallelism) {
-        return Math.clamp(HEAP / (24L * parallelism), MEGABYTE, (remote ? 16 : 2) * MEGABYTE);
+    /** The rows of a batch with so many columns of numbers. */
+    public static int rowsOf(long columns) {
+        return Math.clamp(BATCH_BYTES / (Long.BYTES * Math.max(1, columns)), FEWEST_ROWS, Batch.PREFERRED_ROWS);
     }
 
     /** Checks a size that a file states, before that much is allocated. */
@@ -35,9 +26,10 @@ public final class ReadLimits {
         if (bytes < 0) {
             throw IcebergReadException.data(what + " has a negative size");
         }
-        if (bytes > Math.min(HEAP / 2, Integer.MAX_VALUE / 2)) {
-            throw IcebergReadException.data(
-                    what + " of " + bytes + " bytes is corrupt, or too large for a heap of " + HEAP / MEGABYTE + " MB");
+        long budget = MemoryBudget.shared().limit();
+        if (bytes > Math.min(budget, Integer.MAX_VALUE / 2)) {
+            throw IcebergReadException.data(what + " of " + bytes
+                    + " bytes is corrupt, or too large for a memory budget of " + Sizes.inWords(budget));
         }
         return (int) bytes;
     }

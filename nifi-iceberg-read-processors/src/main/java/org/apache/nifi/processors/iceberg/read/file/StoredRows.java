@@ -15,11 +15,11 @@ public interface StoredRows extends Closeable {
     /** Some rows of one child of the projection. It is asked for at most once in a run. */
     Vector column(int index, RowSelection rows) throws IOException;
 
-    /** Plans the first requests to remote storage, before the first run, and returns how many bytes they ask for. */
+    /** Before the first run: about how many bytes the first requests to remote storage will ask for. */
     default long planFirstRows() {
         return 0;
     }
 
-    /** Starts the requests that {@link #planFirstRows()} planned. */
+    /** Starts those requests. */
     default void fetchFirstRows() {}
 }

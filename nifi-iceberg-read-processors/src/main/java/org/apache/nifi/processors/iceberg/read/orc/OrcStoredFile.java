@@ -1,7 +1,6 @@
 package org.apache.nifi.processors.iceberg.read.orc;
 
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
@@ -11,13 +10,17 @@ import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.RowScope;
 import org.apache.nifi.processors.iceberg.read.file.RowSelection;
+import org.apache.nifi.processors.iceberg.read.file.StagedRows;
 import org.apache.nifi.processors.iceberg.read.file.StoredField;
 import org.apache.nifi.processors.iceberg.read.file.StoredFile;
 import org.apache.nifi.processors.iceberg.read.file.StoredRows;
+import org.apache.orc.ColumnStatistics;
+import org.apache.orc.CompressionKind;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
@@ -28,6 +31,10 @@ import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 public final class OrcStoredFile implements StoredFile<TypeDescription> {
     private static final int MOST_ROWS = 1024;
 
+    /** A column has about three streams, each with a buffer. */
+    private static final int STREAMS_PER_COLUMN = 3;
+
+    private final FileBytes bytes;
     private final Reader reader;
 
     public OrcStoredFile(FileBytes bytes) throws IOException {
@@ -38,6 +45,7 @@ public final class OrcStoredFile implements StoredFile<TypeDescription> {
                 .filesystem(new OneFile(bytes))
                 .maxLength(bytes.length())
                 .useUTCTimestamp(true);
+        this.bytes = bytes;
         reader = OrcFile.createReader(new Path("orc"), options);
         // Iceberg's days are proleptic whichever calendar the file claims, so ORC must not convert between the two.
         options.convertToProlepticGregorian(reader.writerUsedProlepticGregorian());
@@ -51,11 +59,53 @@ public final class OrcStoredFile implements StoredFile<TypeDescription> {
     @Override
     public StoredRows rows(StoredField<TypeDescription> projection, RowScope scope) throws IOException {
         scope.checkRowCount(reader.getNumberOfRows());
+        ColumnStatistics[] statistics = reader.getStatistics();
+        if (StagedRows.isNeeded(
+                projection.children().size(),
+                heapOf(projection, statistics),
+                bytes.resources().memory())) {
+            return new StagedRows<>(
+                    projection,
+                    column -> heapOf(column, statistics),
+                    bytesPerRow(projection, statistics),
+                    List.of(some -> read(some, scope, statistics)),
+                    bytes.resources());
+        }
+        return read(projection, scope, statistics);
+    }
+
+    /** ORC's reader holds what a stripe has of the columns. */
+    private long heapOf(StoredField<TypeDescription> field, ColumnStatistics[] statistics) {
+        long buffers = reader.getCompressionKind() == CompressionKind.NONE
+                ? 0
+                : (long) STREAMS_PER_COLUMN * reader.getCompressionSize();
+        int stripes = Math.max(1, reader.getStripes().size());
+        return field.tree()
+                .mapToInt(below -> below.source().getId())
+                .filter(id -> id < statistics.length)
+                .mapToLong(id -> buffers
+                        + (statistics[id].getBytesOnDisk() > 0
+                                        ? statistics[id].getBytesOnDisk()
+                                        : bytes.length() / statistics.length)
+                                / stripes)
+                .sum();
+    }
+
+    private StoredRows read(StoredField<TypeDescription> projection, RowScope scope, ColumnStatistics[] statistics)
+            throws IOException {
+        MemoryAccount memory = bytes.memory().child("a stripe of an ORC file");
+        long rowBytes = bytesPerRow(projection, statistics);
+        memory.reserve(
+                Math.min(heapOf(projection, statistics), bytes.length() + 16L * ReadLimits.MEGABYTE) + 2 * rowBytes);
         boolean[] included = new boolean[reader.getSchema().getMaximumId() + 1];
         projection.tree().forEach(field -> included[field.source().getId()] = true);
         RecordReader records =
                 reader.rows(reader.options().include(included).range(scope.start(), scope.end() - scope.start()));
-        VectorizedRowBatch batch = reader.getSchema().createRowBatch(rowsPerBatch());
+        VectorizedRowBatch batch = reader.getSchema()
+                .createRowBatch(Math.clamp(
+                        ReadLimits.BATCH_BYTES / Math.max(rowBytes, (long) Long.BYTES * included.length),
+                        1,
+                        MOST_ROWS));
         List<Function<RowSelection, Vector>> columns = projection.children().stream()
                 .map(field -> OrcVectors.column(field, projection.source(), batch))
                 .toList();
@@ -80,19 +130,23 @@ public final class OrcStoredFile implements StoredFile<TypeDescription> {
 
             @Override
             public void close() throws IOException {
-                try (reader) {
+                try (memory) {
                     records.close();
                 }
             }
         };
     }
 
-    private int rowsPerBatch() {
-        long valueBytes = Arrays.stream(reader.getStatistics())
-                .mapToLong(OrcFileSchema::valueBytes)
+    private long bytesPerRow(StoredField<TypeDescription> projection, ColumnStatistics[] statistics) {
+        long rows = Math.max(1, reader.getNumberOfRows());
+        return projection
+                .tree()
+                .mapToInt(field -> field.source().getId())
+                .mapToLong(id -> Long.BYTES
+                        + (id < statistics.length
+                                ? Math.clamp(OrcFileSchema.valueBytes(statistics[id]) / rows, 0, Integer.MAX_VALUE)
+                                : 0))
                 .sum();
-        long bytesPerRow = 1 + valueBytes / Math.max(1, reader.getNumberOfRows());
-        return Math.clamp(ReadLimits.BATCH_BYTES / Math.max(1, bytesPerRow), 1, MOST_ROWS);
     }
 
     /** ORC reads only through a Hadoop file system, and needs no more of one than this. */

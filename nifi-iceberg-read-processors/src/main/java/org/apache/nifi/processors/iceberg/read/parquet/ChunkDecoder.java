@@ -117,12 +117,14 @@ final class ChunkDecoder {
     }
 
     private boolean nextPage() throws IOException {
+        // The page may be large, and so may the next.
+        page = null;
+        decoder = null;
         ChunkPages.Page next = pages.next();
         if (next == null) {
             return false;
         }
         page = next;
-        decoder = null;
         entries = next.entries();
         entry = 0;
         rowsLeft = entries;
@@ -141,6 +143,7 @@ final class ChunkDecoder {
             // huge.
             boolean vectorsLieOnPage =
                     holdsBytes && !DataPageDecoder.usesDictionary(current) && current.size() > ReadLimits.BATCH_BYTES;
+            vectorsLieOnPage |= current.decoded();
             byte[] contents = pages.contents(current, vectorsLieOnPage ? null : reusable);
             reusable = vectorsLieOnPage ? null : contents;
             decoder = new DataPageDecoder(current, contents, !vectorsLieOnPage, field, this::dictionary);

@@ -5,6 +5,8 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.zip.CRC32;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
@@ -21,16 +23,25 @@ final class ChunkPages {
     /** Room after a page's contents, so that a decoder may load eight bytes at a time without looking. */
     static final int PADDING = 32;
 
+    /** A page that takes more than this part of the budget is cut. */
+    private static final int LARGE_SHARE = 16;
+
     private static final String INCOMPLETE = "a page header is incomplete";
 
     private final ColumnChunkMetaData chunk;
     private final ChunkInput input;
     private final PageDecompressor decompressor;
+    private final ParquetNode column;
+    private final FileBytes file;
+    private final MemoryAccount memory;
+    private @Nullable LargePages large;
+    private long dictionaryBytes;
     private long valuesLeft;
     private boolean started;
     private @Nullable Page firstDataPage;
 
-    record Page(PageHeader header, ByteBuffer stored) {
+    /** @param decoded whether the stored array is the page's contents as they are */
+    record Page(PageHeader header, ByteBuffer stored, boolean decoded) {
         /** Values and NULLs. */
         int entries() {
             return isVersion1() ? version1().getNum_values() : version2().getNum_values();
@@ -62,7 +73,15 @@ final class ChunkPages {
         }
     }
 
-    ChunkPages(ColumnChunkMetaData chunk, ChunkInput input, PageDecompressor decompressor) {
+    ChunkPages(
+            ColumnChunkMetaData chunk,
+            ParquetNode column,
+            ChunkInput input,
+            PageDecompressor decompressor,
+            FileBytes file) {
+        this.column = column;
+        this.file = file;
+        this.memory = file.memory().child();
         this.chunk = chunk;
         this.input = input;
         this.decompressor = decompressor;
@@ -82,6 +101,12 @@ final class ChunkPages {
         started = true;
         Page first = read();
         if (first.header().getType() == PageType.DICTIONARY_PAGE) {
+            if (isLarge(first)) {
+                large().keepDictionary(first, input);
+                return null;
+            }
+            dictionaryBytes = first.size()
+                    + (long) Long.BYTES * Math.clamp(first.dictionary().getNum_values(), 0, Math.max(0, first.size()));
             return first;
         }
         firstDataPage = first;
@@ -91,6 +116,10 @@ final class ChunkPages {
     /** The next data page that has entries, or null after the last. */
     @Nullable
     Page next() throws IOException {
+        Page part = large == null ? null : large.next();
+        if (part != null) {
+            return part;
+        }
         while (valuesLeft > 0) {
             Page page = firstDataPage == null ? read() : firstDataPage;
             firstDataPage = null;
@@ -103,16 +132,56 @@ final class ChunkPages {
                     throw corrupt("its pages hold more values than the footer says");
                 }
                 valuesLeft -= page.entries();
-                return page;
+                if (isLarge(page)) {
+                    return large().cutPlain(page, input);
+                }
+                return large != null && large.hasDictionary() && DataPageDecoder.usesDictionary(page)
+                        ? large.cutCoded(page, contents(page, null))
+                        : page;
             }
         }
         return null;
     }
 
+    /** A large page stays in the input. */
     private Page read() throws IOException {
-        PageHeader header = ParquetThrift.pageHeader(input);
+        Page page = new Page(ParquetThrift.pageHeader(input), ByteBuffer.allocate(0), false);
+        if (isLarge(page)) {
+            return page;
+        }
+        hold(page.header().getCompressed_page_size());
+        return new Page(page.header(), input.take(page.header().getCompressed_page_size()), false);
+    }
 
-        return new Page(header, input.take(header.getCompressed_page_size()));
+    private boolean isLarge(Page page) {
+        return page.size()
+                        > Math.max(
+                                ReadLimits.BATCH_BYTES,
+                                file.resources().memory().limit() / LARGE_SHARE)
+                && LargePages.canCut(page, column, chunk.getCodec());
+    }
+
+    private LargePages large() {
+        if (large == null) {
+            large = new LargePages(column, chunk.getCodec(), file.resources(), this::hold);
+        }
+        return large;
+    }
+
+    /** A page that is larger than a batch is also held by the batch before it, which is still on its way. */
+    private void hold(long pageBytes) {
+        long wanted = dictionaryBytes
+                + (pageBytes > ReadLimits.BATCH_BYTES ? 2L : 1L) * ReadLimits.allocatable(pageBytes, "a page");
+        if (wanted > memory.bytes()) {
+            memory.resize(wanted);
+        }
+    }
+
+    void close() {
+        memory.close();
+        if (large != null) {
+            large.close();
+        }
     }
 
     /**
@@ -121,6 +190,10 @@ final class ChunkPages {
      * @param reusable is filled and returned, if it is large enough
      */
     byte[] contents(Page page, byte @Nullable [] reusable) throws IOException {
+        if (page.decoded()) {
+            return page.stored().array();
+        }
+        hold(page.header().getType() == PageType.DICTIONARY_PAGE ? 0 : page.size());
         ByteBuffer stored = page.stored().duplicate();
         if (page.header().isSetCrc()) {
             CRC32 checksum = new CRC32();

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.read.parquet;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.airlift.compress.Decompressor;
 import io.airlift.compress.MalformedInputException;
 import io.airlift.compress.lz4.Lz4Decompressor;
@@ -11,6 +12,8 @@ import java.io.InputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.lz4.BlockLZ4CompressorInputStream;
+import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.brotli.dec.BrotliInputStream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,9 @@ import org.xerial.snappy.Snappy;
 final class PageDecompressor implements AutoCloseable {
     private static final int WRONG_SIZE = -1;
     private static final int GZIP_BUFFER = 32 << 10;
+
+    /** Far more than the 64 KB that Snappy's encoders look back. */
+    private static final int SNAPPY_WINDOW = 1 << 20;
 
     private @Nullable ZstdDecompressCtx zstd;
 
@@ -60,6 +66,22 @@ final class PageDecompressor implements AutoCloseable {
                         ? size
                         : new Lz4Decompressor().decompress(data, start, length, output, offset, size);
             case LZO -> unframe(new LzoDecompressor(), input, output, offset, size);
+        };
+    }
+
+    static boolean canStream(CompressionCodecName codec) {
+        return codec != CompressionCodecName.LZ4 && codec != CompressionCodecName.LZO;
+    }
+
+    static InputStream stream(CompressionCodecName codec, InputStream input) throws IOException {
+        return switch (codec) {
+            case UNCOMPRESSED -> input;
+            case ZSTD -> new ZstdInputStreamNoFinalizer(input);
+            case SNAPPY -> new SnappyCompressorInputStream(input, SNAPPY_WINDOW);
+            case GZIP -> new GZIPInputStream(input, GZIP_BUFFER);
+            case BROTLI -> new BrotliInputStream(input);
+            case LZ4_RAW -> new BlockLZ4CompressorInputStream(input);
+            case LZ4, LZO -> throw new IllegalArgumentException(codec + " has no stream");
         };
     }
 

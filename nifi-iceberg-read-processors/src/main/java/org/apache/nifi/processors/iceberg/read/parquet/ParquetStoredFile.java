@@ -7,24 +7,32 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
 import org.apache.nifi.processors.iceberg.read.file.RowScope;
+import org.apache.nifi.processors.iceberg.read.file.StagedRows;
 import org.apache.nifi.processors.iceberg.read.file.StoredField;
 import org.apache.nifi.processors.iceberg.read.file.StoredFile;
 import org.apache.nifi.processors.iceberg.read.file.StoredRows;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
 
 /** A Parquet file. A slice has the row groups whose middle byte it holds, as in every other reader. */
 public final class ParquetStoredFile implements StoredFile<ParquetNode> {
     private static final int TRAILER_BYTES = 8;
+
+    /** What the heap takes for a column's place in the schema, and for one of its chunks. */
+    private static final int BYTES_PER_COLUMN = 1024;
+
+    private static final int BYTES_PER_CHUNK = 512;
 
     /** Before 1.2.9, the size of a chunk left out the header of its dictionary page. */
     private static final Pattern EARLIEST_WRITERS =
@@ -34,7 +42,9 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
 
     private final FileBytes bytes;
     private final ReadOptions options;
-    private final ParquetMetadata footer;
+    private final MessageType schema;
+    private final String writer;
+    private ParquetThrift.@Nullable Footer footer;
 
     public ParquetStoredFile(FileBytes bytes, ReadOptions options) throws IOException {
         this.bytes = bytes;
@@ -49,15 +59,16 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
         }
         int footerBytes =
                 ByteBuffer.wrap(trailer).order(ByteOrder.LITTLE_ENDIAN).getInt();
-        byte[] encoded = bytes.read(bytes.length() - TRAILER_BYTES - footerBytes, footerBytes);
-        FileMetaData stored = ParquetThrift.footer(encoded);
-        if (EARLIEST_WRITERS.matcher(String.valueOf(stored.getCreated_by())).matches()) {
-            Objects.requireNonNull(stored.getRow_groups()).stream()
-                    .flatMap(group -> Objects.requireNonNull(group.getColumns()).stream())
-                    .map(chunk -> Objects.requireNonNull(chunk.getMeta_data()))
-                    .forEach(this::makeRoomForDictionaryHeader);
-        }
-        footer = new ParquetMetadataConverter().fromParquetMetadata(stored);
+        bytes.memory().reserve(ReadLimits.allocatable(footerBytes, "its footer"));
+        ParquetThrift.Footer stored =
+                ParquetThrift.footer(bytes.read(bytes.length() - TRAILER_BYTES - footerBytes, footerBytes));
+        bytes.memory().reserve((long) BYTES_PER_COLUMN * stored.metadata().getSchemaSize());
+        footer = stored;
+        writer = String.valueOf(stored.metadata().getCreated_by());
+        schema = new ParquetMetadataConverter()
+                .fromParquetMetadata(stored.metadata())
+                .getFileMetaData()
+                .getSchema();
     }
 
     private void makeRoomForDictionaryHeader(ColumnMetaData chunk) {
@@ -68,38 +79,85 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
 
     @Override
     public StoredField<ParquetNode> schema() {
-        return ParquetFileSchema.describe(footer.getFileMetaData().getSchema());
+        return ParquetFileSchema.describe(schema);
     }
 
     @Override
-    public StoredRows rows(StoredField<ParquetNode> projection, RowScope scope) {
-        scope.checkRowCount(footer.getBlocks().stream()
-                .mapToLong(BlockMetaData::getRowCount)
-                .sum());
+    public StoredRows rows(StoredField<ParquetNode> projection, RowScope scope) throws IOException {
+        List<RowGroup> groups = groupsIn(scope, projection);
+        boolean vectorised = options.vectorised() && VectorisedParquetRows.canRead(projection);
+        if (options.vectorised() && !vectorised) {
+            options.counters().fallbacks.increment();
+        }
+        boolean shortPages = writer.startsWith("parquet-mr");
+        ToLongFunction<StoredField<ParquetNode>> heapOf = field -> groups.stream()
+                .mapToLong(group -> group.heapBytes(field, shortPages))
+                .max()
+                .orElse(0);
+        if (!StagedRows.isNeeded(projection.children().size(), heapOf.applyAsLong(projection), options.memory())) {
+            return read(projection, groups, vectorised);
+        }
+        return new StagedRows<>(
+                projection,
+                heapOf,
+                groups.stream().mapToLong(RowGroup::bytesPerRow).max().orElse(0),
+                groups.stream()
+                        .<StagedRows.Section<ParquetNode>>map(
+                                group -> some -> read(some, List.of(group.only(some)), vectorised))
+                        .toList(),
+                options.resources());
+    }
+
+    private List<RowGroup> groupsIn(RowScope scope, StoredField<ParquetNode> projection) throws IOException {
         RowGroupPruner pruner = new RowGroupPruner(scope.filter(), projection);
+        ParquetThrift.Footer stored = Objects.requireNonNull(footer);
+        boolean earliest = EARLIEST_WRITERS.matcher(writer).matches();
         List<RowGroup> groups = new ArrayList<>();
-        long firstRow = 0;
-        for (BlockMetaData block : footer.getBlocks()) {
-            if (block.getRowCount() > 0
-                    && scope.contains(block.getStartingPos() + block.getCompressedSize() / 2)
-                    && scope.positions().mayKeepAny(firstRow, block.getRowCount())) {
-                RowGroup group = RowGroup.of(block, firstRow, projection);
+        AtomicLong rows = new AtomicLong();
+        stored.forEachRowGroup(block -> {
+            long firstRow = rows.getAndAdd(block.getNum_rows());
+            List<ColumnMetaData> chunks = Objects.requireNonNull(block.getColumns()).stream()
+                    .map(ColumnChunk::getMeta_data)
+                    .filter(Objects::nonNull)
+                    .toList();
+            if (earliest) {
+                chunks.forEach(this::makeRoomForDictionaryHeader);
+            }
+            if (block.getNum_rows() > 0
+                    && scope.contains(middleOf(chunks))
+                    && scope.positions().mayKeepAny(firstRow, block.getNum_rows())) {
+                RowGroup group = RowGroup.of(
+                        block, firstRow, projection, stored.metadata().getCreated_by());
                 if (pruner.mayMatch(group)) {
+                    bytes.memory()
+                            .reserve((long) BYTES_PER_CHUNK * group.chunks().size());
                     groups.add(group);
                 }
             }
-            firstRow += block.getRowCount();
+        });
+        scope.checkRowCount(rows.get());
+        footer = null;
+        bytes.memory().release(stored.encoded().length);
+        return groups;
+    }
+
+    private static long middleOf(List<ColumnMetaData> chunks) {
+        if (chunks.isEmpty()) {
+            return 0;
         }
-        RowGroups rowGroups = new RowGroups(
-                bytes,
-                groups,
-                ReadLimits.fetchWindow(bytes.isRemote(), options.workers().parallelism()));
-        if (options.vectorised()) {
-            if (VectorisedParquetRows.canRead(projection)) {
-                return new VectorisedParquetRows(projection, rowGroups);
-            }
-            options.counters().fallbacks.increment();
-        }
-        return new PlainParquetRows(footer.getFileMetaData().getSchema(), projection, rowGroups);
+        long dictionary = chunks.getFirst().getDictionary_page_offset();
+        long data = chunks.getFirst().getData_page_offset();
+        return (dictionary > 0 ? Math.min(dictionary, data) : data)
+                + chunks.stream()
+                                .mapToLong(ColumnMetaData::getTotal_compressed_size)
+                                .sum()
+                        / 2;
+    }
+
+    private StoredRows read(StoredField<ParquetNode> projection, List<RowGroup> groups, boolean vectorised) {
+        RowGroups rowGroups = new RowGroups(bytes, projection, groups);
+        return vectorised
+                ? new VectorisedParquetRows(projection, rowGroups)
+                : new PlainParquetRows(schema, projection, rowGroups);
     }
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageHeader;
@@ -14,6 +15,7 @@ import shaded.parquet.org.apache.thrift.TConfiguration;
 import shaded.parquet.org.apache.thrift.TException;
 import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
 import shaded.parquet.org.apache.thrift.protocol.TField;
+import shaded.parquet.org.apache.thrift.protocol.TList;
 import shaded.parquet.org.apache.thrift.protocol.TProtocolUtil;
 import shaded.parquet.org.apache.thrift.protocol.TStruct;
 import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
@@ -31,35 +33,83 @@ final class ParquetThrift extends TCompactProtocol {
     /** The count of a column chunk's pages in each encoding. */
     private static final long ENCODING_STATISTICS = 0x04_01_03_0DL;
 
+    private static final long ROW_GROUPS = 0x04L;
+
+    private final InputStream input;
     private long path;
+
+    /** What was left of the footer where its row groups begin. */
+    private int beforeRowGroups;
+
+    /** A footer without its row groups, which take many times their size in the heap, and so are parsed one at a time. */
+    record Footer(FileMetaData metadata, byte[] encoded, int rowGroupsOffset) {
+        void forEachRowGroup(Consumer<org.apache.parquet.format.RowGroup> action) throws IOException {
+            try {
+                ParquetThrift protocol = new ParquetThrift(
+                        new ByteArrayInputStream(encoded, rowGroupsOffset, encoded.length), encoded.length);
+                int count = protocol.readListBegin().size;
+                protocol.path = ROW_GROUPS;
+                for (int index = 0; index < count; index++) {
+                    org.apache.parquet.format.RowGroup group = new org.apache.parquet.format.RowGroup();
+                    group.read(protocol);
+                    action.accept(group);
+                }
+            } catch (TException failure) {
+                throw unreadable("its footer", failure);
+            }
+        }
+    }
 
     private ParquetThrift(InputStream input, int mostBytes) throws TException {
         super(new TIOStreamTransport(
                 TConfiguration.custom().setMaxMessageSize(mostBytes).build(), input));
+        this.input = input;
     }
 
-    static FileMetaData footer(byte[] encoded) throws IOException {
-        FileMetaData footer = read(new FileMetaData(), new ByteArrayInputStream(encoded), encoded.length, "its footer");
+    static Footer footer(byte[] encoded) throws IOException {
+        FileMetaData footer = new FileMetaData();
+        int offset = encoded.length
+                - read(footer, new ByteArrayInputStream(encoded), encoded.length, "its footer").beforeRowGroups;
         // The format says to read a logical type that is not known as its physical type.
         Objects.requireNonNull(footer.getSchema()).stream()
                 .filter(element -> element.getLogicalType() != null
                         && element.getLogicalType().getSetField() == null)
                 .forEach(SchemaElement::unsetLogicalType);
-        return footer;
+        return new Footer(footer, encoded, offset);
     }
 
     static PageHeader pageHeader(InputStream input) throws IOException {
-        return read(new PageHeader(), input, TConfiguration.DEFAULT_MAX_MESSAGE_SIZE, "a page header");
+        PageHeader header = new PageHeader();
+        read(header, input, TConfiguration.DEFAULT_MAX_MESSAGE_SIZE, "a page header");
+        return header;
     }
 
-    private static <T extends TBase<?, ?>> T read(T struct, InputStream input, int mostBytes, String what)
+    private static ParquetThrift read(TBase<?, ?> struct, InputStream input, int mostBytes, String what)
             throws IOException {
         try {
-            struct.read(new ParquetThrift(input, mostBytes));
-            return struct;
+            ParquetThrift protocol = new ParquetThrift(input, mostBytes);
+            struct.read(protocol);
+            return protocol;
         } catch (TException failure) {
-            throw new IOException(what + " cannot be read: " + failure.getMessage(), failure);
+            throw unreadable(what, failure);
         }
+    }
+
+    private static IOException unreadable(String what, TException failure) {
+        return new IOException(what + " cannot be read: " + failure.getMessage(), failure);
+    }
+
+    @Override
+    public TList readListBegin() throws TException {
+        if (path != ROW_GROUPS || !(input instanceof ByteArrayInputStream footer)) {
+            return super.readListBegin();
+        }
+        beforeRowGroups = footer.available();
+        TList groups = super.readListBegin();
+        for (int group = 0; group < groups.size; group++) {
+            TProtocolUtil.skip(this, groups.elemType);
+        }
+        return new TList(groups.elemType, 0);
     }
 
     @Override

@@ -77,7 +77,7 @@ final class PlainParquetRows implements StoredRows {
             position = group.firstRow();
             rowsLeft = group.rowCount();
         }
-        int most = (int) Math.min(rowsLeft, Batch.PREFERRED_ROWS);
+        int most = (int) Math.min(rowsLeft, ReadLimits.rowsOf(type.fields().size()));
         BatchBuilder builder = new BatchBuilder(type, most);
         while (builder.size() < most && builder.bytes() < ReadLimits.BATCH_BYTES) {
             builder.append(reader.read(null));
@@ -99,12 +99,12 @@ final class PlainParquetRows implements StoredRows {
 
     @Override
     public long planFirstRows() {
-        return groups.planFirst();
+        return groups.firstBytes();
     }
 
     @Override
     public void fetchFirstRows() {
-        groups.fetchPlanned();
+        groups.fetchFirst();
     }
 
     @Override

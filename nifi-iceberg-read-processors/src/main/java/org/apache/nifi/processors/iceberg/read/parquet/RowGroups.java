@@ -9,20 +9,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.Range;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
+import org.apache.nifi.processors.iceberg.read.file.StoredField;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Opens row groups one after the other, and plans the requests for their bytes. Small row groups are fetched together,
  * with neighbouring chunks in one request. A row group larger than the window is streamed, each chunk in as many parts as
- * make one part of every chunk fit. Nothing is shared between slices, so none ever waits for another's memory.
+ * make one part of every chunk fit. The window is as large as the budget can spare.
  */
 final class RowGroups implements Closeable {
-    private static final int SMALLEST_PART = 64 << 10;
+    static final int SMALLEST_PART = 64 << 10;
+
+    /** The compressed bytes that are fetched in one go. Twice that is held while the next are prefetched. */
+    private static final long LEAST_WINDOW = ReadLimits.MEGABYTE;
+
+    private static final long LOCAL_WINDOW = 2L * ReadLimits.MEGABYTE;
+    private static final long REMOTE_WINDOW = 16L * ReadLimits.MEGABYTE;
     private static final int LARGEST_MERGED_REQUEST = 4 * ReadLimits.MEGABYTE;
     /** Larger arrays are no faster to fill, and G1 collects them at great cost in a small heap. */
     private static final int LARGEST_LOCAL_READ = 448 << 10;
@@ -31,7 +40,10 @@ final class RowGroups implements Closeable {
 
     private final FileBytes bytes;
     private final Deque<RowGroup> unplanned;
-    private final long window;
+    private final Map<List<String>, ParquetNode> leaves;
+    private final MemoryAccount fetched;
+    private long window;
+    private @Nullable Open open;
     private final PageDecompressor decompressor = new PageDecompressor();
     private final List<ChunkInput> unfetched = new ArrayList<>();
     private Deque<Open> current = new ArrayDeque<>();
@@ -43,14 +55,34 @@ final class RowGroups implements Closeable {
         }
     }
 
-    RowGroups(FileBytes bytes, List<RowGroup> groups, long window) {
+    RowGroups(FileBytes bytes, StoredField<ParquetNode> projection, List<RowGroup> groups) {
         this.bytes = bytes;
         this.unplanned = new ArrayDeque<>(groups);
-        this.window = window;
+        this.leaves = RowGroup.leavesOf(projection).collect(Collectors.toMap(ParquetNode::path, leaf -> leaf));
+        this.fetched = bytes.resources().memory().elastic("fetched row groups");
+    }
+
+    private long wantedWindow() {
+        return bytes.isRemote() ? REMOTE_WINDOW : LOCAL_WINDOW;
+    }
+
+    private long unplannedBytes() {
+        return unplanned.stream().mapToLong(RowGroup::compressedBytes).sum();
+    }
+
+    /** The least window is within the run's floor. */
+    private void reserveWindow() {
+        if (window == 0) {
+            long wanted = Math.min(2 * wantedWindow(), unplannedBytes());
+            long granted = wanted <= LEAST_WINDOW ? wanted : fetched.reserveUpTo(wanted);
+            window = granted == wanted ? wantedWindow() : Math.max(LEAST_WINDOW, granted / 2);
+        }
     }
 
     @Nullable
     Open next() {
+        closeGroup();
+        reserveWindow();
         if (current.isEmpty() && !(prefetched.isEmpty() && unplanned.isEmpty())) {
             // A streamed row group prefetches within itself, and so leaves no room for its successor.
             boolean streamed = prefetched.isEmpty() && !fitsWindow(unplanned.getFirst());
@@ -60,24 +92,34 @@ final class RowGroups implements Closeable {
                     : planWindow();
             fetchPlanned();
         }
-        return current.poll();
+        open = current.poll();
+        return open;
     }
 
-    /** Plans the first window, unless it is streamed, and returns how many bytes it takes. */
-    long planFirst() {
-        if (unplanned.isEmpty() || !fitsWindow(unplanned.getFirst())) {
-            return 0;
+    private void closeGroup() {
+        if (open != null) {
+            open.chunks().values().forEach(ChunkPages::close);
+            open = null;
         }
-        prefetched = planWindow();
-        return unfetched.stream()
-                .map(ChunkInput::nextRange)
-                .flatMap(Optional::stream)
-                .distinct()
-                .mapToLong(FileBytes.Range::size)
-                .sum();
     }
 
-    void fetchPlanned() {
+    /** About how many bytes {@link #fetchFirst()} would fetch. */
+    long firstBytes() {
+        return unplanned.isEmpty() || unplanned.getFirst().compressedBytes() > wantedWindow()
+                ? 0
+                : Math.min(wantedWindow(), unplannedBytes());
+    }
+
+    /** Starts to fetch the first window, unless it is streamed. */
+    void fetchFirst() {
+        if (firstBytes() > 0) {
+            reserveWindow();
+            prefetched = fitsWindow(unplanned.getFirst()) ? planWindow() : prefetched;
+            fetchPlanned();
+        }
+    }
+
+    private void fetchPlanned() {
         unfetched.forEach(ChunkInput::prefetch);
         unfetched.clear();
     }
@@ -97,7 +139,9 @@ final class RowGroups implements Closeable {
             group.chunks().forEach((path, chunk) -> {
                 ChunkInput input = inputOf(chunk);
                 inputs.add(input);
-                chunks.put(path, new ChunkPages(chunk, input, decompressor));
+                chunks.put(
+                        path,
+                        new ChunkPages(chunk, Objects.requireNonNull(leaves.get(path)), input, decompressor, bytes));
             });
             planned.add(new Open(group.firstRow(), group.rowCount(), chunks));
         } while (!unplanned.isEmpty() && total + unplanned.getFirst().compressedBytes() <= window);
@@ -159,6 +203,8 @@ final class RowGroups implements Closeable {
 
     @Override
     public void close() {
+        closeGroup();
+        fetched.close();
         decompressor.close();
     }
 }

@@ -4,11 +4,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.RowSelection;
 import org.apache.nifi.processors.iceberg.read.file.StoredField;
 import org.apache.nifi.processors.iceberg.read.file.StoredRows;
@@ -19,6 +19,7 @@ final class VectorisedParquetRows implements StoredRows {
     private final RowGroups groups;
     private final List<ColumnDecoder> columns = new ArrayList<>();
     private final boolean[] read;
+    private final int mostRows;
     private long position;
     private long rowsLeft;
     private int size;
@@ -26,6 +27,7 @@ final class VectorisedParquetRows implements StoredRows {
     VectorisedParquetRows(StoredField<ParquetNode> projection, RowGroups groups) {
         this.fields = projection.children();
         this.groups = groups;
+        this.mostRows = ReadLimits.rowsOf(RowGroup.leavesOf(projection).count());
         this.read = new boolean[fields.size()];
     }
 
@@ -54,7 +56,7 @@ final class VectorisedParquetRows implements StoredRows {
         if (rowsLeft == 0 && !nextGroup()) {
             return 0;
         }
-        size = (int) Math.min(rowsLeft, Batch.PREFERRED_ROWS);
+        size = (int) Math.min(rowsLeft, mostRows);
         for (int index = 0; index < columns.size(); index++) {
             try {
                 size = Math.min(size, columns.get(index).available());
@@ -106,12 +108,12 @@ final class VectorisedParquetRows implements StoredRows {
 
     @Override
     public long planFirstRows() {
-        return groups.planFirst();
+        return groups.firstBytes();
     }
 
     @Override
     public void fetchFirstRows() {
-        groups.fetchPlanned();
+        groups.fetchFirst();
     }
 
     @Override

@@ -39,6 +39,7 @@ public final class FileScan implements Source<Batch> {
     private @Nullable FileBytes bytes;
     private @Nullable StoredRows rows;
     private @Nullable Steps steps;
+    private RowMask mask = RowMask.ALL;
     private @Nullable RuntimeException failure;
     private boolean counted;
     private boolean closed;
@@ -108,6 +109,7 @@ public final class FileScan implements Source<Batch> {
     public long openEarly(Semaphore footers) throws InterruptedException {
         try {
             RowMask choice = request.choice().get();
+            mask = choice;
             footers.acquire();
             try {
                 Steps opened = open(choice);
@@ -129,6 +131,7 @@ public final class FileScan implements Source<Batch> {
 
     /** Null, and closed, if the deletes leave no row. */
     private @Nullable Steps open(RowMask choice) {
+        mask = choice;
         if (choice.isEmpty()) {
             close();
             return null;
@@ -237,6 +240,8 @@ public final class FileScan implements Source<Batch> {
         closed = true;
         steps = null;
         ready.clear();
+        mask.release();
+        mask = RowMask.ALL;
         FileBytes openBytes = bytes;
         StoredRows openRows = rows;
         bytes = null;

@@ -28,4 +28,7 @@ public interface RowMask {
     default Consumer<RowRun> bind(FileColumns<?> columns) {
         return run -> {};
     }
+
+    /** Lets go of the deletes. */
+    default void release() {}
 }

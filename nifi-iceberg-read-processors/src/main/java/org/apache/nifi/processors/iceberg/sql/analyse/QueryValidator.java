@@ -23,6 +23,7 @@ import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlRankFunction;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
@@ -40,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Calcite's validator, which first puts the table's name before columns that it would misread without. */
 final class QueryValidator extends SqlValidatorImpl {
+    /** SqlWindow has no setter for it. */
+    private static final int EXCLUDE_OPERAND = 8;
+
     private final Cancellation cancellation;
 
     QueryValidator(QueryCatalog catalog, Cancellation cancellation) {
@@ -229,5 +233,19 @@ final class QueryValidator extends SqlValidatorImpl {
         public List<SqlOperator> getOperatorList() {
             return operators.getOperatorList();
         }
+    }
+
+    /** Calcite drops the frame of a window that builds on a named one, as in {@code OVER (w ROWS 3 PRECEDING)}. */
+    @Override
+    public SqlWindow resolveWindow(SqlNode windowOrRef, SqlValidatorScope scope) {
+        SqlWindow own =
+                windowOrRef instanceof SqlIdentifier name ? getWindowByName(name, scope) : (SqlWindow) windowOrRef;
+        SqlWindow resolved = super.resolveWindow(windowOrRef, scope);
+        if (own.getRefName() != null) {
+            resolved.setLowerBound(own.getLowerBound());
+            resolved.setUpperBound(own.getUpperBound());
+            resolved.setOperand(EXCLUDE_OPERAND, own.getExclude());
+        }
+        return resolved;
     }
 }

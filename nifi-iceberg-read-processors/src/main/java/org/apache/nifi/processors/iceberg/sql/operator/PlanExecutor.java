@@ -23,7 +23,7 @@ public final class PlanExecutor {
      * columns of the plan's row type, under names and ids that mean nothing.
      */
     public static Source<Batch> execute(RelNode plan, ExecutionContext context) {
-        Execution run = new Execution(context.workers(), context.cancellation(), context.memory());
+        Execution run = new Execution(context.resources(), context.memory());
         Operator root = new Operators(run, new RunExpressions(context.expressions()), context.scans()).of(plan);
         Source<Batch> rows = Source.of(List.of(root)).flatMap(operator -> run.inOrder(operator.parts(List.of())));
         return new Source<>() {

@@ -16,6 +16,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
+import org.apache.nifi.processors.iceberg.sql.plan.Selectivity;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /**
@@ -128,7 +129,7 @@ final class JoinOrder {
             if (edge.joins(first, second)) {
                 connected = true;
                 distinct = Math.max(distinct, edge.distinctValues);
-                selectivity *= edge.distinctValues > 0 ? 1 : RowEstimator.selectivity(edge.condition);
+                selectivity *= edge.distinctValues > 0 ? 1 : Selectivity.of(edge.condition);
             }
         }
         double rows = Math.max(1, first.rows * second.rows * selectivity / distinct);

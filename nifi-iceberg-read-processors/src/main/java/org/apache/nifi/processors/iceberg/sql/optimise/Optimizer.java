@@ -9,6 +9,7 @@ import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.plan.ScanStatistics;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 
@@ -20,9 +21,10 @@ public final class Optimizer {
      * @param width how many of the plan's columns are wanted
      * @param intoScans false to leave each scan reading all rows and columns
      */
-    public static RelNode optimize(RelNode converted, int width, boolean intoScans, Cancellation cancellation) {
+    public static RelNode optimize(
+            RelNode converted, int width, boolean intoScans, ScanStatistics statistics, Cancellation cancellation) {
         RelNode plan = PlanNodes.keepFirst(withCommonTypes(SubqueryRemoval.apply(converted, cancellation)), width);
-        plan = PredicatePushdown.apply(plan, intoScans, cancellation);
+        plan = PredicatePushdown.apply(plan, intoScans, statistics, cancellation);
         plan = ColumnPruning.apply(plan, intoScans);
         return WindowExtraction.apply(plan);
     }

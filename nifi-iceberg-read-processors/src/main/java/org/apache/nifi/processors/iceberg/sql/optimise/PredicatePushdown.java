@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.optimise;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -18,6 +19,7 @@ import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.nifi.processors.iceberg.sql.operator.PlanExecutor;
@@ -25,6 +27,7 @@ import org.apache.nifi.processors.iceberg.sql.parse.QueryLimits;
 import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
+import org.apache.nifi.processors.iceberg.sql.plan.ScanStatistics;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /** Moves each condition as far down as it keeps its meaning, and orders the joins that it passes on the way back up. */
@@ -33,16 +36,19 @@ final class PredicatePushdown {
     private final RexBuilder builder;
     private final boolean intoScans;
     private final Cancellation cancellation;
-    private final RowEstimator estimates = new RowEstimator();
+    private final RowEstimator estimates;
 
-    private PredicatePushdown(RexBuilder builder, boolean intoScans, Cancellation cancellation) {
+    private PredicatePushdown(
+            RexBuilder builder, boolean intoScans, ScanStatistics statistics, Cancellation cancellation) {
+        this.estimates = new RowEstimator(statistics);
         this.cancellation = cancellation;
         this.builder = builder;
         this.intoScans = intoScans;
     }
 
-    static RelNode apply(RelNode plan, boolean intoScans, Cancellation cancellation) {
-        return new PredicatePushdown(PlanNodes.builder(plan), intoScans, cancellation).push(plan, List.of());
+    static RelNode apply(RelNode plan, boolean intoScans, ScanStatistics statistics, Cancellation cancellation) {
+        return new PredicatePushdown(PlanNodes.builder(plan), intoScans, statistics, cancellation)
+                .push(plan, List.of());
     }
 
     /** The rows of the node for which all conditions are TRUE. Conditions from further in stay first, as they may be guards. */
@@ -52,6 +58,7 @@ final class PredicatePushdown {
             case Filter filter -> filter(filter, conditions);
             case Project project
             when project.getProjects().stream().allMatch(RowExpressions::isMovable) -> project(project, conditions);
+            case Project project when project.containsOver() -> windows(project, conditions);
             case Join join when RowExpressions.isMovable(join.getCondition()) -> join(join, conditions);
             case Aggregate aggregate
             when aggregate.getGroupCount() > 0 && Aggregate.isSimple(aggregate) -> {
@@ -107,6 +114,34 @@ final class PredicatePushdown {
             }
         }
         return PlanNodes.filter(PlanNodes.project(push(project.getInput(), below), project.getProjects()), above);
+    }
+
+    /** A condition on the columns that every window is partitioned by removes whole partitions. */
+    private RelNode windows(Project project, List<RexNode> conditions) {
+        List<RexOver> windows = new ArrayList<>();
+        project.getProjects()
+                .forEach(column -> RowExpressions.forEach(column, node -> {
+                    if (node instanceof RexOver over) {
+                        windows.add(over);
+                    }
+                }));
+        IntPredicate isKey = column -> {
+            RexNode value = project.getProjects().get(column);
+            return RowExpressions.isMovable(value)
+                    && windows.stream()
+                            .allMatch(over -> over.getWindow().partitionKeys.contains(value));
+        };
+        // Behind a condition that stays may stand one that it guards.
+        Predicate<RexNode> onKeys =
+                part -> RowExpressions.columns(part).asList().stream().allMatch(isKey::test);
+        int guard = (int) conditions.stream().takeWhile(onKeys).count();
+        Partition moved = Partition.of(
+                conditions,
+                part -> onKeys.test(part) && (Conditions.cannotFail(part) || conditions.indexOf(part) < guard));
+        List<RexNode> below = moved.passed.stream()
+                .map(part -> RowExpressions.substitute(builder, part, project.getProjects()::get))
+                .toList();
+        return PlanNodes.filter(PlanNodes.mapInputs(project, input -> push(input, below)), moved.rest);
     }
 
     private RelNode join(Join join, List<RexNode> conditions) {

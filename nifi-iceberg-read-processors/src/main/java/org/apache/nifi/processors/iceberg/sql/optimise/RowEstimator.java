@@ -3,7 +3,6 @@ package org.apache.nifi.processors.iceberg.sql.optimise;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.DoubleStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -17,14 +16,21 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
+import org.apache.nifi.processors.iceberg.sql.plan.ScanStatistics;
+import org.apache.nifi.processors.iceberg.sql.plan.Selectivity;
 
-/** Guesses how many rows a plan gives, from the row counts of its tables and the shapes of its conditions. */
+/** Estimates how many rows a plan gives, from the statistics of its scans and the shapes of its other conditions. */
 final class RowEstimator {
-    private static final double EQUALITY = 0.1;
-    private static final double OTHER_CONDITION = 1.0 / 3;
+
     private static final double ROWS_PER_GROUP = 4;
 
     private final Map<RelNode, Double> known = new IdentityHashMap<>();
+
+    private final ScanStatistics statistics;
+
+    RowEstimator(ScanStatistics statistics) {
+        this.statistics = statistics;
+    }
 
     double rows(RelNode node) {
         Double rows = known.get(node);
@@ -42,11 +48,10 @@ final class RowEstimator {
 
     private double compute(RelNode node) {
         return switch (node) {
-            case IcebergScan scan -> scan.source().rows() * selectivity(scan.condition());
+            case IcebergScan scan -> statistics.rows(scan);
             case Values values -> values.getTuples().size();
-            case Filter filter -> rows(filter.getInput()) * selectivity(filter.getCondition());
-            case Aggregate aggregate ->
-                aggregate.getGroupCount() == 0 ? 1 : rows(aggregate.getInput()) / ROWS_PER_GROUP;
+            case Filter filter -> rows(filter.getInput()) * Selectivity.of(filter.getCondition());
+            case Aggregate aggregate -> Math.min(rows(aggregate.getInput()) / ROWS_PER_GROUP, mostGroups(aggregate));
             case Sort sort
             when sort.fetch instanceof RexLiteral fetch ->
                 Math.min(rows(sort.getInput()), Objects.requireNonNull(fetch.getValueAs(Double.class)));
@@ -57,6 +62,13 @@ final class RowEstimator {
         };
     }
 
+    private double mostGroups(Aggregate aggregate) {
+        RelNode input = aggregate.getInput();
+        return aggregate.getGroupSet().asList().stream()
+                .mapToDouble(key -> distinctValues(input, PlanNodes.column(input, key)))
+                .reduce(1, (left, right) -> left * right);
+    }
+
     private double matchedShare(Join join) {
         double keys = join.analyzeCondition().leftKeys.stream()
                 .mapToDouble(key -> distinctValues(join.getLeft(), PlanNodes.column(join.getLeft(), key)))
@@ -65,11 +77,15 @@ final class RowEstimator {
         return Math.min(1, rows(join.getRight()) / keys);
     }
 
-    /** An upper bound on the values that an expression has before any filter: the rows of the table that it is from. */
+    /** An upper bound on the values that an expression has before any filter, by the column that it is from. */
     double distinctValues(RelNode node, RexNode expression) {
         int column = RowExpressions.columns(expression).nextSetBit(0);
         if (node instanceof IcebergScan scan) {
-            return Math.max(1, scan.source().rows());
+            return Math.max(
+                    1,
+                    RowExpressions.columns(expression).cardinality() == 1
+                            ? statistics.distinctValues(scan, scan.columns().get(column))
+                            : scan.source().rows());
         }
         return switch (node) {
             case Project project
@@ -88,19 +104,6 @@ final class RowEstimator {
                         join.getRight(), PlanNodes.column(join.getRight(), column - PlanNodes.width(join.getLeft())));
             case Join join when column >= 0 -> distinctValues(join.getLeft(), PlanNodes.column(join.getLeft(), column));
             default -> rows(node);
-        };
-    }
-
-    static double selectivity(RexNode condition) {
-        DoubleStream parts = RowExpressions.parts(condition).stream().mapToDouble(RowEstimator::selectivity);
-        return switch (condition.getKind()) {
-            case LITERAL -> condition.isAlwaysTrue() ? 1 : 0;
-            case AND -> parts.reduce(1, (left, right) -> left * right);
-            case OR -> 1 - parts.reduce(1, (rest, branch) -> rest * (1 - branch));
-            case NOT -> 1 - parts.sum();
-            case EQUALS, IS_NOT_DISTINCT_FROM, IS_NULL, LIKE -> EQUALITY;
-            case NOT_EQUALS, IS_DISTINCT_FROM, IS_NOT_NULL -> 1 - EQUALITY;
-            default -> OTHER_CONDITION;
         };
     }
 }

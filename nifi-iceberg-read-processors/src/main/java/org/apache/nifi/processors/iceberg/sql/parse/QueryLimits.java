@@ -12,8 +12,12 @@ import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
 /** The sizes past which SQL is refused, so that parsing and planning end quickly and within the stack. */
 public final class QueryLimits {
     static final int CHARACTERS = 500_000;
-    /** Names, keywords and operators. Literals and commas are free, so that an IN list can be long. */
+    /** Names, keywords and operators. Literals are counted apart, so that an IN list can be long. */
     static final int WORDS = 10_000;
+
+    static final int LITERALS = 50_000;
+    static final int DIGITS = 400;
+    static final int GROUPING_SETS = 4_096;
 
     static final int BRACKET_DEPTH = 50;
     static final int TREE_DEPTH = 200;

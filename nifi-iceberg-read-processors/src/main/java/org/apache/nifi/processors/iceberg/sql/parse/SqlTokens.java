@@ -14,6 +14,7 @@ import org.apache.nifi.processors.iceberg.sql.grammar.TokenMgrError;
 /** All the tokens of a text, which are checked before the parser gets the first. */
 final class SqlTokens extends QueryParserTokenManager {
     private static final Pattern LEXICAL_ERROR = Pattern.compile("line (\\d+), column (\\d+)");
+    private static final Pattern HUGE_EXPONENT = Pattern.compile("[eE][+-]?0*[1-9]\\d{3}");
     private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
     private static final Pattern UNIT = Pattern.compile("(?i)(year|month|week|day|hour|minute|second)s?");
     private static final Set<Integer> NUMBERS =
@@ -39,8 +40,21 @@ final class SqlTokens extends QueryParserTokenManager {
 
     private void read(QueryParserTokenManager lexer) {
         try {
+            int literals = 0;
             do {
-                tokens.add(lexer.getNextToken());
+                Token token = lexer.getNextToken();
+                tokens.add(token);
+                literals += token.kind == QUOTED_STRING || token.kind == HOOK || NUMBERS.contains(token.kind) ? 1 : 0;
+                // Each literal may have a comma and a sign or a type with it.
+                if (literals > QueryLimits.LITERALS || tokens.size() > 3 * QueryLimits.LITERALS + QueryLimits.WORDS) {
+                    checkSize();
+                    throw QueryLimits.exceeded("numbers, strings and parameters", QueryLimits.LITERALS);
+                }
+                if (NUMBERS.contains(token.kind)
+                        && (token.image.length() > QueryLimits.DIGITS
+                                || HUGE_EXPONENT.matcher(token.image).find())) {
+                    throw refusal(token, "a number has more than " + QueryLimits.DIGITS + " digits");
+                }
             } while (tokens.getLast().kind != EOF);
         } catch (TokenMgrError unreadable) {
             Matcher position = LEXICAL_ERROR.matcher(String.valueOf(unreadable.getMessage()));

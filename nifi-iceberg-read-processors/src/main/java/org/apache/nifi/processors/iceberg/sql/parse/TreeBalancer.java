@@ -10,6 +10,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlInOperator;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,12 @@ final class TreeBalancer extends SqlShuttle {
     public @Nullable SqlNode visit(SqlCall call) {
         if (++depth > QueryLimits.TREE_DEPTH) {
             throw QueryLimits.exceeded("levels of operators and queries", QueryLimits.TREE_DEPTH);
+        }
+        if (call instanceof SqlSelect select
+                && select.getGroup() != null
+                && groupingSets(select.getGroup()) > QueryLimits.GROUPING_SETS) {
+            throw QueryLimits.exceeded(
+                    "grouping sets in one GROUP BY, as CUBE has over 12 keys", QueryLimits.GROUPING_SETS);
         }
         long before = operations++;
         SqlNode result =
@@ -47,6 +54,24 @@ final class TreeBalancer extends SqlShuttle {
                     "operations once its CASE, IN and BETWEEN are written out", QueryLimits.OPERATIONS);
         }
         return result;
+    }
+
+    private static double groupingSets(List<? extends @Nullable SqlNode> keys) {
+        double sets = 1;
+        for (SqlNode key : keys) {
+            List<SqlNode> operands = key instanceof SqlCall call ? call.getOperandList() : List.of();
+            sets *= switch (key == null ? SqlKind.OTHER : key.getKind()) {
+                case CUBE -> Math.pow(2, operands.size());
+                case ROLLUP -> operands.size() + 1;
+                case GROUPING_SETS ->
+                    operands.stream()
+                            .mapToDouble(set -> groupingSets(List.of(set)))
+                            .sum();
+                case GROUP_BY_DISTINCT, ROW -> groupingSets(operands);
+                default -> 1;
+            };
+        }
+        return sets;
     }
 
     private SqlNode chain(SqlCall last) {

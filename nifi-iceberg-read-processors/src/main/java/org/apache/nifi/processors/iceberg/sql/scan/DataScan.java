@@ -45,7 +45,7 @@ public final class DataScan implements OpenScan {
 
     private ScanPlan plan(ScanFilter by) {
         return SnapshotPlanner.plan(
-                table, by.pruning(), SPLIT_BYTES, context.read().cancellation());
+                table, by.pruning(), SPLIT_BYTES, context.read().resources());
     }
 
     @Override
@@ -62,7 +62,7 @@ public final class DataScan implements OpenScan {
             return parts(plan, filter);
         }
         ScanFilter keyed = filter.withKeys(filters, paths);
-        if (plan.metrics().resultDataFiles() <= context.read().workers().parallelism()) {
+        if (plan.metrics().resultDataFiles() <= context.read().workers().threads()) {
             return parts(plan, keyed);
         }
         // The manifests rule out files far more cheaply than the files' own footers do.

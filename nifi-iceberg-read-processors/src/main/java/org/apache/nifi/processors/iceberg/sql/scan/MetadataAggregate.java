@@ -19,10 +19,10 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.filter.FileStatistics;
 import org.apache.nifi.processors.iceberg.plan.scan.SnapshotPlanner;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.sql.context.ScanReport;
 import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +51,7 @@ public final class MetadataAggregate {
             List<ColumnPath> columns,
             DataScan data,
             Supplier<Expression> mayNotMatch,
-            Cancellation cancellation) {
+            Resources resources) {
         ScanReport scan = data.report();
         List<MetadataAggregate> answers = new ArrayList<>();
         for (AggregateCall call : aggregate.getAggCallList()) {
@@ -62,7 +62,7 @@ public final class MetadataAggregate {
             answers.add(answer);
         }
         OptionalLong rows = scan.metrics().exactRows();
-        if (rows.isEmpty() || !allRowsMatch(scan, mayNotMatch.get(), cancellation)) {
+        if (rows.isEmpty() || !allRowsMatch(scan, mayNotMatch.get(), resources)) {
             return null;
         }
         Set<Integer> ids = answers.stream()
@@ -70,7 +70,7 @@ public final class MetadataAggregate {
                 .map(Types.NestedField::fieldId)
                 .collect(Collectors.toSet());
         if (!ids.isEmpty()) {
-            try (Source<FileSlice> files = SnapshotPlanner.files(scan.table(), scan.pruning(), ids, cancellation)) {
+            try (Source<FileSlice> files = SnapshotPlanner.files(scan.table(), scan.pruning(), ids, resources)) {
                 for (FileSlice file = files.next(); file != null; file = files.next()) {
                     for (MetadataAggregate answer : answers) {
                         if (!answer.add(file)) {
@@ -108,7 +108,7 @@ public final class MetadataAggregate {
     }
 
     /** Each file is tested against both predicates alone, so none is left only if no planned file has a rejected row. */
-    private static boolean allRowsMatch(ScanReport scan, Expression mayNotMatch, Cancellation cancellation) {
+    private static boolean allRowsMatch(ScanReport scan, Expression mayNotMatch, Resources resources) {
         if (mayNotMatch.op() == Expression.Operation.FALSE || scan.metrics().resultDataFiles() == 0) {
             return true;
         }
@@ -119,7 +119,7 @@ public final class MetadataAggregate {
             return false;
         }
         try (Source<FileSlice> files = SnapshotPlanner.files(
-                scan.table(), Expressions.and(scan.pruning(), mayNotMatch), Set.of(), cancellation)) {
+                scan.table(), Expressions.and(scan.pruning(), mayNotMatch), Set.of(), resources)) {
             return files.next() == null;
         }
     }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.MetadataTableType;
@@ -19,6 +20,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -68,8 +70,10 @@ public final class MetadataTable {
         Set<ManifestContent> contents = OF_FILES.get(type);
         Source<StructLike> rows = contents != null
                 ? new FilesTable(pinned).rows(contents)
-                : Source.<FileScanTask>of(tasks())
-                        .flatMap(task -> stream(task.asDataTask().rows()));
+                : type == MetadataTableType.SNAPSHOTS
+                        ? snapshots()
+                        : Source.<FileScanTask>of(tasks())
+                                .flatMap(task -> stream(task.asDataTask().rows()));
         Types.StructType columns = schema().asStruct();
         return new Source<>() {
             @Override
@@ -91,6 +95,20 @@ public final class MetadataTable {
                 rows.close();
             }
         };
+    }
+
+    /** Iceberg's own table would hold every summary at once. */
+    private Source<StructLike> snapshots() {
+        return Source.<Snapshot>of(pinned.table().snapshots()).map(snapshot -> {
+            GenericRecord row = GenericRecord.create(table.schema());
+            row.setField("committed_at", TimeUnit.MILLISECONDS.toMicros(snapshot.timestampMillis()));
+            row.setField("snapshot_id", snapshot.snapshotId());
+            row.setField("parent_id", snapshot.parentId());
+            row.setField("operation", snapshot.operation());
+            row.setField("manifest_list", snapshot.manifestListLocation());
+            row.setField("summary", snapshot.summary());
+            return row;
+        });
     }
 
     /** At most one for each manifest. */

@@ -55,10 +55,13 @@ public record QueryTable(
     }
 
     public TableShape shape() {
-        return new TableShape(name, schema().asStruct(), metadata == null ? Long.highestOneBit(rows()) : METADATA_ROWS);
+        return new TableShape(name, schema().asStruct(), Long.highestOneBit(rows()));
     }
 
-    private long rows() {
+    long rows() {
+        if (metadata != null) {
+            return METADATA_ROWS;
+        }
         Snapshot snapshot = pinned.snapshot();
         if (snapshot == null) {
             return 0;

@@ -7,6 +7,8 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.Retries;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +73,16 @@ public final class RemoteFile implements InputFile {
         Store.Status status = call(current -> current.status(location));
         whole = status.whole();
         length = status.length();
+    }
+
+    /** A store that sends a byte now and then never meets the socket's timeout. */
+    void checkPace(long nanos, long bytes) {
+        if (retries.isTooSlow(nanos, bytes)) {
+            throw new IcebergReadException(
+                    ErrorKind.TRANSIENT,
+                    PEER + " is too slow: it sent " + bytes + " bytes in more than the Read Timeout",
+                    null);
+        }
     }
 
     <T> T call(Retries.Attempt<Store, T> attempt) {

@@ -20,6 +20,8 @@ final class ResumingStream extends SeekableInputStream implements RangeReadable 
     private final byte[] single = new byte[1];
     private long position;
     private long bodyPosition;
+    private long waitedNanos;
+    private long received;
     private @Nullable InputStream body;
 
     ResumingStream(RemoteFile file, long start, long end) {
@@ -54,7 +56,12 @@ final class ResumingStream extends SeekableInputStream implements RangeReadable 
 
     private int attempt(Store store, byte[] buffer, int offset, int length) throws IOException {
         try {
-            int count = bodyAtPosition(store).read(buffer, offset, length);
+            InputStream source = bodyAtPosition(store);
+            long started = System.nanoTime();
+            int count = source.read(buffer, offset, length);
+            waitedNanos += System.nanoTime() - started;
+            received += Math.max(count, 0);
+            file.checkPace(waitedNanos, received);
             position += Math.max(count, 0);
             bodyPosition = position;
             return count;

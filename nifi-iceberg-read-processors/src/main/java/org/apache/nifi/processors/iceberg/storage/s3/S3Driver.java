@@ -15,7 +15,7 @@ public final class S3Driver implements StorageDriver {
     @Override
     public StorageDriver.Connection connect(StorageContext context) {
         S3Stores stores =
-                new S3Stores(context.network().newAwsClient(context.properties().configured()), context.secrets());
+                new S3Stores(context.network().newAwsClient(context.properties().configured()), context.retries());
         return new StorageDriver.Connection() {
             @Override
             public Store store(String location, Grant grant) {

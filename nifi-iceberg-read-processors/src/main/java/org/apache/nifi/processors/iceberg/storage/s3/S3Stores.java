@@ -16,6 +16,7 @@ import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.nar.ContextLoader;
 import org.apache.nifi.processors.iceberg.remote.Aws;
+import org.apache.nifi.processors.iceberg.remote.Retries;
 import org.apache.nifi.processors.iceberg.storage.driver.StorageProperties;
 import org.apache.nifi.processors.iceberg.storage.file.RangeResponse;
 import org.apache.nifi.processors.iceberg.storage.file.Store;
@@ -49,11 +50,14 @@ final class S3Stores implements AutoCloseable {
 
     private final Aws aws;
     private final SdkHttpClient connections;
+    private final Retries retries;
     private final Map<Address, S3Client> clients = new ConcurrentHashMap<>();
 
     private record Address(Map<String, String> properties, Optional<Region> region) {}
 
-    S3Stores(SdkHttpClient connections, Secrets secrets) {
+    S3Stores(SdkHttpClient connections, Retries retries) {
+        this.retries = retries;
+        Secrets secrets = retries.secrets();
         this.aws = new Aws(secrets);
         this.connections = connections;
     }
@@ -74,7 +78,7 @@ final class S3Stores implements AutoCloseable {
 
     private S3Client newClient(Address address) {
         S3ClientBuilder builder = Aws.configure(
-                        S3Client.builder(), address.region().orElse(Region.US_EAST_1))
+                        S3Client.builder(), address.region().orElse(Region.US_EAST_1), retries)
                 .httpClient(connections)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
         S3FileIOProperties settings = new S3FileIOProperties(address.properties());

@@ -31,18 +31,18 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.format.Formats;
 import org.apache.nifi.processors.iceberg.format.encode.FieldNames;
 import org.apache.nifi.processors.iceberg.format.encode.OutputBuffer;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.ReadBack;
 import org.apache.nifi.processors.iceberg.testing.Sample;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class TextFormatsTest {
     @AutoClose
-    private static final Workers WORKERS = new Workers("formats", 1);
+    private static final Resources RESOURCES = TestResources.of(1);
 
     private final Random random = new Random(1);
 
@@ -91,8 +91,8 @@ class TextFormatsTest {
         Vector strings = new BytesVector(Types.StringType.get(), values.length, null, binary.data(), starts, ends);
         Batch batch = new Batch(type, List.of(strings), values.length);
 
-        byte[] json = Sample.write(Formats.jsonLines(type, WORKERS, Cancellation.NEVER), Source.of(List.of(batch)));
-        byte[] csv = Sample.write(Formats.csv(type, false, WORKERS, Cancellation.NEVER), Source.of(List.of(batch)));
+        byte[] json = Sample.write(Formats.jsonLines(type, RESOURCES), Source.of(List.of(batch)));
+        byte[] csv = Sample.write(Formats.csv(type, false, RESOURCES), Source.of(List.of(batch)));
 
         assertThat(ReadBack.json(type, json)).isEqualTo(Batches.rows(batch));
         assertThat(ReadBack.csv(type, csv)).isEqualTo(Batches.rows(batch));
@@ -173,10 +173,10 @@ class TextFormatsTest {
                         Batches.row("@a", 3),
                         Batches.row("a=b", 4)));
 
-        assertThat(sample.writtenBy(Formats.csv(type, false, WORKERS, Cancellation.NEVER)))
+        assertThat(sample.writtenBy(Formats.csv(type, false, RESOURCES)))
                 .asString(StandardCharsets.UTF_8)
                 .isEqualTo("=name,n\r\n,-1\r\n\"\",\r\n\"=A1,\"\"x\"\"\",2\r\n@a,3\r\na=b,4\r\n");
-        assertThat(sample.writtenBy(Formats.csv(type, true, WORKERS, Cancellation.NEVER)))
+        assertThat(sample.writtenBy(Formats.csv(type, true, RESOURCES)))
                 .asString(StandardCharsets.UTF_8)
                 .isEqualTo("'=name,n\r\n,-1\r\n\"\",\r\n\"'=A1,\"\"x\"\"\",2\r\n'@a,3\r\na=b,4\r\n");
     }
@@ -195,9 +195,7 @@ class TextFormatsTest {
 
     private static List<String> json(Type type, Object... values) {
         Sample sample = Sample.of(type, values);
-        return new String(
-                        sample.writtenBy(Formats.jsonLines(sample.type(), WORKERS, Cancellation.NEVER)),
-                        StandardCharsets.UTF_8)
+        return new String(sample.writtenBy(Formats.jsonLines(sample.type(), RESOURCES)), StandardCharsets.UTF_8)
                 .lines()
                 .map(line -> line.replaceFirst("^\\{\"c\":(.*)}$", "$1"))
                 .toList();

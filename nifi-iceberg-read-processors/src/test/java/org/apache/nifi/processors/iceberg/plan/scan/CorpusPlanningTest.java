@@ -17,7 +17,7 @@ import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Corpus;
 import org.apache.nifi.processors.iceberg.testing.CorpusCase;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -36,7 +36,7 @@ class CorpusPlanningTest {
         }
 
         List<FileSlice> files = Batches.drain(SnapshotPlanner.files(
-                PinnedTable.current(table), Expressions.alwaysTrue(), Set.of(1), Cancellation.NEVER));
+                PinnedTable.current(table), Expressions.alwaysTrue(), Set.of(1), TestResources.of(1)));
 
         assertThat(files)
                 .extracting(slice -> slice.file().location())

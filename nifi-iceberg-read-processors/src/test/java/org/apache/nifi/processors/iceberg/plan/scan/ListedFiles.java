@@ -17,7 +17,7 @@ import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Steps;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 
 /** Files that exist only in manifests, which is all that planning reads. */
 final class ListedFiles {
@@ -37,7 +37,7 @@ final class ListedFiles {
     }
 
     static List<FileSlice> planned(PinnedTable table, Expression pruning) {
-        try (ScanPlan plan = SnapshotPlanner.plan(table, pruning, Steps.SPLIT_BYTES, Cancellation.NEVER)) {
+        try (ScanPlan plan = SnapshotPlanner.plan(table, pruning, Steps.SPLIT_BYTES, TestResources.of(1))) {
             return Batches.drain(plan.splits()).stream()
                     .flatMap(split -> split.slices().stream())
                     .toList();

@@ -20,10 +20,11 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.testing.Steps;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.processors.iceberg.work.Sources;
 
 /**
@@ -56,10 +57,10 @@ public final class PlanningBenchmark {
 
     private static void time(String label, Table table, Expression pruning, boolean resolve) {
         ReadSpec spec = Steps.spec(Steps.whole(table), RowKind.INSERTED);
-        SplitResolver resolver = new SplitResolver();
+        SplitResolver resolver = new SplitResolver(MemoryBudget.shared());
         LongAdder files = new LongAdder();
         long start = System.nanoTime();
-        try (ScanPlan plan = StepPlanner.plan(table, spec, pruning, Steps.SPLIT_BYTES, Cancellation.NEVER)) {
+        try (ScanPlan plan = StepPlanner.plan(table, spec, pruning, Steps.SPLIT_BYTES, TestResources.of(1))) {
             Sources.forEach(
                     plan.splits(),
                     split -> files.add((resolve ? Steps.stored(table, spec, split, resolver) : split)

@@ -18,6 +18,7 @@ import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.service.IcebergRestCatalogService;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
@@ -27,7 +28,7 @@ import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Services;
 import org.apache.nifi.processors.iceberg.testing.Steps;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -57,7 +58,7 @@ class ServerPlanTest {
 
             Split split = Steps.splits(table, spec, Expressions.lessThan("id", 5), Steps.SPLIT_BYTES)
                     .getFirst();
-            Split resolved = Steps.stored(table, spec, split, new SplitResolver());
+            Split resolved = Steps.stored(table, spec, split, new SplitResolver(MemoryBudget.shared()));
 
             assertThat(server.requests())
                     .filteredOn(request -> request.path().endsWith("/plan"))
@@ -71,7 +72,7 @@ class ServerPlanTest {
                     .extracting(DeleteFile::location)
                     .containsExactly(deletes.location());
             assertThat(Batches.drain(SnapshotPlanner.files(
-                            PinnedTable.current(table), Expressions.alwaysTrue(), Set.of(1), Cancellation.NEVER)))
+                            PinnedTable.current(table), Expressions.alwaysTrue(), Set.of(1), TestResources.of(1))))
                     .hasSize(5)
                     .allSatisfy(slice -> assertThat(slice.file().lowerBounds()).containsOnlyKeys(1));
 

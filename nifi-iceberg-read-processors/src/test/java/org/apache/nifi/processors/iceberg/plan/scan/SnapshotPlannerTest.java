@@ -33,9 +33,11 @@ import org.apache.nifi.processors.iceberg.change.SplitReader;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
@@ -43,9 +45,8 @@ import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Steps;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.processors.iceberg.work.Source;
-import org.apache.nifi.processors.iceberg.work.Workers;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,7 +66,7 @@ class SnapshotPlannerTest {
 
     private static ScanPlan plan(Table table, long splitBytes) {
         return SnapshotPlanner.plan(
-                PinnedTable.current(table), Expressions.alwaysTrue(), splitBytes, Cancellation.NEVER);
+                PinnedTable.current(table), Expressions.alwaysTrue(), splitBytes, TestResources.of(1));
     }
 
     @Test
@@ -77,12 +78,12 @@ class SnapshotPlannerTest {
         PinnedTable pinned = PinnedTable.current(table);
 
         try (ScanPlan byMonth = SnapshotPlanner.plan(
-                        pinned, Expressions.equal("day", "2026-03-05"), Steps.SPLIT_BYTES, Cancellation.NEVER);
+                        pinned, Expressions.equal("day", "2026-03-05"), Steps.SPLIT_BYTES, TestResources.of(1));
                 ScanPlan byId = SnapshotPlanner.plan(
                         pinned,
                         Expressions.not(Expressions.greaterThan("id", 2)),
                         Steps.SPLIT_BYTES,
-                        Cancellation.NEVER)) {
+                        TestResources.of(1))) {
             assertThat(byMonth.metrics()).isEqualTo(new ScanMetrics(1, 0, 11, 1, OptionalLong.of(1)));
             assertThat(byId.metrics()).isEqualTo(new ScanMetrics(2, 10, 0, 1, OptionalLong.of(2)));
         }
@@ -161,20 +162,18 @@ class SnapshotPlannerTest {
                         .withSplitOffsets(recorded)
                         .build()));
         ReadSpec spec = Steps.spec(Steps.whole(table), RowKind.INSERTED);
-        SplitResolver resolver = new SplitResolver();
+        SplitResolver resolver = new SplitResolver(MemoryBudget.shared());
 
         List<Split> splits = Steps.splits(table, spec, Expressions.alwaysTrue(), 500_000).stream()
                 .map(split -> Steps.stored(table, spec, split, resolver))
                 .toList();
 
         assertThat(splits).hasSizeGreaterThan(1);
-        try (Workers workers = new Workers("test", 1);
+        try (Resources resources = TestResources.of(1);
                 SliceReader slices = new SliceReader(
-                        PinnedTable.current(table),
-                        table.io(),
-                        new ReadOptions(true, workers, Cancellation.NEVER, new ReadCounters()))) {
+                        PinnedTable.current(table), table.io(), new ReadOptions(true, resources, new ReadCounters()))) {
             SplitReader reader =
-                    new SplitReader(table, spec, schema.select("id").asStruct(), null, slices, Cancellation.NEVER);
+                    new SplitReader(table, spec, schema.select("id").asStruct(), null, slices, TestResources.of(1));
             assertThat(Batches.rows(Source.<Split>of(splits).flatMap(reader::open)))
                     .isEqualTo(LongStream.range(0, 3000).mapToObj(Batches::row).toList());
         }
@@ -207,7 +206,7 @@ class SnapshotPlannerTest {
 
             List<String> opened = new CopyOnWriteArrayList<>();
             Table watched = ListedFiles.watched(table, opened);
-            SplitResolver resolver = new SplitResolver();
+            SplitResolver resolver = new SplitResolver(MemoryBudget.shared());
             List<FileSlice> resolved = splits.stream()
                     .flatMap(split -> Steps.stored(watched, spec, split, resolver).slices().stream())
                     .toList();
@@ -262,9 +261,10 @@ class SnapshotPlannerTest {
                 .forEach(number -> ListedFiles.append(
                         table, List.of(ListedFiles.file(table, "f" + number).build())));
 
-        assertThatThrownBy(() -> SnapshotPlanner.plan(PinnedTable.current(table), Expressions.alwaysTrue(), 1, () -> {
-                    throw new CancellationException();
-                }))
+        assertThatThrownBy(() -> SnapshotPlanner.plan(
+                        PinnedTable.current(table), Expressions.alwaysTrue(), 1, TestResources.of(1, () -> {
+                            throw new CancellationException();
+                        })))
                 .isInstanceOf(CancellationException.class);
     }
 
@@ -275,7 +275,7 @@ class SnapshotPlannerTest {
         writer.append(writer.row(1L, LocalDate.EPOCH));
 
         assertThat(Batches.drain(SnapshotPlanner.files(
-                        PinnedTable.current(table), Expressions.alwaysTrue(), Set.of(2), Cancellation.NEVER)))
+                        PinnedTable.current(table), Expressions.alwaysTrue(), Set.of(2), TestResources.of(1))))
                 .singleElement()
                 .satisfies(slice -> assertThat(slice.file().lowerBounds()).containsOnlyKeys(2));
     }

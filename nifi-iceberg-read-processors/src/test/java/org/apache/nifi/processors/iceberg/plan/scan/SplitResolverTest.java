@@ -14,6 +14,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.split.ChangeSplit;
 import org.apache.nifi.processors.iceberg.split.FileChange;
 import org.apache.nifi.processors.iceberg.split.FileReference;
@@ -28,7 +29,7 @@ import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.testing.RandomHistory;
 import org.apache.nifi.processors.iceberg.testing.RandomHistory.Action;
 import org.apache.nifi.processors.iceberg.testing.Steps;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,7 +41,7 @@ class SplitResolverTest {
     @TempDir
     Path folder;
 
-    private final SplitResolver resolver = new SplitResolver();
+    private final SplitResolver resolver = new SplitResolver(MemoryBudget.shared());
 
     static LongStream seeds() {
         return LongStream.range(0, Integer.getInteger("histories", 3));
@@ -102,7 +103,7 @@ class SplitResolverTest {
     }
 
     private void assertRefused(Table table, SplitDocument document, String reason) {
-        assertThatThrownBy(() -> resolver.resolve(table, document, Cancellation.NEVER))
+        assertThatThrownBy(() -> resolver.resolve(table, document, TestResources.of(1)))
                 .isInstanceOf(IcebergReadException.class)
                 .hasMessageContaining(reason);
     }
@@ -149,7 +150,7 @@ class SplitResolverTest {
         Table table = tableWithTwoAppends("t");
         Step step = Steps.whole(table);
         SplitDocument document = documentOf(table, step);
-        resolver.resolve(table, document, Cancellation.NEVER);
+        resolver.resolve(table, document, TestResources.of(1));
         table.newFastAppend().commit();
         table.expireSnapshots().expireSnapshotId(step.toSnapshotId()).commit();
 

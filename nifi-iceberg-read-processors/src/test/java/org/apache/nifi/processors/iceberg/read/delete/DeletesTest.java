@@ -4,14 +4,12 @@ import static org.apache.nifi.processors.iceberg.testing.Batches.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileMetadata;
@@ -25,12 +23,13 @@ import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Reads;
 import org.apache.nifi.processors.iceberg.testing.RemoteFiles;
 import org.apache.nifi.processors.iceberg.testing.TestFilter;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -149,36 +148,32 @@ class DeletesTest {
 
     @Test
     void theCacheKeepsWhatIsRecentOrInUseAndNoFailure() {
-        List<DeleteFile> files = LongStream.range(0, 4)
-                .mapToObj(position -> writer.positionDeletes(file, position))
-                .toList();
-        DeleteCache cache = new DeleteCache(25_000, Cancellation.NEVER);
-        assertThatThrownBy(() -> cache.get(
-                        files.getFirst(),
-                        Boolean.class,
-                        () -> {
-                            throw IcebergReadException.data("broken");
-                        },
-                        value -> 0))
-                .hasMessage("broken");
+        Resources resources = TestResources.within(100_000);
+        DeleteCache cache = new DeleteCache(resources);
+        try (DeleteCache.Pins pins = cache.new Pins()) {
+            assertThatThrownBy(() -> pins.get(0, Object.class, memory -> {
+                        throw IcebergReadException.data("broken");
+                    }))
+                    .hasMessage("broken");
+        }
         List<Integer> loads = new ArrayList<>();
-        IntFunction<Object> get = index -> cache.get(
-                files.get(index),
-                Object.class,
-                () -> {
-                    loads.add(index);
-                    return new Object();
-                },
-                value -> 10_000);
-        Object held = get.apply(0);
-        WeakReference<Object> unused = new WeakReference<>(get.apply(1));
-        IntStream.of(2, 3).forEach(get::apply);
-        System.gc();
-        assertThat(unused.get()).isNull();
-        IntStream.of(2, 3).forEach(get::apply);
-        assertThat(get.apply(0)).isSameAs(held);
-        get.apply(1);
+        IntFunction<DeleteCache.Pins> get = key -> {
+            DeleteCache.Pins pins = cache.new Pins();
+            pins.get(key, Boolean.class, memory -> {
+                memory.reserve(8_000);
+                return loads.add(key);
+            });
+            return pins;
+        };
+        get.apply(0);
+        IntStream.of(1, 2, 3, 3, 0, 1).forEach(key -> get.apply(key).close());
         assertThat(loads).containsExactly(0, 1, 2, 3, 1);
+
+        assertThat(resources.memory().elastic("a neighbour").hasRoom(65_000)).isTrue();
+        IntStream.of(0, 1).forEach(key -> get.apply(key).close());
+        assertThat(loads)
+                .as("only what is in use stays when a neighbour needs the room")
+                .containsExactly(0, 1, 2, 3, 1, 1);
     }
 
     @Test

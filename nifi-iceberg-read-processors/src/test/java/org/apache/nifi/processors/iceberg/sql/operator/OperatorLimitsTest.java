@@ -8,9 +8,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.nifi.processors.iceberg.error.ErrorKind;
-import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.memory.MemoryPool;
 import org.apache.nifi.processors.iceberg.testing.Queries;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -18,7 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SideBySide.Resolver.class)
@@ -32,27 +28,6 @@ class OperatorLimitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            SELECT * FROM big ORDER BY s | a sort
-            SELECT * FROM big ORDER BY s LIMIT 100000 | a sort
-            SELECT COUNT(*) FROM big l JOIN big r ON l.s = r.s | a join
-            SELECT s, COUNT(*) FROM big GROUP BY s | an aggregation
-            SELECT COUNT(DISTINCT s) FROM big | an aggregation
-            SELECT LISTAGG(s, ',') FROM big | an aggregation
-            SELECT k, MAX(REPEAT(s, 200)) FROM big WHERE id < 5000 GROUP BY k | an aggregation
-            SELECT s FROM big UNION SELECT s FROM a | UNION
-            SELECT RANK() OVER (ORDER BY s) FROM big | a window
-            SELECT ARRAY_AGG(id) OVER (ORDER BY id) FROM big WHERE id < 2000 | a window
-            """)
-    void failsPastTheLimitAndReleasesEverything(String sql, String holder) {
-        MemoryPool pool = new MemoryPool(SMALL_POOL);
-        assertThatThrownBy(() -> engines.queries().with(pool).run(sql))
-                .isInstanceOf(IcebergReadException.class)
-                .hasMessageContainingAll("Query Memory Limit", "1 MB", holder);
-        assertThat(pool.usedBytes()).isZero();
-    }
-
-    @ParameterizedTest
     @ValueSource(
             strings = {
                 "SELECT * FROM big ORDER BY s DESC, id LIMIT 10",
@@ -62,7 +37,9 @@ class OperatorLimitsTest {
                 "SELECT COUNT(s) FROM (SELECT s FROM big UNION ALL SELECT s FROM big) r",
             })
     void streamsWhatItNeedNotKeep(String sql) {
-        engines.assertSameWithin(SMALL_POOL, sql);
+        assertThat(engines.assertSameWithin(4 * SMALL_POOL, sql))
+                .as("bytes spilled")
+                .isZero();
     }
 
     /** The threads empty their tables into the shared ones many times. */
@@ -111,24 +88,6 @@ class OperatorLimitsTest {
                                 .column(
                                         "SELECT MAX(LENGTH(CASE WHEN id % 2 = 0 THEN REPEAT('x', 300000) ELSE 'y' END)) FROM big"))
                 .containsExactly(300_000);
-    }
-
-    @Test
-    void concurrentQueriesShareThePool() {
-        MemoryPool shared = new MemoryPool(16 << 20);
-        Queries queries = engines.queries().with(shared.limitedTo(12 << 20));
-        String sql = "SELECT id FROM big ORDER BY n";
-        try (MemoryAccount other = new MemoryAccount(shared)) {
-            other.reserve(15 << 20);
-            assertThatThrownBy(() -> queries.run(sql))
-                    .hasMessageContaining("16 MB")
-                    .hasFieldOrPropertyWithValue("kind", ErrorKind.TRANSIENT);
-        }
-        assertThat(queries.run(sql).rows()).hasSize(SampleTables.BIG_ROWS);
-        assertThatThrownBy(() -> queries.with(shared.limitedTo(SMALL_POOL)).run(sql))
-                .hasMessageContaining("1 MB")
-                .hasFieldOrPropertyWithValue("kind", ErrorKind.CONFIGURATION);
-        assertThat(shared.usedBytes()).isZero();
     }
 
     /** Each of these would run for hours, and asks whether to stop far more often than reading its tables takes. */

@@ -36,14 +36,14 @@ import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.memory.MemoryPool;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.sql.SqlQuery;
 import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.context.SqlClock;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.apache.nifi.processors.iceberg.testing.Queries;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
-import org.apache.nifi.processors.iceberg.work.Workers;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.assertj.core.util.Files;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -90,13 +90,13 @@ final class SideBySide implements AutoCloseable {
     }
 
     long largestBatchBytes(String sql) {
-        try (Workers workers = new Workers("Test query", 2)) {
+        try (Resources resources = TestResources.of(2)) {
             QueryContext context = new QueryContext(
                     name -> tables.get(name.getLast()),
                     List.of(),
                     new SqlClock(ZoneOffset.UTC, Queries.NOW),
                     new MemoryPool(256 << 20),
-                    new ReadOptions(true, workers, Cancellation.NEVER, new ReadCounters()),
+                    new ReadOptions(true, resources, new ReadCounters()),
                     true);
             return Collections.max(
                     Batches.drain(SqlQuery.parse(sql).open(context).map(Batch::bytes)));
@@ -104,15 +104,26 @@ final class SideBySide implements AutoCloseable {
     }
 
     void assertSame(String sql) {
-        compare(sql, false, 256 << 20);
+        compare(sql, false);
     }
 
     void assertSameOrder(String sql) {
-        compare(sql, true, 256 << 20);
+        compare(sql, true);
     }
 
-    void assertSameWithin(long memoryBytes, String sql) {
-        compare(sql, false, memoryBytes);
+    /** Returns how many bytes were spilled. */
+    long assertSameWithin(long memoryBytes, String sql) {
+        return compare(sql, false, memoryBytes);
+    }
+
+    long assertSameOrderWithin(long memoryBytes, String sql) {
+        return compare(sql, true, memoryBytes);
+    }
+
+    /** With ample memory, and with so little that everything spills. */
+    private void compare(String sql, boolean ordered) {
+        compare(sql, ordered, 256 << 20);
+        compare(sql, ordered, sql.contains("big") ? 512 << 10 : 0);
     }
 
     /** Compares seeded queries, and reports all that differ. */
@@ -122,7 +133,7 @@ final class SideBySide implements AutoCloseable {
         for (int seed = first; seed < first + Integer.getInteger("operator.queries", 50); seed++) {
             String sql = query.apply(new Random(new SplittableRandom(seed).nextLong()));
             try {
-                compare(sql, ordered, 256 << 20);
+                compare(sql, ordered);
             } catch (AssertionError failure) {
                 failures.add("Seed " + seed + ": " + failure.getMessage());
             }
@@ -132,31 +143,31 @@ final class SideBySide implements AutoCloseable {
                 .isEmpty();
     }
 
-    private void compare(String sql, boolean ordered, long memoryBytes) {
+    private long compare(String sql, boolean ordered, long memoryBytes) {
+        Queries.Answer answer;
         MemoryPool pool = new MemoryPool(memoryBytes);
         List<List<Object>> actual;
         List<List<Object>> expected;
         try {
-            actual = normal(
-                    queries()
-                            .with(pool)
-                            .onThreads(1 + Math.floorMod(sql.hashCode(), 3))
-                            .run(sql)
-                            .rows(),
-                    ordered);
+            answer = queries()
+                    .with(pool)
+                    .onThreads(1 + Math.floorMod(sql.hashCode(), 3))
+                    .run(sql);
+            actual = normal(answer.rows(), ordered);
             expected = normal(duckDbRows(sql), ordered);
         } catch (RuntimeException | SQLException | AssertionError failure) {
-            throw new AssertionError(sql + "\n  failed: " + failure, failure);
+            throw new AssertionError(sql + "\n  failed within " + memoryBytes + " bytes: " + failure, failure);
         }
         for (int row = 0; row < Math.max(actual.size(), expected.size()); row++) {
             Object ours = row < actual.size() ? actual.get(row) : "nothing";
             Object theirs = row < expected.size() ? expected.get(row) : "nothing";
             if (!isClose(ours, theirs)) {
-                throw new AssertionError("%s\n  row %d of %d is %s, but of DuckDB's %d it is %s"
-                        .formatted(sql, row, actual.size(), ours, expected.size(), theirs));
+                throw new AssertionError("%s\n  within %d bytes, row %d of %d is %s, but of DuckDB's %d it is %s"
+                        .formatted(sql, memoryBytes, row, actual.size(), ours, expected.size(), theirs));
             }
         }
         assertThat(pool.usedBytes()).as(sql).isZero();
+        return answer.bytesSpilled();
     }
 
     private List<List<Object>> duckDbRows(String sql) throws SQLException {

@@ -13,9 +13,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
-import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
-import org.apache.nifi.processors.iceberg.memory.MemoryPool;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -28,7 +27,8 @@ class StringKeysTest {
     @CsvSource({"1, 5, 0", "2, 5, 7", "3, 300, 99", "4, 90000, 0", "5, 90000, 40", "6, 90000, 99"})
     void numbersKeysInTheOrderOfTheirFirstRows(int seed, int distinct, int firstBatchWithNulls) {
         Random random = new Random(seed);
-        KeyTable table = new KeyTable(List.of(STRING), true, new MemoryAccount(new MemoryPool(64 << 20)));
+        KeyTable table =
+                new KeyTable(List.of(STRING), true, TestResources.of(1).memory().elastic("a test"));
         Map<String, Integer> model = new LinkedHashMap<>();
         for (int batch = 0; batch < BATCHES; batch++) {
             List<String> sought = values(random, 2 * distinct, true);

@@ -2,11 +2,13 @@ package org.apache.nifi.processors.iceberg.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -22,20 +24,24 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.nifi.processors.iceberg.fixtures.SpillingQueries;
 import org.apache.nifi.processors.iceberg.fixtures.TpchTables;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.rig.bench.DuckDb;
 import org.apache.nifi.processors.iceberg.rig.canvas.Await;
 import org.apache.nifi.processors.iceberg.rig.canvas.Delivery;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 import org.apache.nifi.processors.iceberg.rig.canvas.Processor;
 import org.apache.nifi.processors.iceberg.rig.canvas.Service;
 import org.apache.nifi.processors.iceberg.rig.extension.SaveFlowFile;
+import org.apache.nifi.processors.iceberg.rig.server.NiFiServer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The shared NiFi has a heap of 256 MB. The property rig.lineitem.scale = 5 makes lineitem 30 million rows. */
 @ExtendWith(SharedNiFi.class)
@@ -103,6 +109,31 @@ class BoundedMemoryIT {
         assertThat(Reading.rows(result))
                 .map(row -> row.get("l_extendedprice").decimalValue().setScale(2))
                 .isEqualTo(highestPrices(10));
+    }
+
+    static List<Map.Entry<String, String>> spillingQueries() {
+        return SpillingQueries.ALL;
+    }
+
+    @ParameterizedTest
+    @MethodSource("spillingQueries")
+    void aQueryThatHoldsEveryRowGivesDuckDbsRows(Map.Entry<String, String> sql, Group group, NiFiServer nifi)
+            throws SQLException {
+        Reading query = Reading.query(group, Reading.hadoopCatalog(group, warehouse), "lineitem", sql.getValue())
+                .with("query-memory-limit", "50%");
+
+        List<List<String>> result = Reading.rows(query.runOnce()).stream()
+                .map(row -> row.valueStream().map(JsonNode::asText).toList())
+                .toList();
+
+        try (DuckDb duckDb = new DuckDb()) {
+            duckDb.run("CREATE VIEW lineitem AS FROM " + DuckDb.scan(lineitem, false));
+            assertThat(result).isNotEmpty().isEqualTo(duckDb.run(sql.getValue()));
+        }
+        if (sql.getKey().equals("ORDER BY")) {
+            assertThat(query.processor().counters().get("Bytes spilled")).isGreaterThan(rows);
+            assertThat(nifi.log()).contains("Spilling a sort to");
+        }
     }
 
     /** Copies of one file, which are far quicker to make than files of their own. */

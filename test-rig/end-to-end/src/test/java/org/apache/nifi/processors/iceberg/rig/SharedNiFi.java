@@ -12,8 +12,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
 /**
- * Gives a test the one Apache NiFi that all tests share, and a process group that is removed after the test. Its heap
- * is 256 MB, and it ends on the first OutOfMemoryError.
+ * Gives a test the one Apache NiFi that all tests share, and a process group that is removed after the test. Its heap is 256 MB unless the property rig.heap says otherwise, and it ends on the first OutOfMemoryError.
  */
 final class SharedNiFi implements ParameterResolver, TestExecutionExceptionHandler {
     static final Path FOLDER = Path.of("target", "nifi");
@@ -59,7 +58,9 @@ final class SharedNiFi implements ParameterResolver, TestExecutionExceptionHandl
                         NiFiServer.class,
                         unused -> NiFiServer.start(
                                 FOLDER.resolve("shared"),
-                                NiFiSettings.withBundle().withHeap("256m").startingQuickly()),
+                                NiFiSettings.withBundle()
+                                        .withHeap(System.getProperty("rig.heap", "256m"))
+                                        .startingQuickly()),
                         NiFiServer.class);
     }
 }

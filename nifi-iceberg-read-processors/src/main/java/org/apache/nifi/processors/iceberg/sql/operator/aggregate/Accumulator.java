@@ -1,7 +1,12 @@
 package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
 
 /** The state of one aggregate function for many groups, which are numbered from zero. For one thread at a time. */
 public interface Accumulator {
@@ -19,4 +24,23 @@ public interface Accumulator {
 
     /** The results of a range of groups. Nothing is added afterwards. */
     Vector results(int from, int to);
+
+    /** Adds to the groups what an accumulator of the same function gave out to be spilled, a row for each. */
+    void restore(int[] groups, List<Vector> columns, int rows);
+
+    /** One that holds a small state for each group. */
+    interface Folding extends Accumulator {
+        /** A row for each of the groups. */
+        List<Vector> states(int[] groups);
+    }
+
+    /** One that holds a group's values. */
+    interface Collecting extends Accumulator {
+        /** Gives out all that it holds, a batch at a time with the group of each row. It is not used afterwards. */
+        void export(BiConsumer<int[], List<Vector>> receiver);
+
+        /** The result of a single group whose exported rows do not fit the memory, or null if it needs them all at once. */
+        @Nullable
+        Vector resultOf(Source<Part> exported, long count, Workspace space);
+    }
 }

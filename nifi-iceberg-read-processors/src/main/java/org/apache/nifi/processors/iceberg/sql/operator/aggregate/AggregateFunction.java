@@ -1,7 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
@@ -76,13 +78,14 @@ public record AggregateFunction(
         if (summary instanceof OrderedAggregate.Percentile percentile && OrderedLongs.fit(types.getLast())) {
             boolean descending =
                     call.collation.getFieldCollations().getFirst().direction.isDescending();
+            AtomicReference<@Nullable BigDecimal> fraction = new AtomicReference<>();
             return new AggregateFunction(
                     columns,
                     call.filterArg,
                     call.isDistinct(),
                     Keeps.VALUES,
                     type,
-                    memory -> new LongPercentile(percentile, types.getLast(), descending, memory));
+                    memory -> new LongPercentile(percentile, types.getLast(), descending, fraction, memory));
         }
         return new AggregateFunction(
                 columns,

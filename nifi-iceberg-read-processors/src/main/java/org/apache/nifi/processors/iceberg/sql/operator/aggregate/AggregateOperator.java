@@ -10,7 +10,6 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedBytes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
@@ -19,6 +18,7 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Source;
 
@@ -54,9 +54,9 @@ public final class AggregateOperator implements Operator {
     @Override
     public Source<Part> parts(List<KeyFilter> filters) {
         List<ImmutableBitSet> sets = node.getGroupSets();
-        MemoryAccount memory = run.account("an aggregation");
+        Workspace space = run.workspace("an aggregation");
         List<Grouping> groupings = sets.stream()
-                .map(set -> new Grouping(inputTypes, set.asList(), functions, sets.size(), memory, run))
+                .map(set -> new Grouping(inputTypes, set.asList(), functions, sets.size(), space))
                 .toList();
         Grouping.fill(groupings, input.parts(KeyFilters.forInput(filters, this::inputColumn)), run);
         List<Part> parts = new ArrayList<>();
@@ -71,7 +71,7 @@ public final class AggregateOperator implements Operator {
                                 groups.size())));
             }
         }
-        return new TrackedParts(Source.of(parts), memory, run);
+        return new TrackedParts(Source.of(parts), space);
     }
 
     /** A filter on a key removes whole groups, provided that every set has that key. */

@@ -1,23 +1,32 @@
 package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.RowSorter;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.PeekingSource;
+import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** An aggregate that needs all of a group's rows, in order. It keeps them, and sorts them by group at the end. */
-final class CollectedRows implements Accumulator {
+final class CollectedRows implements Accumulator.Collecting {
+    private final List<Type> arguments;
     private final List<SortKey> order;
     private final OrderedAggregate summary;
     private final MemoryAccount memory;
@@ -36,6 +45,7 @@ final class CollectedRows implements Accumulator {
             MemoryAccount memory,
             Cancellation cancellation) {
         this.order = Vectors.join(List.of(SortKey.ascending(arguments.size())), order);
+        this.arguments = arguments;
         this.summary = summary;
         this.memory = memory;
         this.cancellation = cancellation;
@@ -48,12 +58,47 @@ final class CollectedRows implements Accumulator {
     }
 
     @Override
-    public void add(int[] groups, List<Vector> arguments, int size) {
+    public void add(int[] groups, List<Vector> columns, int size) {
         Vector numbers = Vectors.ofInts(groups, size);
         int[] kept = IntStream.range(0, size)
-                .filter(row -> summary.takes(arguments, row))
+                .filter(row -> summary.takes(columns, row))
                 .toArray();
-        buffer.add(Vectors.take(Vectors.join(arguments, List.of(numbers)), kept, kept.length), kept.length);
+        if (kept.length > 0) {
+            buffer.add(Vectors.take(Vectors.join(columns, List.of(numbers)), kept, kept.length), kept.length);
+        }
+    }
+
+    @Override
+    public void export(BiConsumer<int[], List<Vector>> receiver) {
+        buffer.drain(batch -> receiver.accept(
+                Arrays.stream(States.longs(batch.columns().getLast()))
+                        .mapToInt(Math::toIntExact)
+                        .toArray(),
+                batch.columns().subList(0, arguments.size())));
+    }
+
+    @Override
+    public void restore(int[] groups, List<Vector> columns, int size) {
+        add(groups, columns, size);
+    }
+
+    /** The result of any other function is as large as its rows. */
+    @Override
+    public @Nullable Vector resultOf(Source<Part> exported, long count, Workspace space) {
+        if (!(summary instanceof OrderedAggregate.Percentile percentile)) {
+            return null;
+        }
+        Source<Batch> batches = exported.flatMap(Part::open);
+        PeekingSource<Batch> all = new PeekingSource<>(batches);
+        BigDecimal position = percentile.position(
+                OrderedAggregate.Percentile.exact(
+                        Objects.requireNonNull(all.peek()).column(0), 0),
+                count);
+        Batch neighbours = OrderedAggregate.Percentile.neighbours(
+                Source.of(List.<Part>of(() -> all)), arguments, order.subList(1, order.size()), position, space);
+        VectorBuilder result = VectorBuilder.of(percentile.type(), 1);
+        percentile.append(neighbours.columns().getLast(), 0, position, result);
+        return result.build();
     }
 
     @Override

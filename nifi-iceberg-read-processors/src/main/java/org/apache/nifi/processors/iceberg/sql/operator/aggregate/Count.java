@@ -9,7 +9,7 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 
 /** Counts the rows in which no argument is NULL, or for COUNTIF those in which it is TRUE. */
-final class Count implements Accumulator {
+final class Count implements Accumulator.Folding {
     private final Type type;
     private final boolean onlyTrue;
     private final MemoryAccount memory;
@@ -48,5 +48,18 @@ final class Count implements Accumulator {
     @Override
     public Vector results(int from, int to) {
         return new LongVector(type, to - from, null, Arrays.copyOfRange(counts, from, to));
+    }
+
+    @Override
+    public List<Vector> states(int[] groups) {
+        return States.columns(counts, 1, groups);
+    }
+
+    @Override
+    public void restore(int[] groups, List<Vector> columns, int rows) {
+        long[] others = States.longs(columns.getFirst());
+        for (int row = 0; row < rows; row++) {
+            counts[groups[row]] += others[row];
+        }
     }
 }

@@ -12,10 +12,11 @@ import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedLongs;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /** Sums integers and decimals in a long, and moves to 192 bits whatever does not fit. So only the final result can overflow. */
-final class ExactSum implements Accumulator {
+final class ExactSum implements Accumulator.Folding {
     private static final int EXCESS_WORDS = 3;
     private static final long EXACT_IN_A_DOUBLE = 1L << 53;
 
@@ -163,5 +164,21 @@ final class ExactSum implements Accumulator {
                 ? BigDecimal.valueOf(sum, scale)
                 : new BigDecimal(large.add(BigInteger.valueOf(sum)), scale);
         return NumericArguments.quotient(exact, divisor, type, total.function());
+    }
+
+    @Override
+    public List<Vector> states(int[] groups) {
+        return Vectors.join(States.columns(states, 2, groups), States.columns(excess, EXCESS_WORDS, groups));
+    }
+
+    @Override
+    public void restore(int[] groups, List<Vector> columns, int rows) {
+        long[][] words = columns.stream().map(States::longs).toArray(long[][]::new);
+        for (int row = 0; row < rows; row++) {
+            add(groups[row], words[0][row], words[1][row]);
+            if ((words[2][row] | words[3][row] | words[4][row]) != 0) {
+                addExcess(groups[row], words[2][row], words[3][row], words[4][row]);
+            }
+        }
     }
 }

@@ -8,7 +8,7 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 
 /** Sums doubles and keeps what each addition rounds away, so that the order of the rows hardly matters. */
-final class FloatingSum implements Accumulator {
+final class FloatingSum implements Accumulator.Folding {
     private static final int WIDTH = 4;
     private static final int ERROR = 1;
     private static final int COUNT = 2;
@@ -80,5 +80,20 @@ final class FloatingSum implements Accumulator {
             results.append(total.isNull(count) ? null : sum / (double) total.divisor(count));
         }
         return results.build();
+    }
+
+    @Override
+    public List<Vector> states(int[] groups) {
+        return States.columns(states, WIDTH, groups);
+    }
+
+    @Override
+    public void restore(int[] groups, List<Vector> columns, int rows) {
+        double[][] others = columns.stream().map(States::doubles).toArray(double[][]::new);
+        for (int row = 0; row < rows; row++) {
+            add(WIDTH * groups[row], others[0][row], others[COUNT][row]);
+            states[WIDTH * groups[row] + ERROR] += others[ERROR][row];
+            states[WIDTH * groups[row] + NOT_FINITE] += others[NOT_FINITE][row];
+        }
     }
 }

@@ -1,14 +1,16 @@
 package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -26,11 +28,16 @@ final class GroupTable implements AutoCloseable {
     private final MemoryAccount memory;
     private final @Nullable KeyTable keys;
     private final List<Accumulator> accumulators;
+    private final int keyCount;
+
+    /** The results of its only group, for the functions whose values did not fit. */
+    private final Map<Integer, Vector> known = new HashMap<>();
 
     /** @param takesRows false if it only takes the groups of other tables */
     GroupTable(List<Type> keyTypes, List<AggregateFunction> functions, boolean takesRows, MemoryAccount memory) {
         memory.reserve(BYTES_PER_COLUMN * (keyTypes.size() + functions.size()));
         this.memory = memory;
+        this.keyCount = keyTypes.size();
         this.keys = keyTypes.isEmpty() ? null : new KeyTable(keyTypes, takesRows, memory);
         this.accumulators = functions.stream()
                 .map(function -> function.accumulators().apply(memory))
@@ -61,7 +68,37 @@ final class GroupTable implements AutoCloseable {
         }
     }
 
-    private List<Vector> keys(int[] groups) {
+    /** The keys of some groups, and then the states of all functions that keep one. */
+    Batch states(int[] groups, List<Integer> widths) {
+        List<Vector> columns = new ArrayList<>(keys(groups));
+        widths.clear();
+        for (Accumulator accumulator : accumulators) {
+            List<Vector> states =
+                    accumulator instanceof Accumulator.Folding folding ? folding.states(groups) : List.of();
+            columns.addAll(states);
+            widths.add(states.size());
+        }
+        return Vectors.batch(columns, groups.length);
+    }
+
+    /** @param widths how many of the batch's columns each function has */
+    void restore(Batch rows, List<Integer> widths) {
+        int[] groups = groups(rows.columns().subList(0, keyCount), rows.size());
+        int column = keyCount;
+        for (int function = 0; function < widths.size(); function++) {
+            if (widths.get(function) > 0) {
+                accumulator(function)
+                        .restore(groups, rows.columns().subList(column, column + widths.get(function)), rows.size());
+            }
+            column += widths.get(function);
+        }
+    }
+
+    void setResult(int function, Vector result) {
+        known.put(function, result);
+    }
+
+    List<Vector> keys(int[] groups) {
         return keys == null ? List.of() : keys.keys(groups);
     }
 
@@ -101,7 +138,10 @@ final class GroupTable implements AutoCloseable {
 
     private Batch results(int from, int to) {
         List<Vector> columns = new ArrayList<>(keys(Vectors.range(from, to)));
-        accumulators.forEach(accumulator -> columns.add(accumulator.results(from, to)));
+        for (int function = 0; function < accumulators.size(); function++) {
+            Vector result = known.get(function);
+            columns.add(result == null ? accumulator(function).results(from, to) : result);
+        }
         return Vectors.batch(columns, to - from);
     }
 

@@ -4,15 +4,14 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongSupplier;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * input has ended, those groups are the function's rows.
  */
 final class Grouping {
-    private static final long LEAST_LOCAL_BYTES = 128 << 10;
-    private static final long MOST_LOCAL_BYTES = 64 << 20;
 
     private final List<Integer> keys;
     private final List<AggregateFunction> functions;
@@ -40,16 +37,10 @@ final class Grouping {
     }
 
     /** @param siblings how many groupings are filled at the same time, this one included */
-    Grouping(
-            List<Type> input,
-            List<Integer> keys,
-            List<AggregateFunction> functions,
-            int siblings,
-            MemoryAccount memory,
-            Execution run) {
+    Grouping(List<Type> input, List<Integer> keys, List<AggregateFunction> functions, int siblings, Workspace space) {
         this.keys = keys;
         this.functions = functions;
-        this.run = run;
+        this.run = space.run();
         List<DistinctInput> distinct = functions.stream()
                 .filter(AggregateFunction::distinct)
                 .map(DistinctInput::of)
@@ -57,15 +48,12 @@ final class Grouping {
                 .toList();
         boolean inOrder = needsOrder(functions);
         long tables = (long) run.parallelism() * siblings * (1 + distinct.size());
-        // A table that is emptied often saves no work, so the tables take more while the memory is free.
-        LongSupplier localBytes = () -> inOrder
-                ? Long.MAX_VALUE
-                : Math.clamp(run.freeMemory() / (4 * tables), LEAST_LOCAL_BYTES, MOST_LOCAL_BYTES);
-        groups = new PartitionedGroups(Vectors.select(input, keys), functions, localBytes, memory, run);
+
+        groups = new PartitionedGroups(Vectors.select(input, keys), functions, tables, inOrder, space);
         only = inOrder ? groups.newLocal() : null;
         for (DistinctInput rows : distinct) {
             List<Type> types = Vectors.select(input, Vectors.join(keys, rows.columns()));
-            distinctRows.put(rows, new PartitionedGroups(types, List.of(), localBytes, memory, run));
+            distinctRows.put(rows, new PartitionedGroups(types, List.of(), tables, inOrder, space));
         }
     }
 
@@ -75,13 +63,15 @@ final class Grouping {
 
     /** Reads the parts into all of the groupings, which have the same functions. */
     static void fill(List<Grouping> groupings, Source<Part> parts, Execution run) {
-        Source<Part> read =
-                needsOrder(groupings.getFirst().functions) ? Source.of(List.<Part>of(() -> run.inOrder(parts))) : parts;
-        run.drain(read, () -> {
+        run.drain(groupings.getFirst().asRead(parts), () -> {
             List<Execution.Sink> sinks =
                     groupings.stream().map(Grouping::newSink).toList();
             return (Execution.Sink) (batch, part) -> sinks.forEach(sink -> sink.accept(batch, part));
         });
+    }
+
+    private Source<Part> asRead(Source<Part> parts) {
+        return only == null ? parts : Source.of(List.<Part>of(() -> run.inOrder(parts)));
     }
 
     private PartitionedGroups.Local newLocal() {
@@ -144,7 +134,7 @@ final class Grouping {
 
     /** The keys and then the results of the functions. */
     List<Part> finish() {
-        distinctRows.forEach((input, rows) -> run.drain(Source.of(rows.finish()), () -> {
+        distinctRows.forEach((input, rows) -> run.drain(asRead(Source.of(rows.finish())), () -> {
             PartitionedGroups.Local local = newLocal();
             return (Execution.Sink) (batch, part) -> addFromDistinct(local.table(), input, batch);
         }));

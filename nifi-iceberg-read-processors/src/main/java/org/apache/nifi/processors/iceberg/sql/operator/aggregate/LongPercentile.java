@@ -3,16 +3,26 @@ package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedLongs;
+import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
+import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** Percentiles of values that fit a long. It keeps them in any order, and at the end finds only the ranks that it needs. */
-final class LongPercentile implements Accumulator {
+final class LongPercentile implements Accumulator.Collecting {
     private static final int SMALLEST_CHUNK = 4;
     private static final int LARGEST_CHUNK = 1 << 13;
     private static final int LEAST_WORDS_TAKEN_OVER = 64;
@@ -25,7 +35,8 @@ final class LongPercentile implements Accumulator {
 
     private final MemoryAccount memory;
     private @Nullable Chunk[] latest = {};
-    private @Nullable BigDecimal fraction;
+    /** It is a literal, which the first row shows to all accumulators of the function. */
+    private final AtomicReference<@Nullable BigDecimal> fraction;
 
     private static final class Chunk {
         private final long[] words;
@@ -39,7 +50,13 @@ final class LongPercentile implements Accumulator {
         }
     }
 
-    LongPercentile(OrderedAggregate.Percentile percentile, Type argument, boolean descending, MemoryAccount memory) {
+    LongPercentile(
+            OrderedAggregate.Percentile percentile,
+            Type argument,
+            boolean descending,
+            AtomicReference<@Nullable BigDecimal> fraction,
+            MemoryAccount memory) {
+        this.fraction = fraction;
         this.percentile = percentile;
         this.argument = argument;
         this.flip = descending ? -1 : 0;
@@ -51,15 +68,17 @@ final class LongPercentile implements Accumulator {
         latest = memory.grow(latest, groups);
     }
 
-    /** The arguments are the fraction, which is a literal, and the value. */
+    /** The arguments are the fraction and the value. */
     @Override
     public void add(int[] groups, List<Vector> arguments, int rows) {
         boolean[] skipped = NumericArguments.anyNull(arguments, rows);
         long[] words = OrderedLongs.keepingSignOfZero(arguments.getLast());
+        boolean known = fraction.get() != null;
         for (int row = 0; row < rows; row++) {
             if (skipped == null || !skipped[row]) {
-                if (fraction == null) {
-                    fraction = OrderedAggregate.Percentile.exact(arguments.getFirst(), row);
+                if (!known) {
+                    known = true;
+                    fraction.set(OrderedAggregate.Percentile.exact(arguments.getFirst(), row));
                 }
                 append(groups[row], words[row] ^ flip);
             }
@@ -85,7 +104,7 @@ final class LongPercentile implements Accumulator {
     @Override
     public void merge(Accumulator source, int[] from, int[] into, int count) {
         LongPercentile other = (LongPercentile) source;
-        fraction = fraction == null ? other.fraction : fraction;
+
         for (int i = 0; i < count; i++) {
             for (Chunk chunk = other.latest[from[i]]; chunk != null; chunk = chunk.earlier) {
                 other.memory.release(CHUNK_OVERHEAD + (long) Long.BYTES * chunk.words.length);
@@ -104,20 +123,71 @@ final class LongPercentile implements Accumulator {
     public Vector results(int from, int to) {
         VectorBuilder results = VectorBuilder.of(percentile.type(), to - from);
         for (int group = from; group < to; group++) {
-            if (latest[group] == null || fraction == null) {
+            if (latest[group] == null) {
                 results.appendNull();
                 continue;
             }
             long[] words = gather(group);
-            BigDecimal position = percentile.position(fraction, words.length);
+            BigDecimal position = percentile.position(Objects.requireNonNull(fraction.get()), words.length);
             int rank = position.intValue();
             select(words, rank);
             long next = Arrays.stream(words, rank + 1, words.length).min().orElse(words[rank]);
             long[] neighbours = {words[rank] ^ flip, next ^ flip};
             percentile.append(OrderedLongs.toVector(argument, neighbours, null), 0, position, results);
-            memory.release((long) Long.BYTES * words.length);
+            memory.releaseArray(words.length, Long.BYTES);
         }
         return results.build();
+    }
+
+    @Override
+    public void export(BiConsumer<int[], List<Vector>> receiver) {
+        int[] groups = new int[Batch.PREFERRED_ROWS];
+        long[] words = new long[groups.length];
+        int count = 0;
+        for (int group = 0; group < latest.length; group++) {
+            for (Chunk chunk = latest[group]; chunk != null; chunk = chunk.earlier) {
+                for (int at = 0; at < chunk.size; at++) {
+                    if (count == groups.length) {
+                        export(groups, words, count, receiver);
+                        count = 0;
+                    }
+                    groups[count] = group;
+                    words[count++] = chunk.words[at];
+                }
+            }
+        }
+        if (count > 0) {
+            export(groups, words, count, receiver);
+        }
+    }
+
+    private static void export(int[] groups, long[] words, int count, BiConsumer<int[], List<Vector>> receiver) {
+        receiver.accept(
+                Arrays.copyOf(groups, count),
+                List.of(new LongVector(Types.LongType.get(), count, null, Arrays.copyOf(words, count))));
+    }
+
+    @Override
+    public void restore(int[] groups, List<Vector> columns, int rows) {
+        long[] words = States.longs(columns.getFirst());
+        for (int row = 0; row < rows; row++) {
+            append(groups[row], words[row]);
+        }
+    }
+
+    @Override
+    public Vector resultOf(Source<Part> exported, long count, Workspace space) {
+        BigDecimal position = percentile.position(Objects.requireNonNull(fraction.get()), count);
+        long[] words = States.longs(OrderedAggregate.Percentile.neighbours(
+                        exported, List.of(Types.LongType.get()), List.of(SortKey.ascending(0)), position, space)
+                .column(0));
+        VectorBuilder result = VectorBuilder.of(percentile.type(), 1);
+        percentile.append(
+                OrderedLongs.toVector(argument, new long[] {words[0] ^ flip, words[words.length - 1] ^ flip}, null),
+                0,
+                position,
+                result);
+        return result.build();
     }
 
     private long[] gather(int group) {

@@ -3,12 +3,14 @@ package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedLongs;
 
 /** MIN, MAX, ANY_VALUE and the bitwise aggregates, of values that fit a long. */
-final class LongReducer implements Accumulator {
+final class LongReducer implements Accumulator.Folding {
     enum Operation {
         MIN,
         MAX,
@@ -88,5 +90,23 @@ final class LongReducer implements Accumulator {
             anyNull |= !seen[group];
         }
         return OrderedLongs.toVector(type, Arrays.copyOfRange(words, from, to), anyNull ? nulls : null);
+    }
+
+    @Override
+    public List<Vector> states(int[] groups) {
+        boolean[] unseen = new boolean[groups.length];
+        for (int i = 0; i < groups.length; i++) {
+            unseen[i] = !seen[groups[i]];
+        }
+        return List.of(new LongVector(
+                Types.LongType.get(),
+                groups.length,
+                unseen,
+                States.longs(States.columns(words, 1, groups).getFirst())));
+    }
+
+    @Override
+    public void restore(int[] groups, List<Vector> columns, int rows) {
+        add(groups, columns, rows);
     }
 }

@@ -3,20 +3,21 @@ package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedBytes;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps, for each group, the first argument of one row, whatever its type: that of the first row, of the only row, or of
  * the row whose last argument is least or greatest.
  */
-final class MinMaxBy implements Accumulator {
+final class MinMaxBy implements Accumulator.Folding {
     private static final byte[] NO_RANK = {};
     private static final long CHOICE_BYTES = 72;
 
@@ -107,6 +108,30 @@ final class MinMaxBy implements Accumulator {
             results.append(choice == null ? null : choice.value);
         }
         return results.build();
+    }
+
+    @Override
+    public List<Vector> states(int[] groups) {
+        VectorBuilder ranks = VectorBuilder.of(Types.BinaryType.get(), groups.length);
+        VectorBuilder values = VectorBuilder.of(type, groups.length);
+        for (int group : groups) {
+            Choice choice = choices[group];
+            ranks.append(choice == null ? null : choice.rank);
+            values.append(choice == null ? null : choice.value);
+        }
+        return List.of(ranks.build(), values.build());
+    }
+
+    @Override
+    public void restore(int[] groups, List<Vector> columns, int rows) {
+        BytesVector ranks = (BytesVector) columns.getFirst();
+        long growth = 0;
+        for (int row = 0; row < rows; row++) {
+            if (!ranks.isNull(row) && wins(groups[row], ranks.data(), ranks.start(row), ranks.end(row))) {
+                growth += choose(groups[row], Choice.of(columns.getLast(), ranks, row));
+            }
+        }
+        memory.reserve(growth);
     }
 
     private static final class Choice {

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -11,10 +12,15 @@ import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.VectorCopies;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
+import org.apache.nifi.processors.iceberg.sql.operator.sort.SortedRows;
+import org.apache.nifi.processors.iceberg.work.Source;
 
 /** MODE: counts each value in each group, and gives the most frequent, and of several the least. */
-final class Mode implements Accumulator {
+final class Mode implements Accumulator.Collecting {
     private final Type type;
     private final MemoryAccount memory;
     /** Pairs of a group and a value. */
@@ -113,5 +119,57 @@ final class Mode implements Accumulator {
             results.append(ties, least);
         }
         return results.build();
+    }
+
+    /** Each value with its count. */
+    @Override
+    public void export(BiConsumer<int[], List<Vector>> receiver) {
+        for (int from = 0; from < pairs.size(); from += Batch.PREFERRED_ROWS) {
+            int[] numbers = Vectors.range(from, Math.min(pairs.size(), from + Batch.PREFERRED_ROWS));
+            List<Vector> keys = pairs.keys(numbers);
+            int[] groups = Arrays.stream(States.longs(keys.getFirst()))
+                    .mapToInt(Math::toIntExact)
+                    .toArray();
+            receiver.accept(groups, Vectors.join(List.of(keys.getLast()), States.columns(counts, 1, numbers)));
+        }
+    }
+
+    @Override
+    public void restore(int[] groups, List<Vector> columns, int rows) {
+        int[] numbers = number(groups, columns.getFirst(), rows);
+        long[] others = States.longs(columns.getLast());
+        for (int row = 0; row < rows; row++) {
+            counts[numbers[row]] += others[row];
+        }
+    }
+
+    /** In the order of the values, equal ones are neighbours and the least of the most frequent comes first. */
+    @Override
+    public Vector resultOf(Source<Part> exported, long count, Workspace space) {
+        SortKey order = SortKey.ascending(0);
+        Source<Part> sorted = SortedRows.of(
+                        exported, List.of(type, Types.LongType.get()), List.of(order), Long.MAX_VALUE, space)
+                .parts(0, Long.MAX_VALUE);
+        Vector best = Vector.constant(type, null, 1);
+        long most = 0;
+        Vector current = best;
+        int currentRow = 0;
+        long frequency = 0;
+        try (Source<Batch> batches = space.run().inOrder(sorted)) {
+            for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+                long[] others = States.longs(batch.column(1));
+                for (int row = 0; row < batch.size(); row++) {
+                    frequency = others[row]
+                            + (order.compare(batch.column(0), row, current, currentRow) == 0 ? frequency : 0);
+                    current = batch.column(0);
+                    currentRow = row;
+                    if (frequency > most) {
+                        most = frequency;
+                        best = VectorCopies.concatenate(type, List.of(current.take(new int[] {row}, 1)));
+                    }
+                }
+            }
+        }
+        return best;
     }
 }

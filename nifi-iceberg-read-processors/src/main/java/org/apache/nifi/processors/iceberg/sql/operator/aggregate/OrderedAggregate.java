@@ -3,15 +3,24 @@ package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.DoubleVector;
 import org.apache.nifi.processors.iceberg.batch.ListVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
+import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.VectorCopies;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
+import org.apache.nifi.processors.iceberg.sql.operator.sort.SortedRows;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 
 /** What an aggregate makes of each group's rows once they are in order. A group without rows gives NULL. */
 sealed interface OrderedAggregate {
@@ -99,13 +108,23 @@ sealed interface OrderedAggregate {
         }
 
         /** Where the percentile lies among so many values, from zero. */
-        BigDecimal position(BigDecimal fraction, int count) {
+        BigDecimal position(BigDecimal fraction, long count) {
             return continuous
                     ? fraction.multiply(BigDecimal.valueOf(count - 1L))
                     : fraction.multiply(BigDecimal.valueOf(count))
                             .setScale(0, RoundingMode.CEILING)
                             .subtract(BigDecimal.ONE)
                             .max(BigDecimal.ZERO);
+        }
+
+        /** The row at or before a position and the one after it, of rows that need not fit the memory. */
+        static Batch neighbours(
+                Source<Part> rows, List<Type> types, List<SortKey> order, BigDecimal position, Workspace space) {
+            List<Batch> found = new ArrayList<>();
+            Source<Part> parts = SortedRows.of(rows, types, order, Long.MAX_VALUE, space)
+                    .parts(position.longValue(), position.longValue() + 2);
+            Sources.forEach(parts.flatMap(Part::open), found::add);
+            return VectorCopies.concatenate(found);
         }
 
         /** @param row holds the value at or before the position, and is followed by the one after it */

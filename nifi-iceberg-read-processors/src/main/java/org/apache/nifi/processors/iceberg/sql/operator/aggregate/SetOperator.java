@@ -10,16 +10,16 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedBytes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Sources;
 
@@ -58,11 +58,11 @@ public final class SetOperator implements Operator {
         List<AggregateFunction> counts = IntStream.range(types.size(), types.size() + counted)
                 .mapToObj(AggregateFunction::countIf)
                 .toList();
-        MemoryAccount memory = run.account(kind.name());
+        Workspace space = run.workspace(kind.name());
         Grouping grouping =
-                new Grouping(types, IntStream.range(0, types.size()).boxed().toList(), counts, 1, memory, run);
+                new Grouping(types, IntStream.range(0, types.size()).boxed().toList(), counts, 1, space);
         Grouping.fill(List.of(grouping), rows, run);
-        Source<Part> groups = new TrackedParts(Source.of(grouping.finish()), memory, run);
+        Source<Part> groups = new TrackedParts(Source.of(grouping.finish()), space);
         return kind == SqlKind.UNION ? groups : Operator.expandEachBatch(groups, this::repeated);
     }
 

@@ -12,7 +12,7 @@ import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
  * Variances and covariances, from running means and the sum of products of deviations (Welford; Chan, Golub and LeVeque).
  * Unlike sums of squares these keep their digits when the mean is large. A variance is a covariance of a value with itself.
  */
-final class Variance implements Accumulator {
+final class Variance implements Accumulator.Folding {
     private static final int WIDTH = 4;
     private static final int FIRST_MEAN = 1;
     private static final int SECOND_MEAN = 2;
@@ -98,5 +98,25 @@ final class Variance implements Accumulator {
         return NumericArguments.isFloating(type)
                 ? value
                 : NumericArguments.quotient(BigDecimal.valueOf(value), 1, type, function.name());
+    }
+
+    @Override
+    public List<Vector> states(int[] groups) {
+        return States.columns(states, WIDTH, groups);
+    }
+
+    @Override
+    public void restore(int[] groups, List<Vector> columns, int rows) {
+        double[][] others = columns.stream().map(States::doubles).toArray(double[][]::new);
+        for (int row = 0; row < rows; row++) {
+            if (others[0][row] > 0) {
+                add(
+                        WIDTH * groups[row],
+                        others[0][row],
+                        others[FIRST_MEAN][row],
+                        others[SECOND_MEAN][row],
+                        others[PRODUCTS][row]);
+            }
+        }
     }
 }

@@ -1,9 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.operator.join;
 
 import java.util.List;
+import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a build side, listed by the number of their key. */

@@ -1,8 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.operator.join;
 
 import java.util.List;
+import java.util.Objects;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -36,13 +37,34 @@ final class JoinProbe implements Source<Batch> {
             BuildRowsByKey partners,
             boolean @Nullable [] buildMatched,
             Cancellation cancellation) {
+        this(matching, probe, keys, partners, buildMatched, new Pass(null, true), cancellation);
+    }
+
+    /**
+     * One of the times that the batch meets a part of the build side.
+     *
+     * @param matched the rows that have found a partner so far, if there are several passes
+     */
+    record Pass(boolean @Nullable [] matched, boolean isLast) {}
+
+    JoinProbe(
+            JoinOutput matching,
+            Batch probe,
+            int[] keys,
+            BuildRowsByKey partners,
+            boolean @Nullable [] buildMatched,
+            Pass pass,
+            Cancellation cancellation) {
+        this.ended = !pass.isLast();
         this.matching = matching;
         this.probe = probe;
         this.keys = keys;
         this.partners = partners;
         this.buildMatched = buildMatched;
         this.cancellation = cancellation;
-        this.probeMatched = matching.shape().probe() == JoinShape.Alone.NONE ? null : new boolean[probe.size()];
+        this.probeMatched = matching.shape().probe() == JoinShape.Alone.NONE
+                ? null
+                : Objects.requireNonNullElseGet(pass.matched(), () -> new boolean[probe.size()]);
         RowSizes sizes = new RowSizes(partners.isUnique() ? List.of() : probe.columns());
         this.largeRows = sizes.isLarge() || partners.sizes().isLarge() ? sizes : null;
     }

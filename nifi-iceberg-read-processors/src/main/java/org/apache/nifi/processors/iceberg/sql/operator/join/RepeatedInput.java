@@ -46,13 +46,14 @@ public final class RepeatedInput implements Operator {
     }
 
     private @Nullable List<Batch> read() {
-        MemoryAccount memory = run.account("a correlated subquery");
+        MemoryAccount memory = run.workspace("a correlated subquery").memory();
         List<Batch> copies = new ArrayList<>();
         try (Source<Batch> batches = run.inOrder(input.parts(List.of()))) {
             for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
                 // A batch without columns takes some room too.
                 memory.reserve(Long.SIZE);
-                if (memory.bytes() + batch.bytes() > run.memoryLimit() / SHARE_OF_MEMORY) {
+                if (memory.bytes() + batch.bytes() > memory.mostRoom() / SHARE_OF_MEMORY
+                        || !memory.hasRoom(batch.bytes())) {
                     memory.close();
                     return null;
                 }

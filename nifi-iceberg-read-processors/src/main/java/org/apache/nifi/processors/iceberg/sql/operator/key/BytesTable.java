@@ -151,13 +151,13 @@ final class BytesTable {
         hashes = memory.grow(hashes, capacity);
         int oldSlots = slots.length;
         slots = memory.ints(2 * capacity);
-        memory.release((long) Integer.BYTES * oldSlots);
+        memory.releaseArray(oldSlots, Integer.BYTES);
         for (int entry = 0; entry < size; entry++) {
             HashSlots.add(slots, hashes[entry], entry);
         }
     }
 
-    private static int hash(byte[] bytes, int start, int length) {
+    static int hash(byte[] bytes, int start, int length) {
         long hash = HashSlots.mix(0, length);
         for (int done = 0; done < length; done += Long.BYTES) {
             hash = HashSlots.mix(hash, word(bytes, start + done, length - done));

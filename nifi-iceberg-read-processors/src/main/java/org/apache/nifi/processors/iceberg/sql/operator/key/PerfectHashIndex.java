@@ -83,7 +83,7 @@ final class PerfectHashIndex {
     }
 
     private boolean layOut(long[][] columns, int rows) {
-        memory.release((long) Integer.BYTES * cells.length);
+        memory.releaseArray(cells.length, Integer.BYTES);
         cells = new int[0];
         if (layouts == MOST_LAYOUTS) {
             return false;

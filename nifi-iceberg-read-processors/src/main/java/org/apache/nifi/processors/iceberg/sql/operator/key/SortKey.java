@@ -36,6 +36,16 @@ public record SortKey(int column, boolean descending, boolean nullsFirst) {
         return new SortKey(otherColumn, descending, nullsFirst);
     }
 
+    /** Compares rows of two batches by one key after the other. */
+    public static int compare(List<SortKey> keys, Batch left, int leftRow, Batch right, int rightRow) {
+        int order = 0;
+        for (int next = 0; order == 0 && next < keys.size(); next++) {
+            SortKey key = keys.get(next);
+            order = key.compare(left.column(key.column), leftRow, right.column(key.column), rightRow);
+        }
+        return order;
+    }
+
     /** Compares rows of two vectors of one type, in this key's order. */
     public int compare(Vector left, int leftRow, Vector right, int rightRow) {
         boolean leftIsNull = left.isNull(leftRow);

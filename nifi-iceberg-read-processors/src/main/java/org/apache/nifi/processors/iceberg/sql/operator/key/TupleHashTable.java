@@ -123,7 +123,7 @@ final class TupleHashTable implements TupleIndex {
         tuples = memory.grow(tuples, capacity * width);
         int oldSlots = slots.length;
         slots = memory.ints(2 * capacity);
-        memory.release((long) Integer.BYTES * oldSlots);
+        memory.releaseArray(oldSlots, Integer.BYTES);
         for (int entry = 0; entry < size; entry++) {
             int hash = 0;
             for (int column = 0; column < width; column++) {

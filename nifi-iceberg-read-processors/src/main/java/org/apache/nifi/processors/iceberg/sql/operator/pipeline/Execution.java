@@ -6,16 +6,20 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.Future;
+import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.memory.MemoryPool;
+import org.apache.nifi.processors.iceberg.resource.Resources;
+import org.apache.nifi.processors.iceberg.spill.Spills;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
+import org.apache.nifi.processors.iceberg.work.ReadAhead;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class Execution implements Cancellation, AutoCloseable {
     private static final long READ_AHEAD_BYTES = 16 << 20;
 
+    private final Resources resources;
     private final Workers workers;
-    private final Cancellation cancellation;
-    private final MemoryPool pool;
     private final MemoryAccount memory;
+    private final Spills spills;
     private final AtomicReference<@Nullable RuntimeException> end = new AtomicReference<>();
 
     /** Takes the batches that one thread reads. Their parts come in order, though other threads get those between. */
@@ -35,43 +39,55 @@ public final class Execution implements Cancellation, AutoCloseable {
         void accept(Batch batch, int part);
     }
 
-    public Execution(Workers workers, Cancellation cancellation, MemoryPool pool) {
-        this.workers = workers;
-        this.cancellation = cancellation;
-        this.pool = pool;
-        this.memory = new MemoryAccount(pool);
+    /** @param pool says when the operators spill, however much memory is free */
+    public Execution(Resources resources, MemoryPool pool) {
+        this.resources = resources;
+        this.workers = resources.workers();
+        this.memory = resources.memory().elastic("a query").within(pool);
+        this.spills = resources.spills().child();
     }
 
     @Override
     public void check() {
-        cancellation.check();
+        resources.check();
         RuntimeException reason = end.get();
         if (reason != null) {
             throw reason;
         }
     }
 
-    /** An account that ends with the run at the latest. */
-    public MemoryAccount account(String purpose) {
-        return memory.child(purpose);
-    }
-
-    public long memoryLimit() {
-        return pool.limitBytes();
-    }
-
-    public long freeMemory() {
-        return pool.freeBytes();
+    /**
+     * It ends with the run at the latest.
+     *
+     * @param purpose such as {@code "a join"}
+     */
+    public Workspace workspace(String purpose) {
+        return new Workspace(this, memory.child(purpose), spills.child());
     }
 
     public int parallelism() {
-        return workers.parallelism();
+        return workers.threads();
     }
 
     /** The batches of all parts in their order, while the next parts are read ahead. */
     public Source<Batch> inOrder(Source<Part> parts) {
-        return workers.readAhead(
-                parts, part -> part.open().map(Batch::detached), Batch::bytes, READ_AHEAD_BYTES / parallelism(), this);
+        ReadAhead.Job<Part, Batch> job = new ReadAhead.Job<>() {
+            @Override
+            public Source<Batch> open(Part part) {
+                return part.open().map(Batch::detached);
+            }
+
+            @Override
+            public long bytesOf(Batch batch) {
+                return batch.bytes();
+            }
+
+            @Override
+            public boolean mayOpenEarly(Part part) {
+                return !part.followsOthers();
+            }
+        };
+        return resources.readAhead(parts, job, READ_AHEAD_BYTES / parallelism(), this);
     }
 
     /** Reads all parts into one sink for each thread, and closes the stream. */
@@ -92,22 +108,26 @@ public final class Execution implements Cancellation, AutoCloseable {
 
     private <T, S> List<S> forEach(Source<T> items, Supplier<S> newState, Task<S, T> task) {
         try (SharedQueue<T> queue = new SharedQueue<>(items)) {
-            List<Future<S>> helpers = new ArrayList<>();
+            List<RunnableFuture<S>> helpers = new ArrayList<>();
             // A query over one small file, or one that is run again for each outer row, starts no thread.
             for (int thread = 1; thread < queue.available(parallelism()); thread++) {
-                helpers.add(workers.submit(() -> work(queue, newState, task)));
+                helpers.add(workers.submit(() -> work(queue, newState, task, () -> workers.parallelism() > 1)));
             }
             List<S> states = new ArrayList<>();
-            states.add(work(queue, newState, task));
-            helpers.forEach(helper -> states.add(Workers.await(helper, this)));
+            states.add(work(queue, newState, task, () -> true));
+            helpers.forEach(helper -> states.add(Workers.join(helper, this)));
             return states;
         }
     }
 
-    private <T, S> S work(SharedQueue<T> queue, Supplier<S> newState, Task<S, T> task) {
+    private <T, S> S work(SharedQueue<T> queue, Supplier<S> newState, Task<S, T> task, BooleanSupplier wanted) {
         try {
             S state = newState.get();
-            for (Numbered<T> next = queue.next(); next != null; next = queue.next()) {
+            while (wanted.getAsBoolean()) {
+                Numbered<T> next = queue.next();
+                if (next == null) {
+                    break;
+                }
                 check();
                 task.run(state, next.item(), next.number());
             }
@@ -123,6 +143,7 @@ public final class Execution implements Cancellation, AutoCloseable {
     public void close() {
         end.compareAndSet(null, new CancellationException("The query has ended"));
         memory.close();
+        spills.close();
     }
 
     private interface Task<S, T> {

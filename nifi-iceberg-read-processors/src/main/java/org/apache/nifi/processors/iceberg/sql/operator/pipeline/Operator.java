@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
 
 import java.util.function.Function;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 public interface Operator extends ScanNode {
     /** An operator that does its work on each batch by itself. The function returns null for no rows. */
     static Source<Part> eachBatch(Source<Part> parts, Function<Batch, @Nullable Batch> function) {
-        return parts.<Part>map(part -> () -> part.open().map(function));
+        return parts.<Part>map(part -> part.through(() -> part.open().map(function)));
     }
 
     /** The same, where one batch can become many. */
     static Source<Part> expandEachBatch(Source<Part> parts, Function<Batch, Source<Batch>> function) {
-        return parts.<Part>map(part -> () -> part.open().flatMap(function));
+        return parts.<Part>map(part -> part.through(() -> part.open().flatMap(function)));
     }
 }

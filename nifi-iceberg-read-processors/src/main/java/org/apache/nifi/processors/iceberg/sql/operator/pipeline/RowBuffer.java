@@ -1,15 +1,17 @@
 package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
-import org.apache.nifi.processors.iceberg.work.Source;
 
 /** Keeps copies of batches, counted against the memory limit, and joins them into one. For one thread. */
 public final class RowBuffer implements Execution.Sink {
@@ -21,26 +23,27 @@ public final class RowBuffer implements Execution.Sink {
     private final List<Piece> pieces = new ArrayList<>();
     private long size;
 
-    private record Piece(int part, List<Vector> columns) {}
+    private final long[] columnBytes;
+
+    private record Piece(int part, Deque<Vector> columns, int rows) {}
 
     public RowBuffer(List<Type> types, MemoryAccount memory, Cancellation cancellation) {
         this.types = types;
+        this.columnBytes = new long[types.size()];
         this.memory = memory;
         this.cancellation = cancellation;
     }
 
-    /** Reads all parts on several threads, and gives their rows in order. */
-    public static Batch collect(Source<Part> parts, List<Type> types, MemoryAccount memory, Execution run) {
-        RowBuffer all = new RowBuffer(types, memory, run);
-        run.drain(parts, () -> new RowBuffer(types, memory, run)).forEach(all::addAll);
+    /** The rows of the buffers of several threads, in the order of their parts. Their accounts are this one, or its children. */
+    public static Batch join(
+            List<RowBuffer> buffers, List<Type> types, MemoryAccount memory, Cancellation cancellation) {
+        RowBuffer all = new RowBuffer(types, memory, cancellation);
+        for (RowBuffer buffer : buffers) {
+            all.pieces.addAll(buffer.pieces);
+            all.size += buffer.size;
+        }
         all.pieces.sort(Comparator.comparingInt(Piece::part));
         return all.finish();
-    }
-
-    /** Takes over the rows of a buffer whose account is this one's, or a child of it that stays open. */
-    public void addAll(RowBuffer other) {
-        pieces.addAll(other.pieces);
-        size += other.size;
     }
 
     @Override
@@ -57,11 +60,12 @@ public final class RowBuffer implements Execution.Sink {
         if (types.isEmpty()) {
             return;
         }
-        List<Vector> copies = new ArrayList<>(types.size());
+        Deque<Vector> copies = new ArrayDeque<>(types.size());
         for (int column = 0; column < types.size(); column++) {
             copies.add(copy(column, List.of(columns.get(column))));
+            columnBytes[column] += copies.getLast().bytes();
         }
-        pieces.add(new Piece(part, copies));
+        pieces.add(new Piece(part, copies, rows));
     }
 
     private Vector copy(int column, List<Vector> vectors) {
@@ -75,6 +79,29 @@ public final class RowBuffer implements Execution.Sink {
 
     public long size() {
         return size;
+    }
+
+    /** What {@link #finish} takes for a moment. */
+    public long finishingBytes() {
+        return Arrays.stream(columnBytes).max().orElse(0);
+    }
+
+    /** Gives the rows as they came, and releases them. The buffer is empty afterwards. */
+    public void drain(Consumer<Batch> action) {
+        for (int index = 0; index < pieces.size(); index++) {
+            Piece piece = pieces.get(index);
+            action.accept(Vectors.batch(List.copyOf(piece.columns()), piece.rows()));
+            memory.release(piece.columns().stream()
+                    .mapToLong(vector -> vector.bytes() + VECTOR_OVERHEAD)
+                    .sum());
+            piece.columns().clear();
+        }
+        for (long left = types.isEmpty() ? size : 0; left > 0; left -= Batch.PREFERRED_ROWS) {
+            action.accept(Vectors.batch(List.of(), (int) Math.min(left, Batch.PREFERRED_ROWS)));
+        }
+        pieces.clear();
+        Arrays.fill(columnBytes, 0);
+        size = 0;
     }
 
     /** All rows as one batch, which stays reserved. The buffer is not used again. */

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
 
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.work.Source;
 
@@ -19,5 +20,26 @@ public interface ScanNode {
     interface Part {
         /** Called on any thread, at most once. The batches have the columns of the leaf's row type, in its order. */
         Source<Batch> open();
+
+        /** Whether opening it waits until the parts before it have been read. */
+        default boolean followsOthers() {
+            return false;
+        }
+
+        /** The same part with other batches. */
+        default Part through(Supplier<Source<Batch>> batches) {
+            boolean follows = followsOthers();
+            return new Part() {
+                @Override
+                public Source<Batch> open() {
+                    return batches.get();
+                }
+
+                @Override
+                public boolean followsOthers() {
+                    return follows;
+                }
+            };
+        }
     }
 }

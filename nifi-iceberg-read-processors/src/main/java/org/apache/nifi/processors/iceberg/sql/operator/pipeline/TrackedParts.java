@@ -3,38 +3,43 @@ package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
-import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Sources;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parts that use what an operator holds in memory. They may still be read after their stream is closed, so the memory is
- * released when the last of them ends.
+ * Parts that use what an operator holds. They may still be read after their stream is closed, so its workspace is closed when the last of them ends.
  */
 public final class TrackedParts implements Source<Part> {
     private static final long POLL_MILLIS = 50;
 
     private final Source<Part> parts;
-    private final MemoryAccount memory;
-    private final Cancellation cancellation;
+    private final Workspace space;
     private @Nullable Part last;
     private int unfinished;
     private boolean closed;
     private boolean incomplete;
 
-    public TrackedParts(Source<Part> parts, MemoryAccount memory, Cancellation cancellation) {
+    public TrackedParts(Source<Part> parts, Workspace space) {
         this.parts = parts;
-        this.memory = memory;
-        this.cancellation = cancellation;
+        this.space = space;
     }
 
     /** Adds a part that is opened once all the others have been read to their end, and is empty if one was not. */
     public TrackedParts endingWith(Part part) {
-        last = () -> awaitOthers() ? part.open() : Sources.empty();
+        last = new Part() {
+            @Override
+            public Source<Batch> open() {
+                return awaitOthers() ? part.open() : Sources.empty();
+            }
+
+            @Override
+            public boolean followsOthers() {
+                return true;
+            }
+        };
         return this;
     }
 
@@ -50,7 +55,7 @@ public final class TrackedParts implements Source<Part> {
 
     private synchronized Part track(Part part) {
         unfinished++;
-        return () -> {
+        return part.through(() -> {
             Source<Batch> batches = Source.of(List.of(part)).flatMap(Part::open);
             AtomicBoolean complete = new AtomicBoolean();
             Source<Batch> watched = Sources.generate(() -> {
@@ -59,7 +64,7 @@ public final class TrackedParts implements Source<Part> {
                 return batch;
             });
             return Sources.whenClosed(Sources.whenClosed(watched, batches::close), () -> finished(complete.get()));
-        };
+        });
     }
 
     private synchronized void finished(boolean complete) {
@@ -71,7 +76,7 @@ public final class TrackedParts implements Source<Part> {
 
     private synchronized boolean awaitOthers() {
         while (unfinished > 1 && !incomplete) {
-            cancellation.check();
+            space.check();
             try {
                 wait(POLL_MILLIS);
             } catch (InterruptedException interruption) {
@@ -93,7 +98,7 @@ public final class TrackedParts implements Source<Part> {
 
     private void releaseIfUnused() {
         if (closed && unfinished == 0) {
-            memory.close();
+            space.close();
         }
     }
 }

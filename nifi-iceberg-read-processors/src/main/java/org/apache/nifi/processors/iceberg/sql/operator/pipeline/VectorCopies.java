@@ -9,12 +9,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.DoubleVector;
 import org.apache.nifi.processors.iceberg.batch.ListVector;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.MapVector;
+import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.batch.StructVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
@@ -24,6 +26,17 @@ import org.jspecify.annotations.Nullable;
 /** Copies vectors into one whose arrays hold nothing else, so that {@link Vector#bytes()} is all that it keeps alive. */
 public final class VectorCopies {
     private VectorCopies() {}
+
+    /** At least one batch, and not too many rows for an array. */
+    public static Batch concatenate(List<Batch> pieces) {
+        Types.StructType type = pieces.getFirst().type();
+        List<Vector> columns = IntStream.range(0, type.fields().size())
+                .mapToObj(column -> concatenate(
+                        type.fields().get(column).type(),
+                        pieces.stream().map(piece -> piece.column(column)).toList()))
+                .toList();
+        return new Batch(type, columns, pieces.stream().mapToInt(Batch::size).sum());
+    }
 
     /** The caller has made sure that the result fits an array. */
     public static Vector concatenate(Type type, List<Vector> pieces) {

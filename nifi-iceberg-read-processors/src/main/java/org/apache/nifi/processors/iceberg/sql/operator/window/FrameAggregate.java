@@ -4,15 +4,13 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.aggregate.Accumulator;
 import org.apache.nifi.processors.iceberg.sql.operator.aggregate.AggregateFunction;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.parquet.column.page.Page;
 
 /**
  * An aggregate over each row's frame. Where frames are short, or many rows share one, each is aggregated by itself.
@@ -24,82 +22,83 @@ record FrameAggregate(AggregateFunction function, List<WindowArgument> arguments
 
     @Override
     public Column over(WindowRows rows, Frames frames) {
-        int[] bounds = Frames.newBounds();
-        int[] previous = Frames.newBounds();
-        int[] groups = rows.memory().ints(rows.size());
-        long additions = 0;
-        for (int position = 0; position < rows.size(); position++) {
-            rows.checkAt(position);
-            frames.ranges(position, bounds);
-            boolean isNew = position == 0 || !Arrays.equals(bounds, previous);
-            groups[position] = position == 0 ? 0 : groups[position - 1] + (isNew ? 1 : 0);
-            for (int range = 0; isNew && range < bounds.length; range += 2) {
-                additions += bounds[range + 1] - bounds[range];
-            }
-            System.arraycopy(bounds, 0, previous, 0, bounds.length);
-        }
-        return function.keeps() != AggregateFunction.Keeps.STATE
-                        || function.distinct()
-                        || additions <= MOST_ADDITIONS_PER_ROW * rows.size()
-                ? frameByFrame(rows, frames, groups)
-                : new SegmentTree(this, rows, frames);
-    }
-
-    List<Vector> argumentsAt(WindowRows rows, int[] batchRows, int count) {
-        return arguments.stream()
-                .map(argument -> argument.at(rows.batch(), batchRows, count))
-                .toList();
-    }
-
-    /** @param groups numbers the frames, giving neighbours that have the same frame the same number */
-    private Column frameByFrame(WindowRows rows, Frames frames, int[] groups) {
-        int groupCount = groups[groups.length - 1] + 1;
-        RowBuffer buffer = new RowBuffer(List.of(function.type()), rows.memory(), rows.cancellation());
-        try (MemoryAccount scratch = rows.memory().child()) {
-            Accumulator accumulator = function.accumulators().apply(scratch);
-            accumulator.grow(groupCount);
-            addFrames(rows, frames, groups, adder(rows, accumulator, scratch));
-            for (int from = 0; from < groupCount; from += Batch.PREFERRED_ROWS) {
-                rows.checkAt(from);
-                int to = Math.min(groupCount, from + Batch.PREFERRED_ROWS);
-                buffer.add(List.of(accumulator.results(from, to)), to - from);
-            }
-        }
-        Vector results = buffer.finish().column(0);
+        SegmentTree tree = new SegmentTree(this, rows);
         return new Column() {
-            @Override
-            public Vector values(int from, int to) {
-                return results.take(Arrays.copyOfRange(groups, from, to), to - from);
-            }
+            private MemoryAccount memory = rows.memory().child();
+            private int[] lastFrame = {};
+            private Vector results = Vector.constant(function.type(), null, 1);
 
             @Override
-            public long bytesAt(int position) {
-                return RowSizes.of(results, groups[position]);
+            public Page page(int from, int to) {
+                int[] groups = new int[to - from];
+                int[] distinct = distinctFrames(frames.of(from, to), groups);
+                if (Arrays.equals(distinct, lastFrame)) {
+                    Arrays.fill(groups, results.size() - 1);
+                    return new Page(results, groups);
+                }
+                memory.close();
+                memory = rows.memory().child();
+                Accumulator accumulator = function.accumulators().apply(memory);
+                int count = distinct.length / Frames.BOUNDS;
+                accumulator.grow(count);
+                if (function.keeps() != AggregateFunction.Keeps.STATE
+                        || function.distinct()
+                        || additions(distinct) <= MOST_ADDITIONS_PER_ROW * groups.length) {
+                    addEach(distinct, adder(rows, accumulator, memory));
+                } else if (!tree.addGrowingFrames(distinct, MOST_ADDITIONS_PER_ROW * groups.length, accumulator)) {
+                    tree.addFrames(distinct, accumulator);
+                }
+                results = accumulator.results(0, count);
+                lastFrame = Arrays.copyOfRange(distinct, distinct.length - Frames.BOUNDS, distinct.length);
+                return new Page(results, groups);
             }
         };
     }
 
-    private static void addFrames(WindowRows rows, Frames frames, int[] groups, PairBuffer additions) {
-        int[] bounds = Frames.newBounds();
-        for (int position = 0; position < rows.size(); position++) {
-            if (position == 0 || groups[position] != groups[position - 1]) {
-                frames.ranges(position, bounds);
-                for (int range = 0; range < bounds.length; range += 2) {
-                    for (int member = bounds[range]; member < bounds[range + 1]; member++) {
-                        additions.add(rows.row(member), groups[position]);
-                    }
-                }
+    /** The bounds without those that repeat their neighbour's. Each row's group says which are its own. */
+    private static int[] distinctFrames(int[] bounds, int[] groups) {
+        int[] distinct = new int[bounds.length];
+        int used = 0;
+        for (int row = 0; row < groups.length; row++) {
+            int at = Frames.BOUNDS * row;
+            if (row == 0 || !Arrays.equals(bounds, at, at + Frames.BOUNDS, bounds, at - Frames.BOUNDS, at)) {
+                System.arraycopy(bounds, at, distinct, used, Frames.BOUNDS);
+                used += Frames.BOUNDS;
+            }
+            groups[row] = used / Frames.BOUNDS - 1;
+        }
+        return Arrays.copyOf(distinct, used);
+    }
+
+    private static long additions(int[] bounds) {
+        long additions = 0;
+        for (int range = 0; range < bounds.length; range += 2) {
+            additions += bounds[range + 1] - bounds[range];
+        }
+        return additions;
+    }
+
+    private static void addEach(int[] bounds, PairBuffer additions) {
+        for (int range = 0; range < bounds.length; range += 2) {
+            for (int member = bounds[range]; member < bounds[range + 1]; member++) {
+                additions.add(member, range / Frames.BOUNDS);
             }
         }
         additions.flush();
     }
 
-    /** Takes rows of the batch, each with its group. */
-    private PairBuffer adder(WindowRows rows, Accumulator accumulator, MemoryAccount memory) {
+    private List<Vector> argumentsAt(WindowRows rows, int[] positions, int count) {
+        return arguments.stream()
+                .map(argument -> argument.at(rows, positions, count))
+                .toList();
+    }
+
+    /** Takes positions, each with its group. */
+    PairBuffer adder(WindowRows rows, Accumulator accumulator, MemoryAccount memory) {
         if (!function.distinct()) {
             return new PairBuffer(
-                    rows.cancellation(),
-                    (batchRows, groups, count) -> accumulator.add(groups, argumentsAt(rows, batchRows, count), count));
+                    rows,
+                    (positions, groups, count) -> accumulator.add(groups, argumentsAt(rows, positions, count), count));
         }
         Type groupType = Types.IntegerType.get();
         KeyTable seen = new KeyTable(
@@ -108,8 +107,8 @@ record FrameAggregate(AggregateFunction function, List<WindowArgument> arguments
                         arguments.stream().map(WindowArgument::type).toList()),
                 false,
                 memory);
-        return new PairBuffer(rows.cancellation(), (batchRows, groups, count) -> {
-            List<Vector> values = argumentsAt(rows, batchRows, count);
+        return new PairBuffer(rows, (positions, groups, count) -> {
+            List<Vector> values = argumentsAt(rows, positions, count);
             int known = seen.size();
             int[] numbers = seen.add(Vectors.join(List.of(Vectors.ofInts(groups, count)), values));
             int[] firsts = new int[seen.size() - known];

@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.operator.window;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
@@ -14,7 +15,6 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -27,8 +27,21 @@ import org.jspecify.annotations.Nullable;
 /** One end of a window's frame. */
 @FunctionalInterface
 interface FrameBound {
-    /** For each position, the first position of its frame, or the one after its last. */
-    IntUnaryOperator positions(WindowRows rows);
+    Positions over(WindowRows rows);
+
+    @FunctionalInterface
+    interface Positions {
+        /** For each position of a page, the first position of its frame, or the one after its last. */
+        int[] of(int from, int to);
+    }
+
+    private static Positions each(IntUnaryOperator bound) {
+        return (from, to) -> {
+            int[] positions = new int[to - from];
+            Arrays.setAll(positions, row -> bound.applyAsInt(from + row));
+            return positions;
+        };
+    }
 
     /**
      * @param offset that of a bound such as {@code 2 PRECEDING}, or null
@@ -43,13 +56,14 @@ interface FrameBound {
             RelDataType input,
             RunExpressions expressions) {
         if (bound.isUnbounded()) {
-            return rows -> bound.isPreceding() ? rows.partitions()::start : rows.partitions()::end;
+            return rows -> each(bound.isPreceding() ? rows.partitions()::start : rows.partitions()::end);
         }
         if (offset == null && countsRows) {
-            return rows -> position -> isEnd ? position + 1 : position;
+            return rows -> each(position -> isEnd ? position + 1 : position);
         }
         if (offset == null) {
-            return rows -> isEnd ? rows.peers()::end : rows.peers()::start;
+            return rows -> each(position ->
+                    isEnd ? rows.peers().end(position) : rows.peers().start(position));
         }
         if (countsRows) {
             return new RowOffset(WindowArgument.asLong(offset, expressions), bound.isPreceding(), isEnd);
@@ -101,39 +115,25 @@ interface FrameBound {
         return IcebergReadException.data("The offset of a window frame must not be NULL or negative");
     }
 
-    /** Works out the positions for all rows, given some values for a batch of them at a time. */
-    private static IntUnaryOperator tabulate(WindowRows rows, WindowArgument operand, PositionOf function) {
-        int[] positions = rows.memory().ints(rows.size());
-        for (int from = 0; from < rows.size(); from += Batch.PREFERRED_ROWS) {
-            rows.checkAt(from);
-            Vector values = operand.at(rows, from, Math.min(rows.size(), from + Batch.PREFERRED_ROWS));
-            for (int row = 0; row < values.size(); row++) {
-                positions[from + row] = function.apply(from + row, values, row);
-            }
-        }
-        return position -> positions[position];
-    }
-
-    @FunctionalInterface
-    interface PositionOf {
-        int apply(int position, Vector values, int row);
-    }
-
     /** ROWS n PRECEDING or FOLLOWING. */
     record RowOffset(WindowArgument offset, boolean preceding, boolean isEnd) implements FrameBound {
         @Override
-        public IntUnaryOperator positions(WindowRows rows) {
-            return tabulate(rows, offset, (position, offsets, row) -> {
-                long count = Math.min(((LongVector) offsets).values()[row], Integer.MAX_VALUE);
-                if (offsets.isNull(row) || count < 0) {
-                    throw badOffset();
-                }
-                long target = position + (preceding ? -count : count) + (isEnd ? 1 : 0);
-                return Math.clamp(
-                        target,
-                        rows.partitions().start(position),
-                        rows.partitions().end(position));
-            });
+        public Positions over(WindowRows rows) {
+            return (from, to) -> {
+                LongVector offsets = (LongVector) offset.at(rows, from, to);
+                return each(position -> {
+                            long count = Math.min(offsets.values()[position - from], Integer.MAX_VALUE);
+                            if (offsets.isNull(position - from) || count < 0) {
+                                throw badOffset();
+                            }
+                            long target = position + (preceding ? -count : count) + (isEnd ? 1 : 0);
+                            return Math.clamp(
+                                    target,
+                                    rows.partitions().start(position),
+                                    rows.partitions().end(position));
+                        })
+                        .of(from, to);
+            };
         }
     }
 
@@ -141,25 +141,26 @@ interface FrameBound {
     record ValueOffset(SortKey order, WindowArgument key, WindowArgument limit, boolean preceding, boolean isEnd)
             implements FrameBound {
         @Override
-        public IntUnaryOperator positions(WindowRows rows) {
-            Vector keys = key.all(rows);
-            return tabulate(rows, limit, (position, limits, row) -> {
-                int side = order.compare(limits, row, keys, position);
-                if (limits.isNull(row) != keys.isNull(position) || (preceding ? side > 0 : side < 0)) {
-                    throw badOffset();
-                }
-                int low = rows.partitions().start(position);
-                int high = rows.partitions().end(position);
-                while (low < high) {
-                    int middle = (low + high) >>> 1;
-                    if (order.compare(keys, middle, limits, row) < (isEnd ? 1 : 0)) {
-                        low = middle + 1;
-                    } else {
-                        high = middle;
-                    }
-                }
-                return low;
-            });
+        public Positions over(WindowRows rows) {
+            KeySearch search = new KeySearch(rows, key, order);
+            return (from, to) -> {
+                Vector keys = key.at(rows, from, to);
+                Vector limits = limit.at(rows, from, to);
+                return each(position -> {
+                            int row = position - from;
+                            int side = order.compare(limits, row, keys, row);
+                            if (limits.isNull(row) != keys.isNull(row) || (preceding ? side > 0 : side < 0)) {
+                                throw badOffset();
+                            }
+                            return search.find(
+                                    limits,
+                                    row,
+                                    isEnd,
+                                    rows.partitions().start(position),
+                                    rows.partitions().end(position));
+                        })
+                        .of(from, to);
+            };
         }
     }
 }

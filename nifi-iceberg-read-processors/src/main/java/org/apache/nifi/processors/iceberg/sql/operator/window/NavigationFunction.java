@@ -1,13 +1,13 @@
 package org.apache.nifi.processors.iceberg.sql.operator.window;
 
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowSizes;
+import org.apache.parquet.column.page.Page;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,30 +28,38 @@ record NavigationFunction(
 
     @Override
     public Column over(WindowRows rows, Frames frames) {
-        Vector values = value.all(rows);
-        Candidates candidates = new Candidates(ignoreNulls && values.nulls() != null ? values : null, rows.memory());
-        int[] sources = rows.memory().ints(rows.size());
-        int[] bounds = Frames.newBounds();
-        for (int from = 0; from < rows.size(); from += Batch.PREFERRED_ROWS) {
-            rows.checkAt(from);
-            int to = Math.min(rows.size(), from + Batch.PREFERRED_ROWS);
+        Candidates candidates = new Candidates(ignoreNulls ? withValue(rows) : null);
+        return (from, to) -> {
             LongVector distances = distance == null ? null : (LongVector) distance.at(rows, from, to);
-            for (int position = from; position < to; position++) {
+            int[] sources = new int[to - from];
+            for (int row = 0; row < sources.length; row++) {
                 long steps = distances == null
                         ? 1
-                        : Math.clamp(distances.values()[position - from], -Integer.MAX_VALUE, Integer.MAX_VALUE);
-                if (distances != null && distances.isNull(position - from)) {
-                    sources[position] = NULL_DISTANCE;
+                        : Math.clamp(distances.values()[row], -Integer.MAX_VALUE, Integer.MAX_VALUE);
+                if (distances != null && distances.isNull(row)) {
+                    sources[row] = NULL_DISTANCE;
                 } else if (kind == SqlKind.LAG || kind == SqlKind.LEAD) {
-                    sources[position] = inPartition(rows, candidates, position, kind == SqlKind.LAG ? -steps : steps);
+                    sources[row] = inPartition(rows, candidates, from + row, kind == SqlKind.LAG ? -steps : steps);
                 } else {
-                    frames.ranges(position, bounds);
-                    sources[position] =
+                    int[] bounds =
+                            Arrays.copyOfRange(frames.of(from, to), Frames.BOUNDS * row, Frames.BOUNDS * (row + 1));
+                    sources[row] =
                             kind == SqlKind.LAST_VALUE ? last(candidates, bounds) : nth(candidates, bounds, steps);
                 }
             }
-        }
-        return column(rows, values, sources);
+            return new Page(valuesAt(rows, sources, fallback == null ? null : fallback.at(rows, from, to)));
+        };
+    }
+
+    private PositionSet withValue(WindowRows rows) {
+        PositionSet positions = new PositionSet(rows.size(), rows.memory());
+        rows.forEachPage((from, to) -> {
+            Vector values = value.at(rows, from, to);
+            IntStream.range(from, to)
+                    .filter(position -> !values.isNull(position - from))
+                    .forEach(positions::add);
+        });
+        return positions.finish();
     }
 
     private static int inPartition(WindowRows rows, Candidates candidates, int position, long steps) {
@@ -89,57 +97,36 @@ record NavigationFunction(
         return NO_ROW;
     }
 
-    private Column column(WindowRows rows, Vector values, int[] sources) {
-        return new Column() {
-            @Override
-            public Vector values(int from, int to) {
-                Vector fallbacks = fallback == null ? null : fallback.at(rows, from, to);
-                VectorBuilder results = VectorBuilder.of(value.type(), to - from);
-                for (int position = from; position < to; position++) {
-                    if (sources[position] >= 0) {
-                        results.append(values, sources[position]);
-                    } else if (sources[position] == NO_ROW && fallbacks != null) {
-                        results.append(fallbacks, position - from);
-                    } else {
-                        results.appendNull();
-                    }
-                }
-                return results.build();
+    private Vector valuesAt(WindowRows rows, int[] sources, @Nullable Vector fallbacks) {
+        int[] found = Arrays.stream(sources).filter(source -> source >= 0).toArray();
+        Vector values =
+                found.length == 0 ? Vector.constant(value.type(), null, 1) : value.at(rows, found, found.length);
+        if (found.length == sources.length) {
+            return values;
+        }
+        VectorBuilder results = VectorBuilder.of(value.type(), sources.length);
+        int next = 0;
+        for (int row = 0; row < sources.length; row++) {
+            if (sources[row] >= 0) {
+                results.append(values, next++);
+            } else if (sources[row] == NO_ROW && fallbacks != null) {
+                results.append(fallbacks, row);
+            } else {
+                results.appendNull();
             }
-
-            @Override
-            public long bytesAt(int position) {
-                return sources[position] < 0 ? 0 : RowSizes.of(values, sources[position]);
-            }
-        };
+        }
+        return results.build();
     }
 
     /** The positions that count: all, or with IGNORE NULLS those that have a value. */
-    private static final class Candidates {
-        private final int @Nullable [] before;
-        private final int @Nullable [] positions;
-
-        Candidates(@Nullable Vector withNulls, MemoryAccount memory) {
-            if (withNulls == null) {
-                before = null;
-                positions = null;
-                return;
-            }
-            before = memory.ints(withNulls.size() + 1L);
-            positions = memory.ints(withNulls.size());
-            for (int position = 0; position < withNulls.size(); position++) {
-                positions[before[position]] = position;
-                before[position + 1] = before[position] + (withNulls.isNull(position) ? 0 : 1);
-            }
-        }
-
+    private record Candidates(@Nullable PositionSet some) {
         /** How many of them come before a position. */
         int before(int position) {
-            return before == null ? position : before[position];
+            return some == null ? position : some.rank(position);
         }
 
         int position(int candidate) {
-            return positions == null ? candidate : positions[candidate];
+            return some == null ? candidate : some.select(candidate);
         }
     }
 }

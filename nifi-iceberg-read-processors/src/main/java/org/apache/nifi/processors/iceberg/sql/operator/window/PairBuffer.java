@@ -1,12 +1,11 @@
 package org.apache.nifi.processors.iceberg.sql.operator.window;
 
-import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 
-/** Collects pairs of numbers, and hands them on a batch at a time. */
+/** Collects pairs of numbers, and hands them on a page at a time. */
 final class PairBuffer {
-    private final int[] firsts = new int[Batch.PREFERRED_ROWS];
-    private final int[] seconds = new int[Batch.PREFERRED_ROWS];
+    private final int[] firsts;
+    private final int[] seconds;
     private final Cancellation cancellation;
     private final Receiver receiver;
     private int count;
@@ -16,8 +15,10 @@ final class PairBuffer {
         void accept(int[] firsts, int[] seconds, int count);
     }
 
-    PairBuffer(Cancellation cancellation, Receiver receiver) {
-        this.cancellation = cancellation;
+    PairBuffer(WindowRows rows, Receiver receiver) {
+        this.firsts = new int[rows.pageRows()];
+        this.seconds = new int[rows.pageRows()];
+        this.cancellation = rows.cancellation();
         this.receiver = receiver;
     }
 

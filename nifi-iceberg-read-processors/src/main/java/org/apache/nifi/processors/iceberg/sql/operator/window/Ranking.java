@@ -16,11 +16,11 @@ final class Ranking {
             if (kind == SqlKind.PERCENT_RANK || kind == SqlKind.CUME_DIST) {
                 double[] shares = new double[to - from];
                 Arrays.setAll(shares, row -> share(kind, rows, from + row));
-                return new DoubleVector(type, shares.length, null, shares);
+                return new WindowFunction.Page(new DoubleVector(type, shares.length, null, shares));
             }
             long[] ranks = new long[to - from];
             Arrays.setAll(ranks, row -> rank(kind, rows, from + row));
-            return new LongVector(type, ranks.length, null, ranks);
+            return new WindowFunction.Page(new LongVector(type, ranks.length, null, ranks));
         };
     }
 
@@ -30,7 +30,7 @@ final class Ranking {
                 + switch (kind) {
                     case RANK -> rows.peers().start(position) - first;
                     case DENSE_RANK ->
-                        rows.peers().number(position) - rows.peers().number(first);
+                        rows.peers().rank(position + 1) - rows.peers().rank(first + 1);
                     default -> position - first;
                 };
     }
@@ -49,7 +49,7 @@ final class Ranking {
             LongVector counts = (LongVector) count.at(rows, from, to);
             long[] tiles = new long[to - from];
             Arrays.setAll(tiles, row -> counts.isNull(row) ? 0 : tile(rows, from + row, counts.values()[row]));
-            return new LongVector(type, tiles.length, counts.nulls(), tiles);
+            return new WindowFunction.Page(new LongVector(type, tiles.length, counts.nulls(), tiles));
         };
     }
 

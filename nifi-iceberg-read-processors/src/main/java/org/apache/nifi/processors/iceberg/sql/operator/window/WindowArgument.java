@@ -8,7 +8,6 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
@@ -35,26 +34,13 @@ final class WindowArgument {
         return type;
     }
 
-    /** The values at the first {@code count} of these rows of the batch. */
-    Vector at(Batch batch, int[] rows, int count) {
-        return projection
-                .apply(Vectors.batch(Vectors.take(Vectors.select(batch.columns(), columns), rows, count), count))
-                .getFirst();
+    /** The values at the first {@code count} of the positions. */
+    Vector at(WindowRows rows, int[] positions, int count) {
+        return projection.apply(rows.take(columns, positions, count)).getFirst();
     }
 
     /** The values at a range of positions. */
     Vector at(WindowRows rows, int from, int to) {
-        return at(rows.batch(), rows.rows(from, to), to - from);
-    }
-
-    /** The values at all positions, which count against the memory limit. */
-    Vector all(WindowRows rows) {
-        RowBuffer values = new RowBuffer(List.of(type), rows.memory(), rows.cancellation());
-        for (int from = 0; from < rows.size(); from += Batch.PREFERRED_ROWS) {
-            rows.checkAt(from);
-            int to = Math.min(rows.size(), from + Batch.PREFERRED_ROWS);
-            values.add(List.of(at(rows, from, to)), to - from);
-        }
-        return values.finish().column(0);
+        return at(rows, Vectors.range(from, to), to - from);
     }
 }

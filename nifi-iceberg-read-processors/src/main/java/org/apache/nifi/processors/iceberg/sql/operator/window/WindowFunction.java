@@ -1,20 +1,37 @@
 package org.apache.nifi.processors.iceberg.sql.operator.window;
 
+import java.util.Arrays;
+import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.jspecify.annotations.Nullable;
 
 /** One call with OVER. */
 @FunctionalInterface
 interface WindowFunction {
     Column over(WindowRows rows, Frames frames);
 
-    /** The results for some rows, which are made a batch at a time. */
+    /** The results for some rows. It is asked for their pages in order. */
     @FunctionalInterface
     interface Column {
-        Vector values(int from, int to);
+        Page page(int from, int to);
+    }
 
-        /** The size of a result, where that can be large. */
-        default long bytesAt(int position) {
-            return 0;
+    /** @param rows the value that each position has, if they do not have one each */
+    record Page(Vector values, int @Nullable [] rows) {
+        Page(Vector values) {
+            this(values, null);
+        }
+
+        long bytesAt(int position) {
+            return RowSizes.of(values, rows == null ? position : rows[position]);
+        }
+
+        Vector slice(int from, int to) {
+            if (rows == null && to - from == values.size()) {
+                return values;
+            }
+            return values.take(rows == null ? Vectors.range(from, to) : Arrays.copyOfRange(rows, from, to), to - from);
         }
     }
 }

@@ -3,94 +3,113 @@ package org.apache.nifi.processors.iceberg.sql.operator.window;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.RowSizes;
+import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
-/** Some whole partitions of a window's sorted input. A position counts from their first row. */
+/**
+ * Some whole partitions of a window's sorted input, in memory or on disk. A position counts from their first row. Functions work
+ * on a page of positions at a time, and hold no more than a few bits for each of the others.
+ */
 final class WindowRows {
-    private final Batch batch;
-    private final int[] order;
-    private final int first;
+    private final Store store;
     private final int size;
+    private final int pageRows;
     private final MemoryAccount memory;
     private final Cancellation cancellation;
-    private final Runs partitions;
+    private final PositionSet partitions;
     private final List<SortKey> orderKeys;
-    private @Nullable Runs peers;
+    private @Nullable PositionSet peers;
 
-    /** @param order the batch's rows in order, of which these are the ones from {@code from} up to {@code to} */
-    WindowRows(
-            Batch batch,
-            int[] order,
-            int from,
-            int to,
-            List<SortKey> partitionKeys,
-            List<SortKey> orderKeys,
-            MemoryAccount memory,
-            Cancellation cancellation) {
-        this.batch = batch;
-        this.order = order;
-        this.first = from;
-        this.size = to - from;
-        this.memory = memory;
-        this.cancellation = cancellation;
-        this.orderKeys = orderKeys;
-        partitions = runs(partitionKeys, position -> position == 0);
+    @FunctionalInterface
+    interface Store {
+        /** Some columns of the rows at the first {@code count} of the positions, which are no more than a page. */
+        List<Vector> take(List<Integer> columns, int[] positions, int count);
     }
 
-    private Runs runs(List<SortKey> keys, IntPredicate alwaysStarts) {
-        Runs runs = new Runs(size, memory);
-        for (int position = 0; position < size; position++) {
-            checkAt(position);
-            runs.add(position, alwaysStarts.test(position) || differ(batch, keys, row(position - 1), row(position)));
-        }
-        return runs;
+    WindowRows(Store store, int size, long largestRow, WindowDefinition window, Workspace space) {
+        this.store = store;
+        this.size = size;
+        this.pageRows = Math.clamp(RowSizes.BATCH_BYTES / Math.max(1, largestRow), 1, Batch.PREFERRED_ROWS);
+        this.memory = space.memory();
+        this.cancellation = space;
+        this.orderKeys = window.orderKeys();
+        partitions = starts(window.partitionKeys(), position -> position == 0);
     }
 
-    static boolean differ(Batch batch, List<SortKey> keys, int row, int other) {
-        for (SortKey key : keys) {
-            if (key.compare(batch.column(key.column()), row, batch.column(key.column()), other) != 0) {
-                return true;
+    /** @param order the batch's rows in order, of which the first position has the one at {@code first} */
+    static Store inMemory(Batch batch, int[] order, int first) {
+        return (columns, positions, count) -> {
+            int[] rows = new int[count];
+            Arrays.setAll(rows, i -> order[first + positions[i]]);
+            return Vectors.take(Vectors.select(batch.columns(), columns), rows, count);
+        };
+    }
+
+    private PositionSet starts(List<SortKey> keys, IntPredicate alwaysStarts) {
+        PositionSet starts = new PositionSet(size, memory);
+        List<Integer> columns = keys.stream().map(SortKey::column).toList();
+        List<SortKey> taken = IntStream.range(0, keys.size())
+                .mapToObj(key -> keys.get(key).at(key))
+                .toList();
+        starts.add(0);
+        forEachPage((from, to) -> {
+            int first = Math.max(0, from - 1);
+            Batch rows = take(keys.isEmpty() ? List.of() : columns, Vectors.range(first, to), to - first);
+            for (int position = first + 1; position < to; position++) {
+                if (alwaysStarts.test(position)
+                        || SortKey.compare(taken, rows, position - first - 1, rows, position - first) != 0) {
+                    starts.add(position);
+                }
             }
-        }
-        return false;
+        });
+        return starts.finish();
     }
 
-    /** For loops over all positions. */
-    void checkAt(int position) {
-        if (position % Batch.PREFERRED_ROWS == 0) {
+    @FunctionalInterface
+    interface PageAction {
+        void accept(int from, int to);
+    }
+
+    void forEachPage(PageAction action) {
+        for (int from = 0; from < size; from = pageEnd(from)) {
             cancellation.check();
+            action.accept(from, pageEnd(from));
         }
     }
 
-    Batch batch() {
-        return batch;
+    int pageRows() {
+        return pageRows;
+    }
+
+    int pageEnd(int from) {
+        return from + Math.min(pageRows, size - from);
     }
 
     int size() {
         return size;
     }
 
-    /** The batch's row at a position. */
-    int row(int position) {
-        return order[first + position];
+    Batch take(List<Integer> columns, int[] positions, int count) {
+        return Vectors.batch(columns.isEmpty() ? List.of() : store.take(columns, positions, count), count);
     }
 
-    int[] rows(int from, int to) {
-        return Arrays.copyOfRange(order, first + from, first + to);
-    }
-
-    Runs partitions() {
+    /** The positions at which partitions start. */
+    PositionSet partitions() {
         return partitions;
     }
 
-    /** The rows of a partition that its ORDER BY does not tell apart. */
-    Runs peers() {
+    /** Those at which rows start that the window's ORDER BY does not tell apart. */
+    PositionSet peers() {
         if (peers == null) {
-            peers = runs(orderKeys, position -> partitions.start(position) == position);
+            peers = starts(orderKeys, partitions::contains);
         }
         return peers;
     }
@@ -102,35 +121,5 @@ final class WindowRows {
 
     Cancellation cancellation() {
         return cancellation;
-    }
-
-    /** Divides the positions into consecutive runs. */
-    static final class Runs {
-        private final int[] numbers;
-        private final int[] starts;
-        private int count;
-
-        private Runs(int size, MemoryAccount memory) {
-            numbers = memory.ints(size);
-            starts = memory.ints(size + 1L);
-        }
-
-        private void add(int position, boolean startsRun) {
-            count += startsRun ? 1 : 0;
-            numbers[position] = count - 1;
-            starts[count] = position + 1;
-        }
-
-        int number(int position) {
-            return numbers[position];
-        }
-
-        int start(int position) {
-            return starts[numbers[position]];
-        }
-
-        int end(int position) {
-            return starts[numbers[position] + 1];
-        }
     }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.nifi.processors.iceberg.fixtures.TpchTables;
 import org.apache.nifi.processors.iceberg.rig.server.Artifacts;
 import org.apache.nifi.processors.iceberg.rig.server.Folders;
 
@@ -15,6 +16,9 @@ import org.apache.nifi.processors.iceberg.rig.server.Folders;
 public final class Bench {
     private static final String SMALL_HEAP = "256m";
     private static final String SMALL_HEAP_JOB = "tenfold";
+    private static final String SMALL_HEAP_SQL_JOB = "small-heap-sql";
+    private static final String LARGE_HEAP = "6g";
+    private static final String SPILL_JOB = "spill";
     private static final List<String> JOBS = List.of(
             "csv",
             "json-lines",
@@ -25,7 +29,9 @@ public final class Bench {
             "record-writer",
             "aggregations",
             "tpch",
-            SMALL_HEAP_JOB);
+            SMALL_HEAP_JOB,
+            SPILL_JOB,
+            SMALL_HEAP_SQL_JOB);
 
     private final BenchOptions options;
     private final DuckDb duckDb;
@@ -62,6 +68,21 @@ public final class Bench {
         if (options.jobs().contains(SMALL_HEAP_JOB)) {
             try (BenchNiFi nifi = start("small-nifi", SMALL_HEAP)) {
                 record(SMALL_HEAP_JOB, () -> exports(nifi).tenfoldInSmallHeap());
+            }
+        }
+        if (options.jobs().contains(SMALL_HEAP_SQL_JOB)) {
+            try (BenchNiFi nifi = start("small-sql-nifi", SMALL_HEAP)) {
+                record(
+                        SMALL_HEAP_SQL_JOB,
+                        () -> List.of(
+                                queries(nifi).tpch("All 22 TPC-H queries in 256 MB", Double.POSITIVE_INFINITY),
+                                new Queries(nifi, duckDb, tables.atScale("5"), List.of("lineitem"), options.rounds())
+                                        .spillingInSmallHeap("Seven queries that hold 30 million rows, in 256 MB")));
+            }
+        }
+        if (options.jobs().contains(SPILL_JOB)) {
+            try (BenchNiFi nifi = start("large-nifi", LARGE_HEAP)) {
+                record(SPILL_JOB, () -> queries(nifi).spilling());
             }
         }
         Report report = new Report(setting(), results);
@@ -116,7 +137,7 @@ public final class Bench {
     }
 
     private Queries queries(BenchNiFi nifi) {
-        return new Queries(nifi, duckDb, tables, options.rounds());
+        return new Queries(nifi, duckDb, tables.atScale(Queries.SCALE), TpchTables.NAMES, options.rounds());
     }
 
     private List<Result> run(String job, BenchNiFi nifi) throws IOException {
@@ -130,8 +151,9 @@ public final class Bench {
             case "avro" -> exports.avro();
             case "record-writer" -> exports.recordWriter();
             case "aggregations" -> queries(nifi).aggregations();
-            case "tpch" -> queries(nifi).tpch();
-            default -> exports.tenfold();
+            case "tpch" -> List.of(queries(nifi).tpch("All 22 TPC-H queries", 6));
+            case SMALL_HEAP_JOB -> exports.tenfold();
+            default -> List.of();
         };
     }
 

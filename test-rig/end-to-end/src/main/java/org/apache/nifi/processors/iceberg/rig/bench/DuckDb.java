@@ -15,10 +15,10 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /** DuckDB in this JVM, on all cores, with no extension but those that it is built with. */
-final class DuckDb implements AutoCloseable {
+public final class DuckDb implements AutoCloseable {
     private final Connection connection;
 
-    DuckDb() throws SQLException {
+    public DuckDb() throws SQLException {
         Properties settings = new Properties();
         settings.putAll(Map.of("autoinstall_known_extensions", "false", "autoload_known_extensions", "false"));
         connection = DriverManager.getConnection("jdbc:duckdb:", settings);
@@ -33,13 +33,13 @@ final class DuckDb implements AutoCloseable {
     }
 
     /** The table's Parquet files as a source of rows, each with its position in its file if that is asked for. */
-    static String scan(Table table, boolean withPositions) {
+    public static String scan(Table table, boolean withPositions) {
         List<Path> files =
                 BenchTables.dataFiles(table).stream().map(BenchTables::path).toList();
         return "read_parquet(" + list(files) + ", file_row_number = " + withPositions + ")";
     }
 
-    List<List<@Nullable String>> run(String sql) {
+    public List<List<@Nullable String>> run(String sql) {
         try (Statement statement = connection.createStatement()) {
             List<List<@Nullable String>> rows = new ArrayList<>();
             if (statement.execute(sql)) {

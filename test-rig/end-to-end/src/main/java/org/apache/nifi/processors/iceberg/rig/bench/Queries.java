@@ -14,6 +14,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
+import org.apache.nifi.processors.iceberg.fixtures.SpillingQueries;
 import org.apache.nifi.processors.iceberg.fixtures.TpchQueries;
 import org.apache.nifi.processors.iceberg.fixtures.TpchTables;
 import org.apache.nifi.processors.iceberg.rig.canvas.Delivery;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The jobs that run SQL on TPC-H at scale 2, in QueryIceberg and in DuckDB. */
 final class Queries {
-    private static final String SCALE = "2";
+    static final String SCALE = "2";
+    private static final String AMPLE = "100%";
     private static final double TOLERANCE = 1e-6;
     private static final ObjectMapper JSON =
             new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
@@ -57,13 +59,13 @@ final class Queries {
     private final Rounds rounds;
     private final Table lineitem;
 
-    Queries(BenchNiFi nifi, DuckDb duckDb, BenchTables tables, Rounds rounds) {
+    Queries(BenchNiFi nifi, DuckDb duckDb, TpchTables tpch, List<String> names, Rounds rounds) {
         this.nifi = nifi;
         this.duckDb = duckDb;
         this.rounds = rounds;
-        TpchTables tpch = tables.atScale(SCALE);
+
         this.lineitem = tpch.table("lineitem");
-        TpchTables.NAMES.forEach(name -> duckDb.run(
+        names.forEach(name -> duckDb.run(
                 "CREATE OR REPLACE VIEW " + name + " AS SELECT * FROM " + DuckDb.scan(tpch.table(name), false)));
     }
 
@@ -81,22 +83,49 @@ final class Queries {
         return time(job, sql, 4);
     }
 
-    List<Result> tpch() throws IOException {
+    /** Each query with a tenth of the memory that it needs or less, against itself with all of it. */
+    List<Result> spilling() throws IOException {
+        List<Result> results = new ArrayList<>();
+        for (Map.Entry<String, String> query : SpillingQueries.ALL) {
+            Timing spilled = time(query.getKey(), query.getValue(), "16 MB");
+            Timing held = time(query.getKey(), query.getValue(), AMPLE);
+            if (spilled.bytesSpilled() == 0 || held.bytesSpilled() > 0) {
+                throw new IllegalStateException(query.getKey() + " must spill with little memory, and only then");
+            }
+            results.add(new Result(query.getKey() + ", spilling", spilled.seconds(), "In memory", held.seconds(), 3));
+        }
+        return results;
+    }
+
+    /** For a NiFi with a small heap. */
+    Result spillingInSmallHeap(String job) throws IOException {
+        List<Result> each = new ArrayList<>();
+        for (Map.Entry<String, String> query : SpillingQueries.ALL) {
+            each.add(time(query.getKey(), query.getValue(), 0));
+        }
+        return together(job, each, Double.POSITIVE_INFINITY);
+    }
+
+    Result tpch(String job, double target) throws IOException {
         List<Result> each = new ArrayList<>();
         for (int number = 1; number <= TpchQueries.COUNT; number++) {
             each.add(time("Q" + number, TpchQueries.text(number), 6));
         }
+        return together(job, each, target);
+    }
+
+    private static Result together(String job, List<Result> each, double target) {
         String note = each.stream()
                 .map(query -> String.format(
                         Locale.ROOT, "%s %.2f / %.2f", query.job(), query.seconds(), query.referenceSeconds()))
                 .collect(Collectors.joining(", ", "Seconds for each query, here and in DuckDB: ", "."));
-        return List.of(new Result(
-                "All 22 TPC-H queries, geometric mean",
+        return new Result(
+                job + ", geometric mean",
                 geometricMean(each, Result::seconds),
                 "DuckDB",
                 geometricMean(each, Result::referenceSeconds),
-                6,
-                note));
+                target,
+                note);
     }
 
     private static double geometricMean(List<Result> results, ToDoubleFunction<Result> seconds) {
@@ -104,14 +133,21 @@ final class Queries {
                 results.stream().mapToDouble(seconds).map(Math::log).average().orElseThrow());
     }
 
+    private record Timing(double seconds, long bytesSpilled) {}
+
     private Result time(String job, String sql, double target) throws IOException {
+        return new Result(
+                job, time(job, sql, AMPLE).seconds(), "DuckDB", rounds.best(() -> {}, () -> duckDb.run(sql)), target);
+    }
+
+    private Timing time(String job, String sql, String memoryLimit) throws IOException {
         try (Group group = nifi.newGroup(job)) {
             Processor query = group.processor("QueryIceberg", BenchTables.address(group, lineitem))
-                    .set(Map.of("output-format", "json-lines", "query-memory-limit", "50%", "result", sql));
+                    .set(Map.of("output-format", "json-lines", "query-memory-limit", memoryLimit, "result", sql));
             Queue output = query.queue("result");
             double seconds = nifi.time(query, output);
             check(job, rows(output.flowFiles()), duckDb.run(sql));
-            return new Result(job, seconds, "DuckDB", rounds.best(() -> {}, () -> duckDb.run(sql)), target);
+            return new Timing(seconds, query.counters().getOrDefault("Bytes spilled", 0L));
         }
     }
 

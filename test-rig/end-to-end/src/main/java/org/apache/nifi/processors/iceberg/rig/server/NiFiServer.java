@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.apache.nifi.processors.iceberg.rig.canvas.Await;
 import org.apache.nifi.processors.iceberg.rig.canvas.Canvas;
@@ -67,6 +68,20 @@ public final class NiFiServer implements AutoCloseable {
 
     public long pid() {
         return process.pid();
+    }
+
+    /** Linux keeps the first 15 characters of each. */
+    public List<String> threadNames() {
+        List<String> names = new ArrayList<>();
+        for (File task : Objects.requireNonNull(
+                new File("/proc/" + pid() + "/task").listFiles(), "Threads are counted in /proc")) {
+            try {
+                names.add(Files.readString(task.toPath().resolve("comm")).strip());
+            } catch (IOException endedMeanwhile) {
+                // It is no longer one of them.
+            }
+        }
+        return names;
     }
 
     public Path logFile() {

@@ -1,17 +1,7 @@
-package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
+package org.apache.nifi.processors.iceberg.batch;
 
 import java.util.List;
 import java.util.function.IntUnaryOperator;
-import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.batch.BooleanVector;
-import org.apache.nifi.processors.iceberg.batch.BytesVector;
-import org.apache.nifi.processors.iceberg.batch.DoubleVector;
-import org.apache.nifi.processors.iceberg.batch.ListVector;
-import org.apache.nifi.processors.iceberg.batch.LongVector;
-import org.apache.nifi.processors.iceberg.batch.MapVector;
-import org.apache.nifi.processors.iceberg.batch.StructVector;
-import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Sources;
@@ -21,20 +11,39 @@ public final class RowSizes {
     /** The bytes at which a batch is full. */
     public static final long BATCH_BYTES = 4 << 20;
 
-    static final int WIDE_DECIMAL = 76;
+    public static final int WIDE_DECIMAL = 76;
     private static final long SMALL_ROW = BATCH_BYTES / Batch.PREFERRED_ROWS;
 
     private final List<Vector> columns;
+    private final long largestRow;
     private final boolean large;
+    private long mean;
 
     public RowSizes(List<Vector> columns) {
         this.columns = columns;
-        this.large = columns.stream().mapToLong(RowSizes::largest).sum() > SMALL_ROW;
+        this.largestRow = columns.stream().mapToLong(RowSizes::largest).sum();
+        this.large = largestRow > SMALL_ROW;
     }
 
     /** False if any batch of the usual number of these rows is small enough. */
     public boolean isLarge() {
         return large;
+    }
+
+    /** No row is larger. */
+    public long largestRow() {
+        return largestRow;
+    }
+
+    /** At least 1. */
+    public long mean() {
+        if (mean == 0) {
+            mean = 1
+                    + columns.stream()
+                            .mapToLong(column -> column.bytes() / Math.max(1, column.size()))
+                            .sum();
+        }
+        return mean;
     }
 
     public long of(int row) {

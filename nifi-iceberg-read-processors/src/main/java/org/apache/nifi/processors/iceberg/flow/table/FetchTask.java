@@ -13,6 +13,7 @@ import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -23,6 +24,7 @@ import org.apache.nifi.processors.iceberg.flow.output.RowFeed;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Relationships;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
+import org.apache.nifi.processors.iceberg.flow.run.Task;
 import org.apache.nifi.processors.iceberg.flow.run.Transaction;
 import org.apache.nifi.processors.iceberg.plan.scan.SplitResolver;
 import org.apache.nifi.processors.iceberg.split.RowSplit;
@@ -30,22 +32,29 @@ import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.SplitDocument;
 import org.apache.nifi.processors.iceberg.split.SplitJson;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
 
 /** What FetchIcebergSplit does with one split: all its rows and the split's own routing are one commit. */
-public final class FetchTrigger {
+public final class FetchTask implements Task {
     private final Run run;
     private final OpenCatalog catalog;
     private final SplitResolver resolver;
     private final OutputSettings output;
 
-    public FetchTrigger(Run run, OpenCatalog catalog, SplitResolver resolver, OutputSettings output) {
+    public FetchTask(Run run, OpenCatalog catalog, SplitResolver resolver, OutputSettings output) {
         this.run = run;
         this.catalog = catalog;
         this.resolver = resolver;
         this.output = output;
     }
 
-    public void fetchNext() {
+    @Override
+    public @Nullable Relationship advance() {
+        fetchNext();
+        return null;
+    }
+
+    private void fetchNext() {
         try (Transaction transaction = run.begin()) {
             FlowFile input = transaction.session().get();
             if (input == null) {
@@ -84,8 +93,9 @@ public final class FetchTrigger {
 
     private void fetch(Transaction transaction, FlowFile input, SplitDocument document, List<FlowFile> created) {
         ProcessSession session = transaction.session();
-        Table table = run.call(() -> catalog.load(document.table()));
-        Split split = run.call(() -> resolver.resolve(table, document, run::check));
+        Table table = run.load(catalog, document.table());
+        run.admit();
+        Split split = run.call(() -> resolver.resolve(table, document, run.resources()));
         Map<String, String> attributes = Attributes.inheritedFrom(input);
         attributes.putAll(
                 Attributes.ofTable(document.table(), document.spec().step().toSnapshotId()));
@@ -101,8 +111,7 @@ public final class FetchTrigger {
                                     input.getAttribute(Attributes.READ_ID),
                                     input.getAttribute(CoreAttributes.UUID.key())),
                             document.key(),
-                            output.portioning()),
-                    run::check);
+                            output.portioning()));
             List<FragmentWriter.Written> written = new ArrayList<>();
             try (RowFeed feed = rows.feed(partsOf(split), 0, 0, fragments.encoder())) {
                 do {
