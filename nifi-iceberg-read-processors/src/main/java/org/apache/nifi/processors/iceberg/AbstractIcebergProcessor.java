@@ -3,7 +3,6 @@ package org.apache.nifi.processors.iceberg;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.nifi.annotation.lifecycle.OnRemoved;
@@ -15,6 +14,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.controller.NodeTypeProvider;
 import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.kerberos.KerberosUserService;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.AbstractSessionFactoryProcessor;
 import org.apache.nifi.processor.ProcessContext;
@@ -106,7 +106,10 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
         });
         IcebergCatalogService service =
                 context.getProperty(TableProperties.CATALOG).asControllerService(IcebergCatalogService.class);
-        return new LazyCatalog(cancellation -> IcebergCatalogFactory.open(service, overrides, cancellation, monitor));
+        KerberosUserService user =
+                context.getProperty(TableProperties.KERBEROS).asControllerService(KerberosUserService.class);
+        return new LazyCatalog(cancellation -> IcebergCatalogFactory.open(
+                IcebergCatalogFactory.settingsOf(service).withKerberos(user), overrides, cancellation, monitor));
     }
 
     @OnScheduled
@@ -138,8 +141,8 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
         Schedule current = schedule;
         if (current != null) {
             current.runs().stop();
-            Future<?> unused =
-                    SharedThreads.TIMER.schedule(current.catalog()::close, STOPPING_MILLIS, TimeUnit.MILLISECONDS);
+
+            SharedThreads.TIMER.schedule(current.catalog()::close, STOPPING_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 

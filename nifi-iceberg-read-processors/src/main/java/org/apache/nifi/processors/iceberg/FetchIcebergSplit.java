@@ -65,7 +65,7 @@ import org.jspecify.annotations.Nullable;
 @SeeAlso(ListIcebergSplits.class)
 public final class FetchIcebergSplit extends AbstractIcebergProcessor {
     private static final List<PropertyDescriptor> PROPERTIES = Stream.concat(
-                    Stream.of(TableProperties.CATALOG), OutputProperties.ALL.stream())
+                    Stream.of(TableProperties.CATALOG, TableProperties.KERBEROS), OutputProperties.ALL.stream())
             .toList();
 
     private volatile @Nullable SplitResolver prepared;

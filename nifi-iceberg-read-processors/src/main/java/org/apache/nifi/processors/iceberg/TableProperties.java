@@ -10,6 +10,7 @@ import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.kerberos.KerberosUserService;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
@@ -28,6 +29,14 @@ final class TableProperties {
             .description("The catalog that holds the table: one of this bundle's catalog services, or a vendor's.")
             .identifiesControllerService(IcebergCatalogService.class)
             .required(true)
+            .build();
+
+    static final PropertyDescriptor KERBEROS = new PropertyDescriptor.Builder()
+            .name("kerberos-user-service")
+            .displayName("Kerberos User Service")
+            .description(
+                    "The Kerberos user for a Hive Metastore and for HDFS. It comes before the catalog service's own.")
+            .identifiesControllerService(KerberosUserService.class)
             .build();
 
     private static final PropertyDescriptor TIME_ZONE = PropertyValues.property(
@@ -75,7 +84,7 @@ final class TableProperties {
     }
 
     List<PropertyDescriptor> naming() {
-        return List.of(CATALOG, namespace, table);
+        return List.of(CATALOG, namespace, table, KERBEROS);
     }
 
     List<PropertyDescriptor> versioning() {

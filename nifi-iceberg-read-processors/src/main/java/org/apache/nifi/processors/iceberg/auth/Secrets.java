@@ -23,7 +23,7 @@ public final class Secrets {
     private static final Pattern SECRET_NAME =
             Pattern.compile("(?i)secret|token|password|credential|authorization|cookie|key$");
     private static final Pattern PUBLIC_NAME =
-            Pattern.compile("(?i)expires-at|endpoint|enabled|^client\\.credentials$");
+            Pattern.compile("(?i)expires[-_]at|endpoint|enabled|^client\\.credentials$");
     /** The part of a shared access signature or of a header's value that is secret on its own. */
     private static final Pattern CORE = Pattern.compile("(?:(?:^|[?&])sig=|^(?:Bearer|Basic) )([^&]+)");
 

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.remote.Aws;
 
 /** The catalog properties that a processor may set for itself. */
 public final class CatalogOverrides {
@@ -33,6 +34,7 @@ public final class CatalogOverrides {
             "org.apache.iceberg.io.ResolvingFileIO",
             "org.apache.iceberg.hadoop.HadoopFileIO",
             "org.apache.iceberg.aws.s3.S3FileIO",
+            "org.apache.iceberg.gcp.gcs.GCSFileIO",
             "org.apache.iceberg.azure.adlsv2.ADLSFileIO");
 
     private record Rule(String names, String reason) {
@@ -68,6 +70,10 @@ public final class CatalogOverrides {
     }
 
     static void check(Map<String, String> overrides) {
+        if (Aws.OF_SERVICE.equals(overrides.get(Aws.CREDENTIALS))) {
+            throw IcebergReadException.configuration(
+                    "The catalog property client.credentials must be default-chain or anonymous");
+        }
         overrides.keySet().stream()
                 .flatMap(name -> refusal(name).stream())
                 .findFirst()

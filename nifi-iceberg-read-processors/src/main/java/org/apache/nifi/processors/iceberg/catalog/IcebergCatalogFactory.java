@@ -29,9 +29,11 @@ public final class IcebergCatalogFactory {
     /** @param cancellation ends the retries of this catalog and of its tables' files, as an interrupt also does */
     public static OpenCatalog open(
             IcebergCatalogService service, Map<String, String> overrides, Cancellation cancellation, Monitor monitor) {
-        CatalogSettings settings =
-                service instanceof ReadCatalogService own ? own.getCatalogSettings() : VendorServices.settings(service);
-        return open(settings, overrides, cancellation, monitor);
+        return open(settingsOf(service), overrides, cancellation, monitor);
+    }
+
+    public static CatalogSettings settingsOf(IcebergCatalogService service) {
+        return service instanceof ReadCatalogService own ? own.getCatalogSettings() : VendorServices.settings(service);
     }
 
     public static OpenCatalog open(
@@ -43,15 +45,19 @@ public final class IcebergCatalogFactory {
         Secrets secrets = new Secrets();
         secrets.addConfigured(settings.properties());
         secrets.addConfigured(overrides);
-        settings.storageNetwork().addSecretsTo(secrets);
+        settings.storage().network().addSecretsTo(secrets);
         Retries retries = new Retries(properties, secrets, cancellation, monitor);
-        Storage storage = new Storage(
-                settings.properties(), overrides, settings.hadoopFiles(), settings.storageNetwork(), retries);
+        Storage storage = new Storage(settings.properties(), overrides, settings.storage(), retries);
         return ConnectedCatalog.explaining("Cannot open the catalog", secrets, () -> {
             fillRegistries();
-            CatalogClient tables =
-                    settings.source().connect(new CatalogContext(settings.properties(), overrides, storage, retries));
-            return new ConnectedCatalog(tables, storage, retries);
+            try {
+                CatalogClient tables = settings.source()
+                        .connect(new CatalogContext(settings.properties(), overrides, storage, retries));
+                return new ConnectedCatalog(tables, storage, retries);
+            } catch (RuntimeException failure) {
+                storage.close();
+                throw failure;
+            }
         });
     }
 

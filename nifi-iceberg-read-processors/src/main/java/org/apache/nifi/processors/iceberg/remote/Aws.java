@@ -10,18 +10,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.aws.AwsClientProperties;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
-import org.apache.nifi.processors.iceberg.auth.Secrets;
-import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.work.SharedThreads;
-import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
-import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
@@ -31,13 +22,16 @@ import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.regions.Region;
 
-/** Sets up the AWS SDK so that it uses the credentials and the region that it is given, and looks for no others. */
-public final class Aws implements AutoCloseable {
+/** Sets up the clients of the AWS SDK, and tells what their failures mean. */
+public final class Aws {
     /** The catalog property that asks for {@link #DEFAULT_CHAIN} or {@link #ANONYMOUS} in place of keys. */
     public static final String CREDENTIALS = "client.credentials";
 
     public static final String DEFAULT_CHAIN = "default-chain";
     public static final String ANONYMOUS = "anonymous";
+
+    /** Stands for an identity of the service that no property can express. Users cannot write it. */
+    public static final String OF_SERVICE = "of-service";
 
     /** The properties that together say who is calling. They are never mixed from two sources. */
     public static final Set<String> IDENTITY = Set.of(
@@ -48,50 +42,7 @@ public final class Aws implements AutoCloseable {
 
     private static final Set<String> EXPIRED = Set.of("ExpiredToken", "InvalidToken", "TokenRefreshRequired");
 
-    private final Secrets secrets;
-    private @Nullable DefaultCredentialsProvider defaultChain;
-
-    public Aws(Secrets secrets) {
-        this.secrets = secrets;
-    }
-
-    /** @param purpose what the credentials are for, to name it if there are none */
-    public AwsCredentialsProvider credentials(Map<String, String> properties, String purpose) {
-        String keyId = properties.get(S3FileIOProperties.ACCESS_KEY_ID);
-        String secret = properties.get(S3FileIOProperties.SECRET_ACCESS_KEY);
-        if (keyId != null && secret != null) {
-            String token = properties.getOrDefault(S3FileIOProperties.SESSION_TOKEN, "");
-            return StaticCredentialsProvider.create(
-                    token.isBlank()
-                            ? AwsBasicCredentials.create(keyId, secret)
-                            : AwsSessionCredentials.create(keyId, secret, token));
-        }
-        return switch (properties.getOrDefault(CREDENTIALS, "")) {
-            case DEFAULT_CHAIN -> this::ambientCredentials;
-            case ANONYMOUS -> AnonymousCredentialsProvider.create();
-            default ->
-                throw IcebergReadException.configuration("There are no AWS credentials for " + purpose
-                        + ". Set AWS Credentials on the catalog service, or the catalog properties s3.access-key-id and"
-                        + " s3.secret-access-key, or client.credentials = default-chain");
-        };
-    }
-
-    /** AWS quotes the session token when a signature does not match. */
-    private AwsCredentials ambientCredentials() {
-        AwsCredentials credentials = defaultChain().resolveCredentials();
-        secrets.addIssued(credentials.secretAccessKey());
-        if (credentials instanceof AwsSessionCredentials session) {
-            secrets.addIssued(session.sessionToken());
-        }
-        return credentials;
-    }
-
-    private synchronized AwsCredentialsProvider defaultChain() {
-        if (defaultChain == null) {
-            defaultChain = DefaultCredentialsProvider.builder().build();
-        }
-        return defaultChain;
-    }
+    private Aws() {}
 
     public static Optional<Region> region(Map<String, String> properties) {
         return Stream.of(
@@ -142,12 +93,5 @@ public final class Aws implements AutoCloseable {
                 ? Reaction.RETRY
                 : Reaction.GIVE_UP;
         return new RemoteFailure(reaction, String.valueOf(thrown.getMessage()));
-    }
-
-    @Override
-    public synchronized void close() {
-        if (defaultChain != null) {
-            defaultChain.close();
-        }
     }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.nifi.processors.iceberg.error.Failures;
@@ -17,6 +18,9 @@ public final class ForeignFailures {
             Set.of("NoSuchTableException", "NoSuchNamespaceException", "NotFoundException", "FileNotFoundException");
     private static final Set<String> PASSING = Set.of("ServiceUnavailableException", "ServiceFailureException");
     private static final List<String> STATUS_METHODS = List.of("statusCode", "getStatusCode", "getCode");
+
+    /** GCS's readers throw a plain IOException. */
+    private static final Pattern STATUS_IN_TEXT = Pattern.compile("(?:\\bHTTP(?:/[\\d.]+)? |^)([45]\\d\\d)\\b");
 
     private ForeignFailures() {}
 
@@ -52,7 +56,13 @@ public final class ForeignFailures {
                         .filter(name -> link.method(name).isPresent())
                         .map(link::call))
                 .flatMap(value -> value instanceof Integer status && status >= 100 ? Stream.of(status) : Stream.empty())
-                .findFirst();
+                .findFirst()
+                .or(() -> chain(failure)
+                        .flatMap(link -> STATUS_IN_TEXT
+                                .matcher(String.valueOf(link.getMessage()))
+                                .results())
+                        .map(found -> Integer.valueOf(found.group(1)))
+                        .findFirst());
     }
 
     private static Stream<Throwable> chain(RuntimeException failure) {

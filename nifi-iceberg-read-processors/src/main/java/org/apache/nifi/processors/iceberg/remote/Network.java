@@ -85,11 +85,11 @@ public record Network(@Nullable SSLContext sslContext, ProxyConfiguration proxy)
         }
     }
 
-    private static int connectMillis(Map<String, String> properties) {
+    public static int connectMillis(Map<String, String> properties) {
         return Retries.number(properties, CONNECT_TIMEOUT, 10_000);
     }
 
-    static int readMillis(Map<String, String> properties) {
+    public static int readMillis(Map<String, String> properties) {
         return Retries.number(properties, READ_TIMEOUT, 60_000);
     }
 

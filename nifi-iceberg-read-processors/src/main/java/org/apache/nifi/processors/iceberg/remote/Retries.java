@@ -153,7 +153,8 @@ public final class Retries implements AutoCloseable {
         }
     }
 
-    private void checkWanted() {
+    /** For an attempt that has several steps. */
+    public void checkWanted() {
         checkOpen();
         cancellation.check();
     }

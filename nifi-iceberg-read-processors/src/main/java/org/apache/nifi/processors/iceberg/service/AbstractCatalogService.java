@@ -21,6 +21,7 @@ import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.catalog.CatalogOverrides;
 import org.apache.nifi.processors.iceberg.catalog.folder.FolderSource;
+import org.apache.nifi.processors.iceberg.catalog.hive.HiveSource;
 import org.apache.nifi.processors.iceberg.catalog.rest.RestAuthentication;
 import org.apache.nifi.processors.iceberg.catalog.rest.RestSource;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogSettings;
@@ -125,6 +126,8 @@ public abstract class AbstractCatalogService extends AbstractControllerService
         CatalogSource source = getCatalogSettings().source();
         if (source instanceof FolderSource hadoop) {
             values.put("WAREHOUSE_LOCATION", hadoop.warehouse());
+        } else if (source instanceof HiveSource hive && hive.uris() != null) {
+            values.put("METASTORE_URI", hive.uris());
         } else if (source instanceof RestSource rest && getCatalogType().name().equals(typeName())) {
             values.put("CATALOG_URI", rest.uri());
             Optional.ofNullable(rest.warehouse()).ifPresent(warehouse -> values.put("WAREHOUSE_LOCATION", warehouse));
@@ -140,7 +143,7 @@ public abstract class AbstractCatalogService extends AbstractControllerService
 
     @Override
     public List<String> getConfigFilePaths() {
-        return getCatalogSettings().hadoopFiles();
+        return getCatalogSettings().storage().hadoopFiles();
     }
 
     private static <E extends Enum<E>> Optional<E> named(E[] constants, String name) {

@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.service;
 
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.PropertyValue;
@@ -12,6 +14,8 @@ import org.apache.nifi.processors.iceberg.property.ExpressionLanguage;
 
 /** Declares and reads the kinds of property that the services have. */
 final class Descriptors {
+    static final String NONE = "none";
+
     private Descriptors() {}
 
     static PropertyDescriptor.Builder named(String name, String displayName) {
@@ -59,6 +63,18 @@ final class Descriptors {
     static String required(PropertyContext context, PropertyDescriptor property) {
         return optional(context, property)
                 .orElseThrow(() -> IcebergReadException.configuration(property.getDisplayName() + " is empty"));
+    }
+
+    /** Sets a catalog property, if the property is set. */
+    static void copy(PropertyContext context, PropertyDescriptor property, Map<String, String> target, String name) {
+        optional(context, property).ifPresent(value -> target.put(name, value.strip()));
+    }
+
+    static List<String> locations(PropertyContext context, PropertyDescriptor property) {
+        return context.getProperty(property)
+                .evaluateAttributeExpressions()
+                .asResources()
+                .asLocations();
     }
 
     static ValidationResult invalid(PropertyDescriptor property, String explanation) {

@@ -59,8 +59,8 @@ public class IcebergGlueCatalogService extends StorageCatalogService {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return validateAwsCatalog(context, "Glue");
+    Collection<ValidationResult> validateOwn(ValidationContext context) {
+        return AwsSettings.validateForCatalog(context, "Glue");
     }
 
     @Override

@@ -17,12 +17,14 @@ import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
 @Tags({"iceberg", "catalog", "hadoop", "hdfs", "warehouse", "s3", "adls"})
 @CapabilityDescription(
         "Finds Iceberg tables in a warehouse folder, laid out as Iceberg's Hadoop catalog lays them out: "
-                + "a folder for each namespace and table. The warehouse may be on the local disk, in HDFS, in S3 or in ADLS.")
+                + "a folder for each namespace and table. The warehouse may be on the local disk, or in HDFS, Ozone, S3, ADLS or GCS.")
 @Restricted(
-        restrictions =
-                @Restriction(
-                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
-                        explanation = AbstractCatalogService.READS_FILES))
+        restrictions = {
+            @Restriction(
+                    requiredPermission = RequiredPermission.READ_FILESYSTEM,
+                    explanation = AbstractCatalogService.READS_FILES),
+            @Restriction(requiredPermission = RequiredPermission.EXECUTE_CODE, explanation = HadoopSettings.RUNS_JARS)
+        })
 @SupportsSensitiveDynamicProperties
 @DynamicProperty(
         name = AbstractCatalogService.DYNAMIC_NAME,
@@ -36,7 +38,8 @@ public class IcebergHadoopCatalogService extends StorageCatalogService {
             .required(true)
             .build();
 
-    private static final List<PropertyDescriptor> PROPERTIES = withStorage(WAREHOUSE, VERIFICATION_TABLE);
+    private static final List<PropertyDescriptor> PROPERTIES =
+            withStorage(WAREHOUSE, HadoopSettings.JARS, VERIFICATION_TABLE);
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {

@@ -61,7 +61,7 @@ public class IcebergMetadataFileCatalogService extends StorageCatalogService {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+    Collection<ValidationResult> validateOwn(ValidationContext context) {
         return context.getProperty(ORIGINAL_PREFIX).isSet()
                         == context.getProperty(CURRENT_PREFIX).isSet()
                 ? List.of()

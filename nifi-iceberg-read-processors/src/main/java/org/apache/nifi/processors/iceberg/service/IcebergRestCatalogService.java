@@ -43,9 +43,11 @@ public class IcebergRestCatalogService extends StorageCatalogService {
     private static final String CLIENT = "client-credentials";
     private static final String PROVIDER = "token-provider";
     private static final String SIGV4 = "sigv4";
+    private static final String AZURE = "azure";
+    private static final String GOOGLE = "google";
 
     static final PropertyDescriptor CATALOG_URI = Descriptors.url("catalog-uri", "Catalog URI")
-            .description("The catalog's base URL, without /v1, such as https://catalog.example.com/api/catalog.")
+            .description("The catalog's base URL, such as https://catalog.example.com/api/catalog.")
             .required(true)
             .build();
     static final PropertyDescriptor WAREHOUSE = Descriptors.text("warehouse-location", "Warehouse")
@@ -60,7 +62,13 @@ public class IcebergRestCatalogService extends StorageCatalogService {
                             CLIENT, "OAuth2 Client Credentials", "Tokens are fetched with a client's ID and secret."),
                     new AllowableValue(
                             PROVIDER, "OAuth2 Token Provider", "Tokens come from another controller service."),
-                    new AllowableValue(SIGV4, "AWS SigV4", "Requests are signed with AWS Credentials, for AWS Region."))
+                    new AllowableValue(SIGV4, "AWS SigV4", "Requests are signed with AWS Credentials, for AWS Region."),
+                    new AllowableValue(
+                            AZURE,
+                            "Azure",
+                            "Requests carry the storage tokens of Azure Credentials, as OneLake wants."),
+                    new AllowableValue(
+                            GOOGLE, "Google", "Requests carry the tokens of Google Credentials, as BigLake wants."))
             .defaultValue(NONE)
             .required(true)
             .build();
@@ -74,9 +82,8 @@ public class IcebergRestCatalogService extends StorageCatalogService {
             .dependsOn(AUTHENTICATION, CLIENT)
             .build();
     static final PropertyDescriptor CLIENT_ID = Descriptors.text("client-id", "Client ID")
-            .description("The OAuth2 client's ID.")
+            .description("The OAuth2 client's ID. Snowflake Horizon has none.")
             .dependsOn(AUTHENTICATION, CLIENT)
-            .required(true)
             .build();
     static final PropertyDescriptor CLIENT_SECRET = Descriptors.secret("client-secret", "Client Secret")
             .description("The OAuth2 client's secret. It is sent in the body of the token request.")
@@ -107,7 +114,11 @@ public class IcebergRestCatalogService extends StorageCatalogService {
             .description("Whether to ask the catalog for the credentials of each table's storage.")
             .allowableValues(
                     new AllowableValue(
-                            "vended-credentials", "Vended Credentials", "Ask for them, and use them if they come."),
+                            "vended-credentials",
+                            "Vended Credentials",
+                            "Ask for them. If none come for a table in S3 and the service has none, ask for remote signing."),
+                    new AllowableValue(
+                            "remote-signing", "Remote Signing", "Ask the catalog to sign each request to S3."),
                     new AllowableValue(NONE, "None", "Use only the credentials of this service or the processor."))
             .defaultValue("vended-credentials")
             .required(true)
@@ -150,9 +161,18 @@ public class IcebergRestCatalogService extends StorageCatalogService {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return SIGV4.equals(context.getProperty(AUTHENTICATION).getValue())
-                ? validateAwsCatalog(context, "SigV4")
+    Collection<ValidationResult> validateOwn(ValidationContext context) {
+        return switch (Descriptors.required(context, AUTHENTICATION)) {
+            case SIGV4 -> AwsSettings.validateForCatalog(context, "SigV4");
+            case AZURE -> needing(context, AzureSettings.CREDENTIALS);
+            case GOOGLE -> needing(context, GoogleSettings.CREDENTIALS);
+            default -> List.of();
+        };
+    }
+
+    private static List<ValidationResult> needing(ValidationContext context, PropertyDescriptor credentials) {
+        return Descriptors.required(context, credentials).equals(NONE)
+                ? List.of(Descriptors.invalid(credentials, "the chosen Authentication needs them"))
                 : List.of();
     }
 
@@ -182,7 +202,7 @@ public class IcebergRestCatalogService extends StorageCatalogService {
             case CLIENT ->
                 new RestAuthentication.ClientCredentials(
                         Descriptors.optional(context, TOKEN_ENDPOINT).orElse(null),
-                        Descriptors.required(context, CLIENT_ID),
+                        Descriptors.optional(context, CLIENT_ID).orElse(null),
                         Descriptors.required(context, CLIENT_SECRET),
                         Descriptors.optional(context, SCOPES).orElse(null),
                         Descriptors.optional(context, AUDIENCE).orElse(null));
@@ -190,6 +210,8 @@ public class IcebergRestCatalogService extends StorageCatalogService {
                 new RestAuthentication.TokenProvider(
                         context.getProperty(TOKEN_PROVIDER).asControllerService(OAuth2AccessTokenProvider.class));
             case SIGV4 -> new RestAuthentication.SigV4(Descriptors.required(context, SIGNING_NAME));
+            case AZURE -> new RestAuthentication.Azure();
+            case GOOGLE -> new RestAuthentication.Google();
             default -> new RestAuthentication.None();
         };
     }

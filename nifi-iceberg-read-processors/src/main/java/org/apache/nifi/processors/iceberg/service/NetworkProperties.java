@@ -13,7 +13,8 @@ import org.apache.nifi.ssl.SSLContextProvider;
 /** The way to the catalog, or to storage. They are set apart, as one is often inside the network and the other outside. */
 record NetworkProperties(PropertyDescriptor sslContext, PropertyDescriptor proxy) {
     static final NetworkProperties CATALOG = of("", "", "the catalog");
-    static final NetworkProperties STORAGE = of("storage-", "Storage ", "S3 and ADLS");
+    static final NetworkProperties STORAGE =
+            of("storage-", "Storage ", "S3, ADLS and GCS, and to their token services");
 
     private static NetworkProperties of(String prefix, String displayPrefix, String peer) {
         return new NetworkProperties(

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.storage;
 
 import java.io.File;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -17,12 +18,14 @@ import org.apache.iceberg.util.Pair;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.nar.ContextLoader;
-import org.apache.nifi.processors.iceberg.remote.Network;
+import org.apache.nifi.processors.iceberg.remote.Aws;
 import org.apache.nifi.processors.iceberg.remote.Retries;
+import org.apache.nifi.processors.iceberg.remote.identity.SignIns;
 import org.apache.nifi.processors.iceberg.storage.driver.Grant;
 import org.apache.nifi.processors.iceberg.storage.driver.StorageContext;
 import org.apache.nifi.processors.iceberg.storage.driver.StorageDriver;
 import org.apache.nifi.processors.iceberg.storage.driver.StorageProperties;
+import org.apache.nifi.processors.iceberg.storage.driver.StorageSettings;
 import org.apache.nifi.processors.iceberg.storage.file.LocalFile;
 import org.apache.nifi.processors.iceberg.storage.file.ReadOnlyFileIO;
 import org.apache.nifi.processors.iceberg.storage.file.RemoteFile;
@@ -47,13 +50,23 @@ public final class Storage implements AutoCloseable {
     private boolean closed;
 
     public Storage(
-            Map<String, String> service,
-            Map<String, String> overrides,
-            List<String> hadoopFiles,
-            Network network,
-            Retries retries) {
-        this.context = new StorageContext(new StorageProperties(service, overrides), hadoopFiles, network, retries);
+            Map<String, String> service, Map<String, String> overrides, StorageSettings settings, Retries retries) {
+        SignIns signIns = new SignIns(settings.identities(), settings.network(), service, retries);
+        this.context = new StorageContext(new StorageProperties(service, overrides), settings, signIns, retries);
         this.retries = retries;
+    }
+
+    public SignIns signIns() {
+        return context.signIns();
+    }
+
+    public List<String> hadoopFiles() {
+        return context.settings().hadoopFiles();
+    }
+
+    /** Whether the service or the processor has any. */
+    public boolean hasAwsCredentials() {
+        return !Collections.disjoint(context.properties().configured().keySet(), Aws.IDENTITY);
     }
 
     /** Reads with the credentials of the service or the processor. */
@@ -97,7 +110,8 @@ public final class Storage implements AutoCloseable {
     /** The names of the files and folders in a folder; none if it does not exist. */
     public List<String> children(String folder) {
         if (!isLocal(folder)) {
-            return retries.call(RemoteFile.PEER, () -> store(folder, Grant.NONE), store -> store.children(folder));
+            return retries.call(
+                    RemoteFile.PEER, new GrantedStore(folder, () -> Grant.NONE), store -> store.children(folder));
         }
         File directory = localFile(folder);
         String[] names = directory.list();
@@ -125,7 +139,7 @@ public final class Storage implements AutoCloseable {
         if (scheme.find()) {
             return scheme.group(1).toLowerCase(Locale.ROOT);
         }
-        return context.hadoopFiles().isEmpty() || location.startsWith("file:")
+        return hadoopFiles().isEmpty() || location.startsWith("file:")
                 ? "file"
                 : ((HadoopStore) connection("hdfs", location)).defaultScheme();
     }
@@ -138,11 +152,13 @@ public final class Storage implements AutoCloseable {
         if (closed) {
             throw new CancellationException("The catalog is closed");
         }
-        StorageDriver driver = DRIVERS.get(scheme);
+        boolean inUsersJars = !DRIVERS.containsKey(scheme)
+                && !context.settings().fileSystemJars().isEmpty();
+        StorageDriver driver = DRIVERS.get(inUsersJars ? "hdfs" : scheme);
         if (driver == null) {
             throw IcebergReadException.unsupported(
                     "The storage of " + location
-                            + " is not supported. Local files, HDFS, S3 and ADLS are, and others through IcebergCatalogBridgeService");
+                            + " is not supported. Local files, HDFS, S3, ADLS and GCS are. For Ozone or another Hadoop file system, set File System Jars on IcebergHiveCatalogService or IcebergHadoopCatalogService");
         }
         return connections.computeIfAbsent(driver, unconnected -> ContextLoader.ours(() -> driver.connect(context)));
     }
@@ -151,6 +167,7 @@ public final class Storage implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         connections.values().forEach(StorageDriver.Connection::close);
+        context.signIns().close();
     }
 
     /** The store of one file, set up again whenever the table's grant has changed. */
@@ -178,7 +195,9 @@ public final class Storage implements AutoCloseable {
         @Override
         public boolean renew(Store refused) {
             Pair<Grant, Store> seen = Objects.requireNonNull(latest);
-            return seen.second() != refused || (seen.first().hasSecrets() && grants.renew(seen.first()));
+            return seen.second() != refused
+                    || refused.signInAgain()
+                    || (seen.first().hasSecrets() && grants.renew(seen.first()));
         }
     }
 }

@@ -5,7 +5,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -140,7 +139,11 @@ public final class ReadAhead<T, R> implements Source<R> {
             if (!submitted && !reading && !ended && bytes <= capacity / 2 && workers.parallelism() > 1) {
                 submitted = true;
                 Callable<Object> task = Executors.callable(this::fill);
-                Future<Object> unused = job.waitsForStorage() ? workers.prefetch(task) : workers.submit(task);
+                if (job.waitsForStorage()) {
+                    workers.prefetch(task);
+                } else {
+                    workers.submit(task);
+                }
             }
         }
 

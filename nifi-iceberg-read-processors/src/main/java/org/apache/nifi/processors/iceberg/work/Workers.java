@@ -117,7 +117,7 @@ public final class Workers implements AutoCloseable {
         if (SharedThreads.mayBlock()) {
             task.run();
         } else if (!task.isDone()) {
-            Future<Object> unused = spawn(Executors.callable(task));
+            spawn(Executors.callable(task));
         }
         return await(task, cancellation);
     }

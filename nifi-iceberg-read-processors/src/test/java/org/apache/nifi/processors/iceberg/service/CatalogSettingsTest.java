@@ -32,7 +32,8 @@ import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Fault;
 import org.apache.nifi.processors.iceberg.fixtures.storage.FaultProxy;
-import org.apache.nifi.processors.iceberg.fixtures.storage.GlueServer;
+import org.apache.nifi.processors.iceberg.fixtures.storage.MinioServer;
+import org.apache.nifi.processors.iceberg.fixtures.storage.MotoServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
 import org.apache.nifi.processors.iceberg.testing.Services;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -47,6 +48,7 @@ import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each kind of service makes of settings that are wrong, and of catalogs that are untidy. */
+@ExtendWith(Stores.Resolver.class)
 class CatalogSettingsTest {
     private static final Schema SCHEMA = new Schema(Types.NestedField.required(1, "id", Types.LongType.get()));
 
@@ -129,7 +131,7 @@ class CatalogSettingsTest {
     }
 
     @Test
-    void opensAVendorsHadoopCatalogAndNamesOtherTypes() {
+    void opensAVendorsHadoopCatalogAndNamesWhatAHiveOneLacks() {
         Warehouse warehouse = new Warehouse(folder);
         Table table = warehouse.create(NUMBERS.name(), SCHEMA);
         try (OpenCatalog catalog = IcebergCatalogFactory.open(
@@ -137,8 +139,8 @@ class CatalogSettingsTest {
             assertThat(catalog.load(NUMBERS).uuid()).isEqualTo(table.uuid());
         }
         assertFails(
-                ErrorKind.UNSUPPORTED,
-                "type HIVE",
+                ErrorKind.CONFIGURATION,
+                "Set Metastore URIs",
                 () -> IcebergCatalogFactory.open(new VendorService("HIVE", Map.of()), Map.of()));
         assertFails(
                 ErrorKind.CONFIGURATION,
@@ -268,10 +270,11 @@ class CatalogSettingsTest {
     }
 
     @Test
-    void tellsWhatGlueObjectsTo() {
-        try (StoredWarehouse warehouse = new StoredWarehouse(folder, "/nowhere", (location, content) -> {});
-                GlueServer glue = new GlueServer(warehouse, "RIGHT-KEY");
-                FaultProxy proxy = new FaultProxy(glue.port());
+    void tellsWhatGlueObjectsTo(Stores stores) {
+        MotoServer glue = stores.moto().server();
+        TableIdentifier hiveTable = TableIdentifier.of("hive", "plain");
+        glue.enter(hiveTable, Map.of());
+        try (FaultProxy proxy = new FaultProxy(glue.port());
                 OpenCatalog catalog = glue(proxy.uri(), "RIGHT-KEY");
                 OpenCatalog stranger = glue(proxy.uri(), "WRONG-KEY")) {
             proxy.injectNext(
@@ -280,12 +283,13 @@ class CatalogSettingsTest {
                     Fault.status(500),
                     Fault.status(200),
                     new Fault.Answer(200, List.of(), "{\"Table\": {\"Na"));
-            assertFails(
-                    ErrorKind.CONFIGURATION,
-                    "not an Iceberg table",
-                    () -> catalog.load(TableIdentifier.of("db", GlueServer.HIVE_TABLE)));
+            assertFails(ErrorKind.CONFIGURATION, "not an Iceberg table", () -> catalog.load(hiveTable));
             assertThat(proxy.requests()).hasSize(6);
             assertFails(ErrorKind.CONFIGURATION, "one database", () -> catalog.load(TableIdentifier.of("a", "b", "c")));
+            proxy.inject(request -> request.head().contains("Credential=WRONG-KEY/")
+                    ? new Fault.Answer(400, List.of(), "{\"__type\": \"UnrecognizedClientException\"}")
+                    : Fault.NONE);
+            catalog.probe();
             assertFails(
                     ErrorKind.CONFIGURATION,
                     "The Glue catalog refused the request: HTTP 400 UnrecognizedClientException",
@@ -298,7 +302,7 @@ class CatalogSettingsTest {
                 "glue-endpoint",
                 endpoint,
                 "aws-region",
-                "eu-west-1",
+                MinioServer.REGION,
                 "aws-credentials",
                 "access-key",
                 "aws-access-key-id",

@@ -35,7 +35,7 @@ import org.apache.nifi.processors.iceberg.catalog.source.ReadCatalogService;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.AzuriteServer;
-import org.apache.nifi.processors.iceberg.fixtures.storage.GlueServer;
+import org.apache.nifi.processors.iceberg.fixtures.storage.MotoServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
 import org.apache.nifi.processors.iceberg.testing.Services;
 import org.junit.jupiter.api.AfterEach;
@@ -57,6 +57,7 @@ class EveryCatalogTest {
         REST_WITH_S3_KEYS,
         HADOOP_S3,
         HADOOP_ADLS,
+        HADOOP_KEY_ADLS,
         HADOOP_HDFS,
         JDBC_URL,
         JDBC_POOL,
@@ -126,6 +127,9 @@ class EveryCatalogTest {
             if (!warehouse.catalog().tableExists(twin)) {
                 warehouse.createNumbers(twin, 0, 1);
                 warehouse.publishAsHadoopTable(twin);
+            }
+            if (kind == Kind.GLUE) {
+                stores.moto().server().enter(warehouse, twin);
             }
             assertThat(catalog.load(twin).location()).endsWith(name);
         }
@@ -239,6 +243,17 @@ class EveryCatalogTest {
                                 "?" + sasToken(),
                                 "adls-endpoint",
                                 stores.adls().server().endpoint()));
+            case HADOOP_KEY_ADLS ->
+                services.enable(
+                        new IcebergHadoopCatalogService(),
+                        with(
+                                hadoop,
+                                "adls-account",
+                                AzuriteServer.ACCOUNT,
+                                "adls-account-key",
+                                stores.adls().server().accountKey(),
+                                "adls-endpoint",
+                                stores.adls().server().endpoint()));
             case HADOOP_HDFS -> services.enable(new IcebergHadoopCatalogService(), hadoop);
             case JDBC_URL ->
                 services.enable(
@@ -261,15 +276,11 @@ class EveryCatalogTest {
                                 "connection-pool",
                                 services.enable(new Pool(warehouse.databaseUrl()), Map.of())
                                         .getIdentifier()));
-            case GLUE ->
-                services.enable(
-                        new IcebergGlueCatalogService(),
-                        with(
-                                s3(),
-                                "glue-endpoint",
-                                kept(new GlueServer(
-                                                warehouse, stores.s3().server().accessKey()))
-                                        .endpoint()));
+            case GLUE -> {
+                MotoServer moto = stores.moto().server();
+                moto.enter(warehouse, NUMBERS);
+                yield services.enable(new IcebergGlueCatalogService(), with(s3(), "glue-endpoint", moto.endpoint()));
+            }
         };
     }
 

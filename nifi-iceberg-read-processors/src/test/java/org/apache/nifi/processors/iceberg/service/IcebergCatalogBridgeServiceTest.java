@@ -6,9 +6,12 @@ import static org.apache.nifi.processors.iceberg.service.Stores.assertEveryRowOn
 import static org.apache.nifi.processors.iceberg.service.Stores.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -18,11 +21,13 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.nifi.controller.AbstractControllerService;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
+import org.apache.nifi.processors.iceberg.fixtures.storage.AzuriteServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
 import org.apache.nifi.processors.iceberg.storage.file.ReadOnlyFileIO;
 import org.apache.nifi.processors.iceberg.testing.Services;
@@ -30,6 +35,7 @@ import org.apache.nifi.services.iceberg.IcebergCatalog;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The bridge within one class loader. An end-to-end test has another NAR's Iceberg behind it. */
@@ -125,6 +131,60 @@ class IcebergCatalogBridgeServiceTest {
                     ErrorKind.CONFIGURATION,
                     "The storage refused the request: Status 403",
                     () -> assertEveryRowOnce(table));
+        }
+    }
+
+    @Test
+    void renewsAGcsTokenWhoseRefusalIsAPlainIoException() {
+        try (OpenCatalog catalog = open()) {
+            Table table = catalog.load(NUMBERS);
+            failures.add(new UncheckedIOException(new IOException("Failed to read: HTTP 401 Unauthorized")));
+
+            assertEveryRowOnce(table);
+
+            assertThat(loads).hasValue(2);
+        }
+    }
+
+    /** Has the name of Iceberg's class. It serves the other service its metadata, and nobody any other file. */
+    public record ADLSFileIO(StoredWarehouse files, Map<String, String> properties) implements ReadOnlyFileIO {
+        @Override
+        public InputFile newInputFile(String location) {
+            assertThat(location).endsWith(".metadata.json");
+            return new InMemoryInputFile(location, files.content(location));
+        }
+    }
+
+    @Test
+    @ExtendWith(Stores.Resolver.class)
+    void readsAdlsByItselfWithTheVendedSignature(Stores stores) {
+        Stores.Lake<AzuriteServer> adls = stores.adls();
+        Queue<Duration> lifetimes = new ArrayDeque<>(List.of(Duration.ofHours(-1), Duration.ofHours(1)));
+        final class Vending extends AbstractControllerService implements IcebergCatalog {
+            @Override
+            public Catalog getCatalog() {
+                Map<String, String> vended = Map.of(
+                        "adls.sas-token.tables.dfs.core.windows.net",
+                                adls.server().sasToken(lifetimes.remove()),
+                        "adls.connection-string.tables", adls.server().endpoint());
+                JdbcCatalog catalog =
+                        new JdbcCatalog(properties -> new ADLSFileIO(adls.warehouse(), vended), null, false);
+                catalog.initialize(
+                        StoredWarehouse.CATALOG_NAME,
+                        Map.of(
+                                "uri",
+                                adls.warehouse().databaseUrl(),
+                                "warehouse",
+                                adls.warehouse().location()));
+                return catalog;
+            }
+        }
+        String vending = services.enable(new Vending(), Map.of()).getIdentifier();
+
+        try (OpenCatalog catalog = IcebergCatalogFactory.open(
+                services.enable(new IcebergCatalogBridgeService(), Map.of("iceberg-catalog", vending)),
+                QUICK_RETRIES)) {
+            assertEveryRowOnce(catalog.load(NUMBERS));
         }
     }
 

@@ -7,7 +7,6 @@ import static org.apache.nifi.processors.iceberg.testing.Services.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.File;
 import java.net.Proxy;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -32,7 +31,6 @@ import javax.crypto.spec.SecretKeySpec;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509TrustManager;
-import org.apache.hc.core5.ssl.SSLContexts;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Schema;
@@ -51,6 +49,7 @@ import org.apache.nifi.processors.iceberg.fixtures.TokenIssuer;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Fault;
 import org.apache.nifi.processors.iceberg.fixtures.storage.FaultProxy;
+import org.apache.nifi.processors.iceberg.fixtures.storage.LoopbackCertificate;
 import org.apache.nifi.processors.iceberg.testing.Services;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Monitor;
@@ -413,29 +412,7 @@ class RestCatalogTest {
 
     @Test
     void trustsTheCertificatesOfItsSslContextAndNoOthers() throws Exception {
-        File keys = folder.resolve("keys.p12").toFile();
-        String keytool =
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        new ProcessBuilder(
-                        keytool,
-                        "-genkeypair",
-                        "-keyalg",
-                        "EC",
-                        "-dname",
-                        "CN=test",
-                        "-ext",
-                        "san=ip:127.0.0.1",
-                        "-storepass",
-                        "changeit",
-                        "-keystore",
-                        keys.toString())
-                .start()
-                .waitFor();
-        char[] password = "changeit".toCharArray();
-        SSLContext tls = SSLContexts.custom()
-                .loadKeyMaterial(keys, password, password)
-                .loadTrustMaterial(keys, password)
-                .build();
+        SSLContext tls = LoopbackCertificate.in(folder).context();
         try (RestCatalogServer secure = new RestCatalogServer(warehouse.catalog(), tls)) {
             assertFails(
                     ErrorKind.CONFIGURATION, "SSL Context Service", () -> open(Map.of("catalog-uri", secure.uri())));

@@ -281,7 +281,7 @@ class StorageFaultsTest {
                     "There are no AWS credentials for S3",
                     () -> assertEveryRowOnce(keyless.load(NUMBERS)));
             server.configureTables(Map.of("s3.remote-signing-enabled", "true"));
-            assertFails(ErrorKind.UNSUPPORTED, "remote signing", () -> assertEveryRowOnce(keyless.load(NUMBERS)));
+            assertFails(ErrorKind.CONFIGURATION, "offers to sign", () -> assertEveryRowOnce(keyless.load(NUMBERS)));
         }
     }
 

@@ -28,6 +28,7 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.fixtures.storage.AzuriteServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.HdfsServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.MinioServer;
+import org.apache.nifi.processors.iceberg.fixtures.storage.MotoServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Programs;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StorageServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
@@ -71,6 +72,10 @@ final class Stores implements AutoCloseable {
 
     Lake<AzuriteServer> adls() {
         return lake(Programs.AZURITE, AzuriteServer::new);
+    }
+
+    Lake<MotoServer> moto() {
+        return lake(Programs.MOTO, MotoServer::new);
     }
 
     Lake<HdfsServer> hdfs() {

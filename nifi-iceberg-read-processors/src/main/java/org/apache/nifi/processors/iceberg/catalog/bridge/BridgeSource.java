@@ -9,6 +9,6 @@ import org.apache.nifi.processors.iceberg.catalog.source.CatalogSource;
 public record BridgeSource(ControllerService service) implements CatalogSource {
     @Override
     public CatalogClient connect(CatalogContext context) {
-        return new BridgedCatalog(service, context.retries());
+        return new BridgedCatalog(service, context.storage(), context.retries());
     }
 }

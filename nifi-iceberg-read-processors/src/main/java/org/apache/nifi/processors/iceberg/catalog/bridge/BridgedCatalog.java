@@ -1,7 +1,9 @@
 package org.apache.nifi.processors.iceberg.catalog.bridge;
 
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
@@ -20,6 +22,8 @@ import org.apache.nifi.processors.iceberg.remote.ForeignFailures;
 import org.apache.nifi.processors.iceberg.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.remote.Retries;
 import org.apache.nifi.processors.iceberg.storage.Storage;
+import org.apache.nifi.processors.iceberg.storage.driver.Grant;
+import org.apache.nifi.processors.iceberg.storage.driver.StorageProperties;
 import org.apache.nifi.processors.iceberg.storage.file.FileIOStore;
 import org.apache.nifi.processors.iceberg.storage.file.ReadOnlyFileIO;
 import org.apache.nifi.processors.iceberg.storage.file.RemoteFile;
@@ -33,9 +37,11 @@ final class BridgedCatalog implements CatalogClient {
     private static final String PEER = "The bridged catalog";
 
     private final ForeignObject service;
+    private final Storage storage;
     private final Retries retries;
 
-    BridgedCatalog(ControllerService service, Retries retries) {
+    BridgedCatalog(ControllerService service, Storage storage, Retries retries) {
+        this.storage = storage;
         this.service = new ForeignObject(service);
         this.retries = retries;
     }
@@ -47,11 +53,21 @@ final class BridgedCatalog implements CatalogClient {
                     .get("current")
                     .get("metadataFileLocation")
                     .target();
+            Optional<Grant> signatures =
+                    location.toString().matches("(?s)(abfs|wasb)s?://.*") ? adlsGrant(table) : Optional.empty();
+            if (signatures.isPresent()) {
+                CachedCredentials<Grant> grants = new CachedCredentials<>(
+                        stale -> stale == null
+                                ? signatures.get()
+                                : adlsGrant(loadAgain(name)).orElse(stale),
+                        Grant::expiry,
+                        InstantSource.system());
+                FileIO own = storage.fileIO(location.toString(), grants);
+                return MetadataFiles.open(name, own.newInputFile(location.toString()), own);
+            }
             // Loading the table again is the one way to new credentials that every catalog has.
             CachedCredentials<Store> store = new CachedCredentials<>(
-                    stale -> new FileIOStore(new ForeignFileIO(load(name)
-                            .orElseThrow(
-                                    () -> IcebergReadException.configuration("The table " + name + " was dropped")))),
+                    stale -> new FileIOStore(new ForeignFileIO(loadAgain(name))),
                     unused -> Optional.empty(),
                     InstantSource.system());
             store.update(none -> new FileIOStore(new ForeignFileIO(table)));
@@ -71,6 +87,29 @@ final class BridgedCatalog implements CatalogClient {
             };
             return MetadataFiles.open(name, io.newInputFile(location.toString()), io);
         });
+    }
+
+    /**
+     * The vended signatures of a table in ADLS, with which this bundle's own storage reads it. Iceberg's ADLS streams download
+     * a file's first 4 MB whenever they are opened.
+     */
+    private Optional<Grant> adlsGrant(ForeignObject table) {
+        ForeignObject io = table.get("io");
+        if (!io.target().getClass().getSimpleName().equals("ADLSFileIO")) {
+            return Optional.empty();
+        }
+        Map<String, String> properties = new HashMap<>();
+        ((Map<?, ?>) io.get("properties").target())
+                .forEach((name, value) -> properties.put(name.toString(), String.valueOf(value)));
+        properties.keySet().removeIf(name -> !name.startsWith("adls."));
+        retries.secrets().addIssued(properties);
+        return properties.keySet().stream().anyMatch(name -> name.startsWith(StorageProperties.ADLS_SAS_TOKEN))
+                ? Optional.of(new Grant(properties, List.of()))
+                : Optional.empty();
+    }
+
+    private ForeignObject loadAgain(TableIdentifier name) {
+        return load(name).orElseThrow(() -> IcebergReadException.configuration("The table " + name + " was dropped"));
     }
 
     private Optional<ForeignObject> load(TableIdentifier name) {

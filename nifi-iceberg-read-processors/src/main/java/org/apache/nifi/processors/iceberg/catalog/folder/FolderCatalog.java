@@ -34,6 +34,8 @@ final class FolderCatalog implements CatalogClient {
     /** In place of a number, some writers put the name of the file into the hint, with or without its ending. */
     private static final Pattern NAMED_FILE = Pattern.compile("(v?\\d+(?:-[\\w-]+)?(?:\\.gz)?)(?:\\.metadata\\.json)?");
 
+    private static final Pattern CATALOGS_FILE = Pattern.compile("\\d{5,}-[\\da-f-]{36}(\\.gz)?\\.metadata\\.json");
+
     private static final int LONGEST_HINT = 128;
 
     private final String warehouse;
@@ -71,8 +73,23 @@ final class FolderCatalog implements CatalogClient {
         }
         if (newest.isEmpty()) {
             probe();
+            refuseAnotherCatalogsTable(name);
         }
         return newest.map(version -> MetadataFiles.open(name, version.file(), io));
+    }
+
+    /** Which of its metadata files was committed last is known only to the catalog that wrote them. */
+    private void refuseAnotherCatalogsTable(TableIdentifier name) {
+        String namespace = folderOf(name.namespace());
+        for (String parent : name.hasNamespace() ? List.of(namespace, namespace + ".db") : List.of(namespace)) {
+            String folder = child(parent, name.name()) + "/metadata";
+            if (storage.children(folder).stream().anyMatch(CATALOGS_FILE.asMatchPredicate())) {
+                throw IcebergReadException.configuration(
+                        ("%s is of a table that another catalog keeps, and only that one knows its current version. For PyIceberg's SQL catalog,"
+                                        + " use IcebergJdbcCatalogService on its database. To read one version, use IcebergMetadataFileCatalogService")
+                                .formatted(folder));
+            }
+        }
     }
 
     private record Version(int number, InputFile file) {}

@@ -30,7 +30,6 @@ final class GlueCatalog implements CatalogClient {
     private final @Nullable String catalogId;
     private final Storage storage;
     private final Retries retries;
-    private final Aws aws;
     private final SdkHttpClient connections;
     private final GlueClient client;
 
@@ -39,11 +38,10 @@ final class GlueCatalog implements CatalogClient {
         this.catalogId = source.catalogId();
         this.storage = storage;
         this.retries = retries;
-        this.aws = new Aws(retries.secrets());
         source.network().addSecretsTo(retries.secrets());
         Region region =
                 Aws.region(service).orElseThrow(() -> IcebergReadException.configuration("Glue needs an AWS Region"));
-        AwsCredentialsProvider credentials = aws.credentials(service, "Glue");
+        AwsCredentialsProvider credentials = storage.signIns().aws().credentials(service, "Glue");
         GlueClientBuilder builder =
                 Aws.configure(GlueClient.builder(), region, retries).credentialsProvider(credentials);
         if (source.endpoint() != null) {
@@ -111,6 +109,5 @@ final class GlueCatalog implements CatalogClient {
     public void close() {
         client.close();
         connections.close();
-        aws.close();
     }
 }

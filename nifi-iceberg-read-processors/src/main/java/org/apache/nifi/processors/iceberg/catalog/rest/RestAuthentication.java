@@ -17,7 +17,7 @@ public sealed interface RestAuthentication {
     /** @param endpoint null for the catalog's own token endpoint */
     record ClientCredentials(
             @Nullable String endpoint,
-            String clientId,
+            @Nullable String clientId,
             String clientSecret,
             @Nullable String scopes,
             @Nullable String audience)
@@ -29,6 +29,11 @@ public sealed interface RestAuthentication {
     }
 
     record TokenProvider(OAuth2AccessTokenProvider provider) implements RestAuthentication {}
+
+    /** With the tokens of the service's Entra ID identity. */
+    record Azure() implements RestAuthentication {}
+
+    record Google() implements RestAuthentication {}
 
     /** Signs with the AWS credentials and the region among the service's properties. */
     record SigV4(String signingName) implements RestAuthentication {}

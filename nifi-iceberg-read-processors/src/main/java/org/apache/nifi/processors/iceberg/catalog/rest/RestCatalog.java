@@ -10,12 +10,14 @@ import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.apache.commons.collections4.map.LRUMap;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.io.Closer;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.MetadataTableType;
+import org.apache.iceberg.SupportsDistributedScanPlanning;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SessionCatalog.SessionContext;
@@ -32,10 +34,9 @@ import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
 import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
+import org.apache.nifi.processors.iceberg.catalog.source.CatalogContext;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.remote.Aws;
-import org.apache.nifi.processors.iceberg.remote.Retries;
 import org.apache.nifi.processors.iceberg.storage.Storage;
 import org.apache.nifi.processors.iceberg.storage.driver.Grant;
 import org.jspecify.annotations.Nullable;
@@ -44,44 +45,43 @@ import org.jspecify.annotations.Nullable;
 final class RestCatalog implements CatalogClient {
     /** The overrides that are about the catalog, and not about storage. */
     private static final Pattern PROTOCOL_PROPERTY =
-            Pattern.compile("(?!s3\\.|adls\\.|client\\.|hadoop\\.|io-impl$).*");
-
-    private static final String DELEGATION = "header.X-Iceberg-Access-Delegation";
+            Pattern.compile("(?!s3\\.|adls\\.|gcs\\.|client\\.|hadoop\\.|io-impl$).*");
 
     private final SessionContext session = SessionContext.createEmpty();
     private final Set<VendedGrants> held = Collections.newSetFromMap(new WeakHashMap<>());
-    private final Aws aws;
+
+    /** A table that is loaded again needs the credentials of a plan that was made before. */
+    private final Map<String, RestClient.PlanCredentials> latestPlans = Collections.synchronizedMap(new LRUMap<>());
+
     private final Storage storage;
     private final Secrets secrets;
     private final CloseableHttpClient connections;
     private final RESTSessionCatalog catalog;
     private final RestClient client;
     private final @Nullable String warehouse;
-    private final boolean delegated;
+    private final Delegation delegation;
 
-    RestCatalog(
-            RestSource source,
-            Map<String, String> service,
-            Map<String, String> overrides,
-            Storage storage,
-            Retries retries) {
-        this.storage = storage;
+    RestCatalog(RestSource source, CatalogContext context) {
+        this.storage = context.storage();
         this.warehouse = source.warehouse();
-        this.secrets = retries.secrets();
-        this.aws = new Aws(secrets);
+        this.secrets = context.retries().secrets();
         source.network().addSecretsTo(secrets);
-        Map<String, String> properties = properties(source, service, overrides);
-        this.delegated = properties.containsKey(DELEGATION);
+        Map<String, String> properties = properties(source, context.service(), context.overrides());
+        this.delegation = new Delegation(properties.remove(Delegation.PROPERTY), source.authentication());
         this.connections = source.network().newClient(properties);
-        RestTransport transport = new RestTransport(connections, retries);
-        Credentials<RestSigners.Signer> signers = RestSigners.of(source, service, transport, aws);
+        RestTransport transport = new RestTransport(connections, context.retries());
+        Credentials<RestSigners.Signer> signers =
+                RestSigners.of(source, context.service(), transport, context.signIns());
+        Map<String, Object> planRequests = Collections.synchronizedMap(new LRUMap<>());
         Function<Map<String, String>, RestClient> clients = settings -> new RestClient(
-                onSameServer(source.uri(), settings.getOrDefault(CatalogProperties.URI, source.uri())),
+                RestClient.onSameServer(source.uri(), settings.getOrDefault(CatalogProperties.URI, source.uri())),
                 RESTUtil.configHeaders(settings),
+                delegation,
+                planRequests,
                 transport,
                 signers,
                 this::acceptPlanCredentials);
-        this.catalog = new RESTSessionCatalog(clients::apply, (context, settings) -> new VendedFileIO(settings));
+        this.catalog = new RESTSessionCatalog(clients::apply, (unused, settings) -> new VendedFileIO(settings));
         try {
             catalog.initialize("rest", properties);
         } catch (RuntimeException failure) {
@@ -93,24 +93,14 @@ final class RestCatalog implements CatalogClient {
         this.client = clients.apply(catalog.properties());
     }
 
-    /** A catalog may name another path for itself. It may not have the service's token sent to another server. */
-    private static String onSameServer(String configured, String advertised) {
-        String server = configured.replaceFirst("^(\\w+://[^/]*).*", "$1") + "/";
-        return (advertised + "/").startsWith(server) ? advertised : configured;
-    }
-
     private static Map<String, String> properties(
             RestSource source, Map<String, String> service, Map<String, String> overrides) {
         // Header names are the same in any letter case.
         Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        properties.put(DELEGATION, "vended-credentials");
         properties.put(RESTCatalogProperties.METRICS_REPORTING_ENABLED, "false");
         properties.putAll(service);
         properties.putAll(overrides);
         properties.keySet().removeIf(PROTOCOL_PROPERTY.asMatchPredicate().negate());
-        if (properties.getOrDefault(DELEGATION, "").strip().matches("(?i)|none|false|off")) {
-            properties.remove(DELEGATION);
-        }
         properties.put(CatalogProperties.URI, source.uri());
         if (source.warehouse() != null) {
             properties.put(CatalogProperties.WAREHOUSE_LOCATION, source.warehouse());
@@ -123,6 +113,13 @@ final class RestCatalog implements CatalogClient {
         if (name.namespace().isEmpty()) {
             throw IcebergReadException.configuration("A table of a REST catalog needs a namespace");
         }
+        String path = ResourcePaths.forCatalogProperties(catalog.properties()).table(name);
+        Optional<BaseTable> table = delegation.load(path, () -> load(name), this::lacksAccessToS3);
+        table.ifPresent(loaded -> connectStorage(loaded, path));
+        return table.map(Table.class::cast);
+    }
+
+    private Optional<BaseTable> load(TableIdentifier name) {
         Table table;
         try {
             table = catalog.loadTable(session, name);
@@ -137,15 +134,31 @@ final class RestCatalog implements CatalogClient {
             }
             throw failure;
         }
-        if (!(table instanceof BaseTable loaded && table.io() instanceof VendedFileIO io)) {
+        if (!(table instanceof BaseTable loaded && table.io() instanceof VendedFileIO)) {
             throw IcebergReadException.unsupported("Iceberg's metadata tables cannot be read");
         }
+        return Optional.of(loaded);
+    }
+
+    /** A catalog that plans scans may give the credentials with the plan. */
+    private boolean lacksAccessToS3(BaseTable table) {
+        Grant grant = ((VendedFileIO) table.io()).grant();
+        return table.location().matches("(?is)s3[an]?://.*")
+                && !grant.hasSecrets()
+                && !CatalogSigner.isOffered(grant)
+                && !storage.hasAwsCredentials()
+                && !(table instanceof SupportsDistributedScanPlanning planning && !planning.allowDistributedPlanning());
+    }
+
+    private void connectStorage(BaseTable table, String path) {
+        VendedFileIO io = (VendedFileIO) table.io();
         String metadata =
-                Objects.requireNonNullElse(loaded.operations().current().metadataFileLocation(), table.location());
-        if (delegated) {
-            String path =
-                    ResourcePaths.forCatalogProperties(catalog.properties()).table(name);
+                Objects.requireNonNullElse(table.operations().current().metadataFileLocation(), table.location());
+        if (delegation.isAskedFor(path)) {
             VendedGrants grants = new VendedGrants(client, path, catalog.properties(), io.grant(), secrets);
+            if (!io.grant().hasSecrets()) {
+                Optional.ofNullable(latestPlans.get(path)).ifPresent(grants::offer);
+            }
             synchronized (held) {
                 held.add(grants);
             }
@@ -154,10 +167,10 @@ final class RestCatalog implements CatalogClient {
             Grant settings = io.grant().withoutSecrets();
             io.readThrough(storage.fileIO(metadata, () -> settings));
         }
-        return Optional.of(table);
     }
 
     private void acceptPlanCredentials(RestClient.PlanCredentials plan) {
+        latestPlans.put(plan.path().replaceFirst("/(plan(/[^/]+)?|tasks)$", ""), plan);
         List<VendedGrants> tables;
         synchronized (held) {
             tables = List.copyOf(held);
@@ -194,6 +207,5 @@ final class RestCatalog implements CatalogClient {
     public void close() {
         Closer.closeQuietly(catalog);
         connections.close(CloseMode.IMMEDIATE);
-        aws.close();
     }
 }

@@ -21,9 +21,12 @@ import org.apache.iceberg.rest.ParserContext;
 import org.apache.iceberg.rest.RESTClient;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.rest.RemoteSigningConfig;
+import org.apache.iceberg.rest.RemoteSigningConfigParser;
 import org.apache.iceberg.rest.auth.AuthSession;
 import org.apache.iceberg.rest.credentials.Credential;
 import org.apache.iceberg.rest.credentials.CredentialParser;
+import org.apache.iceberg.rest.requests.PlanTableScanRequest;
 import org.apache.iceberg.rest.responses.BaseScanTaskResponse;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
@@ -42,6 +45,8 @@ import org.jspecify.annotations.Nullable;
 final class RestClient extends BaseHTTPClient {
     private final String base;
     private final Map<String, String> baseHeaders;
+    private final Delegation delegation;
+    private final Map<String, Object> planRequests;
     private final RestTransport transport;
     private final Credentials<RestSigners.Signer> signers;
     private final Consumer<PlanCredentials> onPlanCredentials;
@@ -52,11 +57,15 @@ final class RestClient extends BaseHTTPClient {
     RestClient(
             String uri,
             Map<String, String> baseHeaders,
+            Delegation delegation,
+            Map<String, Object> planRequests,
             RestTransport transport,
             Credentials<RestSigners.Signer> signers,
             Consumer<PlanCredentials> onPlanCredentials) {
         this.base = RESTUtil.stripTrailingSlash(uri);
         this.baseHeaders = baseHeaders;
+        this.delegation = delegation;
+        this.planRequests = planRequests;
         this.transport = transport;
         this.signers = signers;
         this.onPlanCredentials = onPlanCredentials;
@@ -64,6 +73,53 @@ final class RestClient extends BaseHTTPClient {
             throw IcebergReadException.configuration(
                     "The catalog's URI must start with http:// or https://, and hold no user name or space");
         }
+    }
+
+    static boolean isSameServer(String catalogUri, String other) {
+        return (other + "/").startsWith(catalogUri.replaceFirst("^(\\w+://[^/]*).*", "$1") + "/");
+    }
+
+    /** A catalog may name another path for itself. It may not have the service's token sent to another server. */
+    static String onSameServer(String configured, String advertised) {
+        return isSameServer(configured, advertised) ? advertised : configured;
+    }
+
+    /**
+     * For an endpoint that the catalog has named, and whose answer's headers matter.
+     *
+     * @param advertised the base of the endpoint; null for the catalog's own
+     */
+    RestTransport.Answer post(@Nullable String advertised, String endpoint, Map<String, String> headers, Object body) {
+        if (endpoint.contains("://") && !isSameServer(base, endpoint)) {
+            throw IcebergReadException.configuration(
+                    "The catalog names an endpoint on another server than " + base + ", where its token is not sent");
+        }
+        HTTPRequest request = ImmutableHTTPRequest.builder()
+                .from(buildRequest(HTTPRequest.HTTPMethod.POST, endpoint.replaceFirst("^/+", ""), null, headers, body))
+                .baseUri(URI.create(
+                        RESTUtil.stripTrailingSlash(onSameServer(base, Objects.requireNonNullElse(advertised, base)))))
+                .build();
+        return transport.retries().call("The catalog at " + base, signers, signer -> {
+            RestTransport.Answer answer = transport.send(signer.sign(request));
+            if (!answer.isSuccess()) {
+                throw transport.failure(answer);
+            }
+            answer.wholeJson();
+            return answer;
+        });
+    }
+
+    /** Has the table's latest plan made again, for the credentials that come with it. None if it is not made at once. */
+    List<Credential> planForCredentials(String tablePath) {
+        List<Credential> credentials = new ArrayList<>();
+        Object request = planRequests.get(tablePath + "/plan");
+        if (request != null) {
+            post(null, tablePath + "/plan", Map.of(), request)
+                    .json()
+                    .path("storage-credentials")
+                    .forEach(one -> credentials.add(CredentialParser.fromJson(one)));
+        }
+        return credentials;
     }
 
     /** The path to ask for an endpoint that the catalog named. Empty if it is elsewhere, where no token may go. */
@@ -92,6 +148,7 @@ final class RestClient extends BaseHTTPClient {
         all.put("X-Client-Version", IcebergBuild.fullVersion());
         all.putAll(baseHeaders);
         all.putAll(Objects.requireNonNullElse(headers, Map.of()));
+        delegation.header(path).ifPresent(value -> all.put(Delegation.HEADER, value));
         return ImmutableHTTPRequest.builder()
                 .baseUri(URI.create(base))
                 .method(method)
@@ -119,6 +176,9 @@ final class RestClient extends BaseHTTPClient {
             Consumer<ErrorResponse> errorHandler,
             Consumer<Map<String, String>> responseHeaders,
             @Nullable ParserContext context) {
+        if (request.body() instanceof PlanTableScanRequest plan) {
+            planRequests.put(request.path(), plan);
+        }
         MetadataReader.Document answer = transport.retries().call("The catalog at " + base, signers, signer -> {
             RestTransport.Answer received = transport.send(signer.sign(request));
             if (received.isSuccess()) {
@@ -186,6 +246,10 @@ final class RestClient extends BaseHTTPClient {
                 .withTableMetadata(document.toMetadata(metadata, JsonUtil.getStringOrNull("metadata-location", answer)))
                 .addAllConfig(answer.hasNonNull("config") ? JsonUtil.getStringMap("config", answer) : Map.of())
                 .addAllCredentials(credentials)
+                .withRemoteSigningConfig(
+                        answer.hasNonNull("remote-signing-config")
+                                ? RemoteSigningConfigParser.fromJson(answer.get("remote-signing-config"))
+                                : RemoteSigningConfig.EMPTY)
                 .build();
     }
 

@@ -3,7 +3,6 @@ package org.apache.nifi.processors.iceberg.catalog.rest;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -13,12 +12,13 @@ import org.apache.iceberg.rest.HTTPRequest;
 import org.apache.iceberg.rest.ImmutableHTTPRequest;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.ResourcePaths;
-import org.apache.nifi.processors.iceberg.auth.CachedCredentials;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
+import org.apache.nifi.processors.iceberg.auth.IssuedToken;
 import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.Aws;
-import org.jspecify.annotations.Nullable;
+import org.apache.nifi.processors.iceberg.remote.identity.ProvidedTokens;
+import org.apache.nifi.processors.iceberg.remote.identity.SignIns;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -37,52 +37,50 @@ final class RestSigners {
         HTTPRequest sign(HTTPRequest request);
     }
 
-    /** A bearer token. Not a record, whose text form would show it. */
-    static final class Bearer implements Signer {
-        private final String token;
-        private final Optional<Instant> expiry;
-
-        /** @param issuer who to blame for a token that cannot be sent */
-        Bearer(@Nullable String token, Optional<Instant> expiry, String issuer, Secrets secrets) {
-            if (token == null || token.isBlank()) {
-                throw IcebergReadException.configuration(issuer + " gave no access token. Check its configuration");
-            }
-            this.token = token.strip();
-            this.expiry = expiry;
-            secrets.addIssued(this.token);
-            if (!this.token.matches("\\p{Print}+")) {
-                throw IcebergReadException.configuration(issuer + " gave a token that cannot be sent in a header");
-            }
-        }
-
+    private record Bearer(IssuedToken token) implements Signer {
         @Override
         public HTTPRequest sign(HTTPRequest request) {
-            return withHeaders(request, Map.of("Authorization", "Bearer " + token));
+            return withHeaders(request, Map.of("Authorization", token.authorization()));
         }
     }
 
     /** @param service the service's properties, without any override */
-    static Credentials<Signer> of(RestSource source, Map<String, String> service, RestTransport transport, Aws aws) {
+    static Credentials<Signer> of(
+            RestSource source, Map<String, String> service, RestTransport transport, SignIns signIns) {
         Secrets secrets = transport.retries().secrets();
         return switch (source.authentication()) {
             case RestAuthentication.None none -> always(request -> request);
             case RestAuthentication.BearerToken bearer -> {
                 secrets.addConfigured(bearer.token().strip());
-                yield always(new Bearer(bearer.token(), Optional.empty(), "The property Bearer Token", secrets));
+                yield always(new Bearer(
+                        IssuedToken.of(bearer.token(), Optional.empty(), "The property Bearer Token", secrets)));
             }
             case RestAuthentication.ClientCredentials client -> {
                 secrets.addConfigured(client.clientSecret());
-                yield new CachedCredentials<Signer>(
-                        stale -> fetchToken(source.uri(), client, service, transport),
-                        signer -> ((Bearer) signer).expiry,
-                        InstantSource.system());
+                yield bearing(IssuedToken.cached(() -> fetchToken(source.uri(), client, service, transport)));
             }
-            case RestAuthentication.TokenProvider provider -> new ProvidedTokens(provider.provider(), secrets);
+            case RestAuthentication.TokenProvider provider -> bearing(new ProvidedTokens(provider.provider(), secrets));
+            case RestAuthentication.Azure azure -> bearing(signIns.azure().orElseThrow());
+            case RestAuthentication.Google google -> bearing(signIns.google().orElseThrow());
             case RestAuthentication.SigV4 sigV4 -> {
                 Region region = Aws.region(service)
                         .orElseThrow(() -> IcebergReadException.configuration("SigV4 needs an AWS Region"));
-                AwsCredentialsProvider credentials = aws.credentials(service, "SigV4");
+                AwsCredentialsProvider credentials = signIns.aws().credentials(service, "SigV4");
                 yield always(request -> signV4(request, credentials, sigV4.signingName(), region));
+            }
+        };
+    }
+
+    private static Credentials<Signer> bearing(Credentials<IssuedToken> tokens) {
+        return new Credentials<>() {
+            @Override
+            public Signer current() {
+                return new Bearer(tokens.current());
+            }
+
+            @Override
+            public boolean renew(Signer refused) {
+                return tokens.renew(((Bearer) refused).token());
             }
         };
     }
@@ -91,23 +89,20 @@ final class RestSigners {
         return () -> signer;
     }
 
-    private static Bearer fetchToken(
+    private static IssuedToken fetchToken(
             String catalogUri,
             RestAuthentication.ClientCredentials client,
             Map<String, String> service,
             RestTransport transport) {
-        Map<String, String> form = new HashMap<>(Map.of(
-                "grant_type",
-                "client_credentials",
-                "client_id",
-                client.clientId(),
-                "client_secret",
-                client.clientSecret()));
+        Map<String, String> form =
+                new HashMap<>(Map.of("grant_type", "client_credentials", "client_secret", client.clientSecret()));
+        Optional.ofNullable(client.clientId()).ifPresent(id -> form.put("client_id", id));
         Optional.ofNullable(client.scopes()).ifPresent(scopes -> form.put("scope", scopes));
         Optional.ofNullable(client.audience()).ifPresent(audience -> form.put("audience", audience));
         // The service's headers, such as a realm, are for the catalog alone.
-        Map<String, String> headers =
-                new HashMap<>(client.endpoint() == null ? RESTUtil.configHeaders(service) : Map.of());
+        boolean own = client.endpoint() == null || RestClient.isSameServer(catalogUri, client.endpoint());
+        Map<String, String> headers = new HashMap<>(own ? RESTUtil.configHeaders(service) : Map.of());
+        headers.keySet().removeIf(Delegation.HEADER::equalsIgnoreCase);
         headers.putAll(Map.of("Content-Type", "application/x-www-form-urlencoded", "Accept", "application/json"));
         HTTPRequest request = ImmutableHTTPRequest.builder()
                 .method(HTTPRequest.HTTPMethod.POST)
@@ -126,7 +121,7 @@ final class RestSigners {
         });
         int seconds = token.path("expires_in").asInt();
         Optional<Instant> expiry = seconds > 0 ? Optional.of(Instant.now().plusSeconds(seconds)) : Optional.empty();
-        return new Bearer(
+        return IssuedToken.of(
                 token.path("access_token").textValue(),
                 expiry,
                 peer,

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.catalog.rest;
 
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import org.apache.iceberg.io.StorageCredential;
 import org.apache.iceberg.rest.ErrorHandlers;
 import org.apache.iceberg.rest.RESTCatalogProperties;
 import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.rest.RemoteSigningConfigParser;
 import org.apache.iceberg.rest.credentials.Credential;
 import org.apache.iceberg.rest.responses.LoadCredentialsResponse;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
@@ -20,6 +22,7 @@ import org.apache.nifi.processors.iceberg.auth.Credentials;
 import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.storage.driver.Grant;
+import org.apache.nifi.processors.iceberg.storage.driver.RequestSigner;
 
 /** The storage credentials of one loaded table. New ones come from the refresh endpoint, or from loading the table again. */
 final class VendedGrants implements Credentials<Grant> {
@@ -30,8 +33,11 @@ final class VendedGrants implements Credentials<Grant> {
     private final Map<String, String> catalogProperties;
     private final Secrets secrets;
     private final CachedCredentials<Grant> cache;
+    private final RequestSigner signer;
     /** Touched only while the cache is being updated. */
     private final SequencedSet<String> planIds = new LinkedHashSet<>();
+
+    private volatile boolean planned;
 
     VendedGrants(
             RestClient client, String tablePath, Map<String, String> catalogProperties, Grant first, Secrets secrets) {
@@ -39,6 +45,7 @@ final class VendedGrants implements Credentials<Grant> {
         this.tablePath = tablePath;
         this.catalogProperties = catalogProperties;
         this.secrets = secrets;
+        this.signer = new CatalogSigner(client, tablePath, this, secrets);
         this.cache = new CachedCredentials<>(
                 stale -> noted(stale == null ? first : successor(stale)), Grant::expiry, InstantSource.system());
         cache.current();
@@ -57,6 +64,7 @@ final class VendedGrants implements Credentials<Grant> {
     /** Takes the credentials that came with a server-side plan, if the plan is of this table. */
     void offer(RestClient.PlanCredentials plan) {
         if (plan.path().startsWith(tablePath + "/")) {
+            planned = true;
             cache.update(grant -> {
                 if (!plan.planId().isEmpty()) {
                     planIds.addLast(plan.planId());
@@ -71,7 +79,7 @@ final class VendedGrants implements Credentials<Grant> {
 
     private Grant noted(Grant grant) {
         grant.allProperties().forEach(secrets::addIssued);
-        return grant;
+        return CatalogSigner.isOffered(grant) ? grant.signedBy(signer) : grant;
     }
 
     private Grant successor(Grant stale) {
@@ -79,7 +87,7 @@ final class VendedGrants implements Credentials<Grant> {
             List<StorageCredential> fresh = refreshed(stale);
             Grant settings = new Grant(stale.properties(), List.of());
             if (fresh.isEmpty() || (settings.hasSecrets() && fresh.size() > 1)) {
-                return reloaded();
+                return withPlanIfNeeded(reloaded(), stale);
             }
             // Keys among the properties serve the files outside every prefix, so they need a successor too.
             Map<String, String> properties = settings.hasSecrets()
@@ -91,6 +99,14 @@ final class VendedGrants implements Credentials<Grant> {
         } catch (RuntimeException failure) {
             throw secrets.hide(Failures.withContext("Cannot renew the storage credentials", failure));
         }
+    }
+
+    /** Credentials that came with a plan which the server has since forgotten are had again by another plan. */
+    private Grant withPlanIfNeeded(Grant reloaded, Grant stale) {
+        if (reloaded.hasSecrets() || stale.credentials().isEmpty() || !planned) {
+            return reloaded;
+        }
+        return reloaded.with(converted(client.planForCredentials(tablePath)));
     }
 
     private Optional<String> refreshEndpoint(Grant grant) {
@@ -135,7 +151,13 @@ final class VendedGrants implements Credentials<Grant> {
                 LoadTableResponse.class,
                 Map.of(),
                 ErrorHandlers.tableErrorHandler());
-        return new Grant(RESTUtil.merge(catalogProperties, table.config()), converted(table.credentials()));
+        Map<String, String> properties = new HashMap<>(RESTUtil.merge(catalogProperties, table.config()));
+        if (!table.remoteSigningConfig().isEmpty()) {
+            properties.put(
+                    RESTCatalogProperties.REMOTE_SIGNING_CONFIG,
+                    RemoteSigningConfigParser.toJson(table.remoteSigningConfig()));
+        }
+        return new Grant(properties, converted(table.credentials()));
     }
 
     private static List<StorageCredential> converted(List<Credential> credentials) {

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.catalog.source;
 
 import java.util.Map;
 import org.apache.nifi.processors.iceberg.remote.Retries;
+import org.apache.nifi.processors.iceberg.remote.identity.SignIns;
 import org.apache.nifi.processors.iceberg.storage.Storage;
 
 /**
@@ -12,6 +13,10 @@ import org.apache.nifi.processors.iceberg.storage.Storage;
  */
 public record CatalogContext(
         Map<String, String> service, Map<String, String> overrides, Storage storage, Retries retries) {
+    public SignIns signIns() {
+        return storage.signIns();
+    }
+
     /** Leaves out the properties, which hold secrets. */
     @Override
     public String toString() {

@@ -8,7 +8,6 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 import org.apache.iceberg.io.FileIO;
@@ -180,7 +179,7 @@ public final class FileBytes implements Closeable {
         waiting.add(task);
         if (fetchers < PARALLEL_REQUESTS) {
             fetchers++;
-            Future<Object> unused = options.workers().prefetch(Executors.callable(this::fetch));
+            options.workers().prefetch(Executors.callable(this::fetch));
         }
     }
 

@@ -7,6 +7,7 @@ import org.apache.nifi.processors.iceberg.storage.driver.Grant;
 import org.apache.nifi.processors.iceberg.storage.driver.StorageContext;
 import org.apache.nifi.processors.iceberg.storage.driver.StorageDriver;
 import org.apache.nifi.processors.iceberg.storage.file.Store;
+import org.apache.nifi.processors.iceberg.storage.file.StoreTokens;
 
 public final class AdlsDriver implements StorageDriver {
     @Override
@@ -21,7 +22,12 @@ public final class AdlsDriver implements StorageDriver {
         return new StorageDriver.Connection() {
             @Override
             public Store store(String location, Grant grant) {
-                return new AdlsStore(client, context.properties().of("adls.", location, grant));
+                return new AdlsStore(
+                        client,
+                        context.properties().of("adls.", location, grant),
+                        new StoreTokens(context.signIns()
+                                .azure()
+                                .filter(own -> !context.properties().isRedirected("adls."))));
             }
 
             @Override

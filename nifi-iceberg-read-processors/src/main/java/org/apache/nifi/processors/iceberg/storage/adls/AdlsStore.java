@@ -3,8 +3,6 @@ package org.apache.nifi.processors.iceberg.storage.adls;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,17 +13,15 @@ import java.util.stream.IntStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
-import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.Header;
-import org.apache.hc.core5.http.HttpEntity;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.RemoteFailure;
-import org.apache.nifi.processors.iceberg.remote.RemoteFailure.Reaction;
 import org.apache.nifi.processors.iceberg.storage.driver.StorageProperties;
+import org.apache.nifi.processors.iceberg.storage.file.HttpFiles;
 import org.apache.nifi.processors.iceberg.storage.file.RangeResponse;
 import org.apache.nifi.processors.iceberg.storage.file.Store;
+import org.apache.nifi.processors.iceberg.storage.file.StoreTokens;
 import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Document;
 import org.w3c.dom.NodeList;
@@ -38,15 +34,18 @@ import org.xml.sax.SAXException;
 final class AdlsStore implements Store {
     private static final Pattern LOCATION = Pattern.compile("(?s)\\w+://([\\w$-]+)@(([\\w-]+)[\\w.-]*)/?(.*)");
     private static final Pattern AZURE_HOST =
-            Pattern.compile("[\\w-]+\\.(dfs|blob)\\.core\\.(windows\\.net|usgovcloudapi\\.net|chinacloudapi\\.cn)");
+            Pattern.compile("[\\w-]+\\.(dfs|blob)\\.core\\.(windows\\.net|usgovcloudapi\\.net|chinacloudapi\\.cn)"
+                    + "|[\\w.-]+\\.(dfs|blob|onelake)\\.fabric\\.microsoft\\.com");
     private static final String API_VERSION = "2021-08-06";
 
     private final CloseableHttpClient client;
     private final Map<String, String> properties;
+    private final StoreTokens tokens;
 
-    AdlsStore(CloseableHttpClient client, Map<String, String> properties) {
+    AdlsStore(CloseableHttpClient client, Map<String, String> properties, StoreTokens tokens) {
         this.client = client;
         this.properties = properties;
+        this.tokens = tokens;
     }
 
     @Override
@@ -57,22 +56,19 @@ final class AdlsStore implements Store {
     @Override
     public RangeResponse open(String location, long start, long end) throws IOException {
         Matcher parts = parse(location);
-        HttpGet request = request(parts, "/" + encode(parts.group(4)).replace("%2F", "/"), List.of());
-        request.setHeader("Range", RangeResponse.header(start, end));
-        ClassicHttpResponse response = client.executeOpen(null, request, null);
-        HttpEntity body = response.getEntity();
-        if (response.getCode() / 100 == 2 && body != null) {
-            String range = header(response, "Content-Range");
-            return RangeResponse.of(start, range, body.getContentLength(), body.getContent(), request::cancel);
-        }
-        try (response) {
-            if (response.getCode() == RangeResponse.PAST_THE_END) {
-                return RangeResponse.empty();
-            }
-            throw "BlobNotFound".equals(header(response, "x-ms-error-code"))
-                    ? Store.missing(location)
-                    : failure(response);
-        }
+        String path = "/" + HttpFiles.encode(parts.group(4)).replace("%2F", "/");
+        return HttpFiles.open(
+                client,
+                request(parts, path, List.of(), RangeResponse.header(start, end)),
+                start,
+                response -> errorCode(response).matches("(Blob|Path)NotFound")
+                        ? Store.missing(location)
+                        : failure(response));
+    }
+
+    @Override
+    public boolean signInAgain() {
+        return tokens.renew();
     }
 
     @Override
@@ -83,11 +79,11 @@ final class AdlsStore implements Store {
         String marker = "";
         do {
             List<String> query = new ArrayList<>(List.of("restype=container", "comp=list", "delimiter=%2F"));
-            query.add("prefix=" + encode(prefix));
+            query.add("prefix=" + HttpFiles.encode(prefix));
             if (!marker.isEmpty()) {
-                query.add("marker=" + encode(marker));
+                query.add("marker=" + HttpFiles.encode(marker));
             }
-            Document page = client.execute(request(parts, "", query), AdlsStore::listing);
+            Document page = client.execute(request(parts, "", query, null), AdlsStore::listing);
             texts(page, "Name")
                     .forEach(name -> names.add(name.substring(prefix.length()).replace("/", "")));
             marker = String.join("", texts(page, "NextMarker"));
@@ -95,7 +91,7 @@ final class AdlsStore implements Store {
         return names;
     }
 
-    private HttpGet request(Matcher parts, String path, List<String> query) {
+    private HttpGet request(Matcher parts, String path, List<String> query, @Nullable String range) {
         String host = parts.group(2);
         String endpoint = setting(StorageProperties.ADLS_ENDPOINT, parts);
         // A token is filed under the account's name, and the rest of the host is whatever a table or a split says.
@@ -103,29 +99,44 @@ final class AdlsStore implements Store {
         String signature = trusted
                 ? setting(StorageProperties.ADLS_SAS_TOKEN, parts)
                 : properties.get(StorageProperties.ADLS_SAS_TOKEN + host);
-        String token = trusted ? properties.get(StorageProperties.ADLS_TOKEN) : null;
-        if (signature == null && token == null) {
-            throw IcebergReadException.configuration("There are no credentials for the ADLS account " + host
-                    + ". Set ADLS Account and ADLS SAS Token on the catalog service, or let the catalog vend them");
-        }
         List<String> parameters = new ArrayList<>(query);
         if (signature != null) {
             parameters.add(signature.strip().replaceFirst("^\\?", ""));
+        } else if (!trusted) {
+            throw noCredentials(host);
         }
         String base = endpoint == null
                 ? "https://" + host.replace(".dfs.", ".blob.")
                 : StorageProperties.endpoint(StorageProperties.ADLS_ENDPOINT + parts.group(3), endpoint)
                         .toString();
-        HttpGet request = new HttpGet(uri(base + "/" + parts.group(1) + path, parameters));
-        request.setConfig(RequestConfig.custom()
-                .setContentCompressionEnabled(false)
-                .setProtocolUpgradeEnabled(false)
-                .build());
+        URI uri = uri(base + "/" + parts.group(1) + path, parameters);
+        HttpGet request = HttpFiles.get(uri);
         request.setHeader("x-ms-version", API_VERSION);
+        if (range != null) {
+            request.setHeader("Range", range);
+        }
         if (signature == null) {
-            request.setHeader("Authorization", "Bearer " + token);
+            authorize(request, uri, parts.group(3), host);
         }
         return request;
+    }
+
+    private void authorize(HttpGet request, URI uri, String account, String host) {
+        String token = properties.get(StorageProperties.ADLS_TOKEN);
+        String key = properties.get(StorageProperties.ADLS_KEY);
+        if (token != null) {
+            request.setHeader("Authorization", "Bearer " + token);
+        } else if (key != null && account.equals(properties.get(StorageProperties.ADLS_KEY_ACCOUNT))) {
+            SharedKey.sign(request, uri, account, key);
+        } else {
+            request.setHeader("Authorization", tokens.authorization().orElseThrow(() -> noCredentials(host)));
+        }
+    }
+
+    private static IcebergReadException noCredentials(String host) {
+        return IcebergReadException.configuration(
+                "There are no credentials for the ADLS account " + host
+                        + ". Set Azure Credentials on the catalog service, or ADLS Account with a SAS token or a key, or let the catalog vend them");
     }
 
     private static URI uri(String address, List<String> parameters) {
@@ -161,19 +172,11 @@ final class AdlsStore implements Store {
     }
 
     private static RemoteFailure failure(ClassicHttpResponse response) {
-        String code = Objects.requireNonNullElse(header(response, "x-ms-error-code"), "");
-        RemoteFailure failure = RemoteFailure.ofStatus(response.getCode(), code, header(response, "Retry-After"));
-        // An expired signature gets the same status as a missing permission.
-        return response.getCode() == 403 ? failure.with(Reaction.SIGN_IN_AGAIN) : failure;
+        return HttpFiles.failure(response, errorCode(response));
     }
 
-    private static @Nullable String header(ClassicHttpResponse response, String name) {
-        Header header = response.getFirstHeader(name);
-        return header == null ? null : header.getValue();
-    }
-
-    private static String encode(String text) {
-        return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
+    private static String errorCode(ClassicHttpResponse response) {
+        return Objects.requireNonNullElse(HttpFiles.header(response, "x-ms-error-code"), "");
     }
 
     private static Matcher parse(String location) {

@@ -1,13 +1,12 @@
 package org.apache.nifi.processors.iceberg.storage.driver;
 
-import java.util.List;
-import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.remote.Network;
 import org.apache.nifi.processors.iceberg.remote.Retries;
+import org.apache.nifi.processors.iceberg.remote.identity.SignIns;
 
 /** What a catalog service and a processor say about storage. */
-public record StorageContext(StorageProperties properties, List<String> hadoopFiles, Network network, Retries retries) {
-    public Secrets secrets() {
-        return retries.secrets();
+public record StorageContext(StorageProperties properties, StorageSettings settings, SignIns signIns, Retries retries) {
+    public Network network() {
+        return settings.network();
     }
 }

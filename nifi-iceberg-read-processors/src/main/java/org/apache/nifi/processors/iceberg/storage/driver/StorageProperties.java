@@ -26,6 +26,12 @@ public final class StorageProperties {
     public static final String ADLS_ENDPOINT = "adls.connection-string.";
 
     public static final String ADLS_TOKEN = "adls.token";
+    public static final String ADLS_KEY = "adls.auth.shared-key.account.key";
+    public static final String ADLS_KEY_ACCOUNT = "adls.auth.shared-key.account.name";
+    public static final String GCS_TOKEN = "gcs.oauth2.token";
+    public static final String GCS_ENDPOINT = "gcs.service.host";
+    public static final String GCS_USER_PROJECT = "gcs.user-project";
+    public static final String GCS_ANONYMOUS = "gcs.no-auth";
 
     private final Map<String, String> service;
     private final Map<String, String> overrides;
@@ -40,19 +46,26 @@ public final class StorageProperties {
         return RESTUtil.merge(service, overrides);
     }
 
-    /** @param family {@code "s3."} or {@code "adls."} */
+    /** Whether the processor sets an endpoint of its own, to which the service's credentials must not go. */
+    public boolean isRedirected(String family) {
+        return overrides.keySet().stream()
+                .filter(name -> name.equals(S3FileIOProperties.ENDPOINT)
+                        || name.equals(GCS_ENDPOINT)
+                        || name.startsWith(ADLS_ENDPOINT))
+                .anyMatch(name -> name.startsWith(family) && !Objects.equals(overrides.get(name), service.get(name)));
+    }
+
+    /** @param family {@code "s3."}, {@code "adls."} or {@code "gcs."} */
     public Map<String, String> of(String family, String location, Grant grant) {
         Map<String, String> merged = new HashMap<>();
-        boolean redirected = overrides.keySet().stream()
-                .filter(name -> name.equals(S3FileIOProperties.ENDPOINT) || name.startsWith(ADLS_ENDPOINT))
-                .anyMatch(name -> name.startsWith(family) && !Objects.equals(overrides.get(name), service.get(name)));
+        boolean redirected = isRedirected(family);
         Map<String, String> own = only(service, StorageProperties::isCredential);
         if (!redirected) {
             lay(merged, own);
         }
         // Only the user may choose the ambient credentials of NiFi's host.
-        // And unlike an AWS key, an ADLS token travels whole, so a vended one does not go to a processor's endpoint.
-        Predicate<String> vendable = name -> !name.equals(Aws.CREDENTIALS) && !(redirected && isAdlsCredential(name));
+        // And unlike an AWS key, a token travels whole, so a vended one does not go to a processor's endpoint.
+        Predicate<String> vendable = name -> !name.equals(Aws.CREDENTIALS) && !(redirected && isToken(name));
         lay(merged, only(grant.properties(), vendable));
         lay(merged, only(grant.credentialFor(location), vendable));
         lay(merged, only(service, name -> !isCredential(name)));
@@ -70,15 +83,17 @@ public final class StorageProperties {
 
     private static boolean hasCredential(Map<String, String> properties, String family) {
         return properties.keySet().stream()
-                .anyMatch(name -> "s3.".equals(family) ? Aws.IDENTITY.contains(name) : isAdlsCredential(name));
+                .anyMatch(name ->
+                        "s3.".equals(family) ? Aws.IDENTITY.contains(name) : name.startsWith(family) && isToken(name));
     }
 
     private static boolean isCredential(String name) {
         return Aws.IDENTITY.contains(name) || Secrets.isSecret(name);
     }
 
-    private static boolean isAdlsCredential(String name) {
-        return name.startsWith(ADLS_SAS_TOKEN) || name.equals(ADLS_TOKEN);
+    private static boolean isToken(String name) {
+        return name.startsWith(ADLS_SAS_TOKEN)
+                || Set.of(ADLS_TOKEN, ADLS_KEY, GCS_TOKEN).contains(name);
     }
 
     private static void lay(Map<String, String> merged, Map<String, String> layer) {
@@ -90,7 +105,7 @@ public final class StorageProperties {
             Set<String> accounts = layer.keySet().stream()
                     .map(StorageProperties::byAccountName)
                     .collect(Collectors.toSet());
-            merged.keySet().removeIf(name -> isAdlsCredential(name) && accounts.contains(byAccountName(name)));
+            merged.keySet().removeIf(name -> isToken(name) && accounts.contains(byAccountName(name)));
         }
         merged.putAll(layer);
     }

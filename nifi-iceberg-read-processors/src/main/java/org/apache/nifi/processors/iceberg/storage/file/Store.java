@@ -26,6 +26,11 @@ public interface Store {
     /** The names of the files and folders in a folder; none if it does not exist. */
     List<String> children(String folder) throws IOException;
 
+    /** Replaces the credentials that the store gets by itself, after a refusal. Returns false if it has none. */
+    default boolean signInAgain() {
+        return false;
+    }
+
     static NotFoundException missing(String location) {
         return new NotFoundException("File does not exist: %s", location);
     }

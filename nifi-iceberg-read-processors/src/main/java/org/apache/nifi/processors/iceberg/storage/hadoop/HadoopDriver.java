@@ -7,11 +7,14 @@ import org.apache.nifi.processors.iceberg.storage.driver.StorageDriver;
 public final class HadoopDriver implements StorageDriver {
     @Override
     public Set<String> schemes() {
-        return Set.of("hdfs", "viewfs");
+        return HadoopStore.OWN_SCHEMES;
     }
 
     @Override
     public StorageDriver.Connection connect(StorageContext context) {
-        return new HadoopStore(context.hadoopFiles(), context.properties().configured());
+        return new HadoopStore(
+                context.settings(),
+                context.properties().configured(),
+                context.signIns().kerberos().orElse(null));
     }
 }

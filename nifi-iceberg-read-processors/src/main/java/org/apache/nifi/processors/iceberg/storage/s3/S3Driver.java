@@ -14,12 +14,17 @@ public final class S3Driver implements StorageDriver {
 
     @Override
     public StorageDriver.Connection connect(StorageContext context) {
-        S3Stores stores =
-                new S3Stores(context.network().newAwsClient(context.properties().configured()), context.retries());
+        S3Stores stores = new S3Stores(
+                context.network().newAwsClient(context.properties().configured()),
+                context.signIns().aws(),
+                context.retries());
         return new StorageDriver.Connection() {
             @Override
             public Store store(String location, Grant grant) {
-                return stores.store(context.properties().of("s3.", location, grant));
+                // The catalog signs for its own store, and not for one that a processor names.
+                return stores.store(
+                        context.properties().of("s3.", location, grant),
+                        context.properties().isRedirected("s3.") ? null : grant.signer());
             }
 
             @Override

@@ -9,18 +9,22 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
-import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.nar.ContextLoader;
 import org.apache.nifi.processors.iceberg.remote.Aws;
 import org.apache.nifi.processors.iceberg.remote.Retries;
+import org.apache.nifi.processors.iceberg.remote.identity.AwsSignIn;
+import org.apache.nifi.processors.iceberg.storage.driver.RequestSigner;
 import org.apache.nifi.processors.iceberg.storage.driver.StorageProperties;
 import org.apache.nifi.processors.iceberg.storage.file.RangeResponse;
 import org.apache.nifi.processors.iceberg.storage.file.Store;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -48,32 +52,39 @@ final class S3Stores implements AutoCloseable {
             S3FileIOProperties.USE_ARN_REGION_ENABLED,
             S3FileIOProperties.CROSS_REGION_ACCESS_ENABLED);
 
-    private final Aws aws;
+    private final AwsSignIn aws;
     private final SdkHttpClient connections;
     private final Retries retries;
     private final Map<Address, S3Client> clients = new ConcurrentHashMap<>();
 
     private record Address(Map<String, String> properties, Optional<Region> region) {}
 
-    S3Stores(SdkHttpClient connections, Retries retries) {
+    S3Stores(SdkHttpClient connections, AwsSignIn aws, Retries retries) {
         this.retries = retries;
-        Secrets secrets = retries.secrets();
-        this.aws = new Aws(secrets);
+        this.aws = aws;
         this.connections = connections;
     }
 
-    Store store(Map<String, String> properties) {
-        if (Boolean.parseBoolean(properties.get(S3FileIOProperties.REMOTE_SIGNING_ENABLED))
-                && Collections.disjoint(properties.keySet(), Aws.IDENTITY)) {
-            throw IcebergReadException.unsupported("The catalog offers remote signing for S3, which is not supported."
-                    + " Let it vend credentials, or set AWS Credentials on the catalog service");
+    /** @param signer is used only if there are no credentials */
+    @SuppressWarnings("deprecation")
+    Store store(Map<String, String> properties, @Nullable RequestSigner signer) {
+        boolean keyless = Collections.disjoint(properties.keySet(), Aws.IDENTITY);
+        Consumer<AwsRequestOverrideConfiguration.Builder> signing;
+        if (keyless && signer != null) {
+            signing =
+                    call -> call.credentialsProvider(RemoteSigning.PLACEHOLDER).signer(new RemoteSigning(signer));
+        } else if (keyless && Boolean.parseBoolean(properties.get(S3FileIOProperties.REMOTE_SIGNING_ENABLED))) {
+            throw IcebergReadException.configuration("The catalog offers to sign the requests to S3, but Access"
+                    + " Delegation is None. Change that, or set AWS Credentials on the catalog service");
+        } else {
+            AwsCredentialsProvider credentials = aws.credentials(properties, "S3");
+            signing = call -> call.credentialsProvider(credentials);
         }
-        AwsCredentialsProvider credentials = aws.credentials(properties, "S3");
         Map<String, String> address = new HashMap<>(properties);
         address.keySet().retainAll(ADDRESS);
         S3Client client = clients.computeIfAbsent(
                 new Address(address, Aws.region(properties)), key -> ContextLoader.ours(() -> newClient(key)));
-        return new S3Store(client, credentials, properties);
+        return new S3Store(client, signing, properties);
     }
 
     private S3Client newClient(Address address) {
@@ -95,17 +106,19 @@ final class S3Stores implements AutoCloseable {
     public void close() {
         clients.values().forEach(S3Client::close);
         connections.close();
-        aws.close();
     }
 
     private static final class S3Store implements Store {
         private final S3Client client;
-        private final AwsCredentialsProvider credentials;
+        private final Consumer<AwsRequestOverrideConfiguration.Builder> signing;
         private final Map<String, String> properties;
 
-        S3Store(S3Client client, AwsCredentialsProvider credentials, Map<String, String> properties) {
+        S3Store(
+                S3Client client,
+                Consumer<AwsRequestOverrideConfiguration.Builder> signing,
+                Map<String, String> properties) {
             this.client = client;
-            this.credentials = credentials;
+            this.signing = signing;
             this.properties = properties;
         }
 
@@ -121,7 +134,7 @@ final class S3Stores implements AutoCloseable {
                     .bucket(bucket(parts))
                     .key(parts.group(2))
                     .range(RangeResponse.header(start, end))
-                    .overrideConfiguration(call -> call.credentialsProvider(credentials));
+                    .overrideConfiguration(signing);
             if (S3FileIOProperties.SSE_TYPE_CUSTOM.equalsIgnoreCase(properties.get(S3FileIOProperties.SSE_TYPE))) {
                 request.sseCustomerAlgorithm("AES256")
                         .sseCustomerKey(properties.get(S3FileIOProperties.SSE_KEY))
@@ -150,7 +163,7 @@ final class S3Stores implements AutoCloseable {
                 for (ListObjectsV2Response page : client.listObjectsV2Paginator(request -> request.bucket(bucket(parts))
                         .prefix(prefix)
                         .delimiter("/")
-                        .overrideConfiguration(call -> call.credentialsProvider(credentials)))) {
+                        .overrideConfiguration(signing))) {
                     page.contents().forEach(object -> keys.add(object.key()));
                     page.commonPrefixes().forEach(child -> keys.add(child.prefix()));
                 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.memory.MemoryPool;
@@ -107,11 +108,21 @@ class SpillTest {
     @ParameterizedTest
     @ValueSource(strings = {"EXISTS", "NOT EXISTS"})
     void semiJoinsAreTheSame(String exists) {
-        assertThat(engines.assertSameWithin(
-                        LITTLE,
-                        "SELECT id FROM %s l WHERE %s (SELECT 1 FROM %1$s r WHERE r.j = l.j + 4)"
-                                .formatted(SKEWED.replace("THEN 7", "THEN -id"), exists)))
-                .isPositive();
+        // DuckDB takes minutes over this, so the rows are worked out here.
+        String sql =
+                "SELECT id FROM %s l WHERE %s (SELECT 1 FROM %1$s r WHERE r.j = l.j + 4)".formatted(SKEWED, exists);
+
+        Queries.Answer spilled = engines.queries().with(new MemoryPool(LITTLE)).run(sql);
+
+        assertThat(spilled.bytesSpilled()).isPositive();
+        assertThat(spilled.rows().stream()
+                        .map(row -> ((Number) row.getFirst()).intValue())
+                        .sorted()
+                        .toList())
+                .isEqualTo(IntStream.range(0, SampleTables.BIG_ROWS)
+                        .filter(id -> (id % 4 == 1 && id + 4 < SampleTables.BIG_ROWS) == exists.equals("EXISTS"))
+                        .boxed()
+                        .toList());
     }
 
     @Test

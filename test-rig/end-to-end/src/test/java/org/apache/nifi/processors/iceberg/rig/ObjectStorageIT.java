@@ -22,10 +22,12 @@ import org.apache.nifi.processors.iceberg.fixtures.TokenIssuer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.AzuriteServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Fault;
 import org.apache.nifi.processors.iceberg.fixtures.storage.FaultProxy;
-import org.apache.nifi.processors.iceberg.fixtures.storage.GlueServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.HdfsServer;
+import org.apache.nifi.processors.iceberg.fixtures.storage.LoopbackCertificate;
 import org.apache.nifi.processors.iceberg.fixtures.storage.MinioServer;
+import org.apache.nifi.processors.iceberg.fixtures.storage.MotoServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Programs;
+import org.apache.nifi.processors.iceberg.fixtures.storage.SimulatedCloud;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StorageServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
 import org.apache.nifi.processors.iceberg.rig.canvas.Await;
@@ -79,10 +81,65 @@ class ObjectStorageIT {
 
     @Test
     void readsS3ThroughGlue(Group group) {
-        try (GlueServer glue = new GlueServer(inS3(), minio.accessKey())) {
+        assumeTrue(Programs.MOTO.isExpected(), Programs.MOTO.notice());
+        try (MotoServer glue = new MotoServer(folder.resolve("moto"))) {
+            glue.enter(inS3(), NUMBERS);
             verifyAndRead(
                     group,
-                    group.service("IcebergGlueCatalogService", withS3Keys(Map.of("glue-endpoint", glue.endpoint()))));
+                    group.service(
+                            "IcebergGlueCatalogService",
+                            withS3Keys(Map.of(
+                                    "glue-endpoint",
+                                    glue.endpoint(),
+                                    "aws-role-arn",
+                                    "arn:minio:iam:::role/reader",
+                                    "aws-sts-endpoint",
+                                    minio.endpoint()))));
+        }
+    }
+
+    @Test
+    void readsS3WithRequestsThatTheCatalogSigns(Group group) {
+        try (RestCatalogServer server = new RestCatalogServer(inS3().catalog())) {
+            server.configureTables(minio.address());
+            server.signRemotely(minio::sign, () -> "v1/signer", true);
+
+            verifyAndRead(group, group.service("IcebergRestCatalogService", Map.of("catalog-uri", server.uri())));
+        }
+    }
+
+    /** The services are simulated. This shows that the NAR holds all of the libraries that sign in to them. */
+    @Test
+    void readsGcsAndOneLakeWithTheirMakersTokens(Group group) {
+        LoopbackCertificate certificate = LoopbackCertificate.in(folder);
+        String trust = group.service(
+                        "TrustingService",
+                        Map.of("trust-store", certificate.keyStore().toString()))
+                .enable()
+                .id();
+        for (String root : List.of("gs://warehouse", "abfss://workspace@onelake.dfs.fabric.microsoft.com")) {
+            try (SimulatedCloud cloud = new SimulatedCloud(root, certificate);
+                    StoredWarehouse warehouse = new StoredWarehouse(folder, cloud);
+                    RestCatalogServer server = new RestCatalogServer(warehouse.catalog())) {
+                warehouse.createNumbers(NUMBERS, 2, ROWS / 2);
+                server.configureTables(Map.of(
+                        "gcs.service.host", cloud.endpoint(), "adls.connection-string.onelake", cloud.endpoint()));
+
+                verifyAndRead(
+                        group,
+                        group.service(
+                                "IcebergRestCatalogService",
+                                Map.of(
+                                        "catalog-uri", server.uri(),
+                                        "storage-ssl-context-service", trust,
+                                        "google-credentials", "service-account",
+                                        "google-service-account-key", cloud.serviceAccountKey(),
+                                        "azure-credentials", "service-principal",
+                                        "azure-tenant-id", "tenant",
+                                        "azure-client-id", "application",
+                                        "azure-client-secret", "its-secret",
+                                        "azure-authority-host", cloud.endpoint())));
+            }
         }
     }
 

@@ -61,10 +61,16 @@ class PackagingIT {
                                 "IcebergHadoopCatalogService",
                                 "IcebergJdbcCatalogService",
                                 "IcebergGlueCatalogService",
+                                "IcebergHiveCatalogService",
                                 "IcebergCatalogBridgeService",
                                 "IcebergMetadataFileCatalogService")
                         .map(name -> "." + name + "</name>")
                         .toList());
+    }
+
+    @Test
+    void staysUnder140Megabytes() throws IOException {
+        assertThat(Files.size(Artifacts.readNar())).isLessThan(140_000_000);
     }
 
     @Test

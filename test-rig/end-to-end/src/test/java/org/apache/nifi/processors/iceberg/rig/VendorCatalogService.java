@@ -18,6 +18,7 @@ public final class VendorCatalogService extends AbstractControllerService implem
     private static final PropertyDescriptor TYPE = text("type");
     private static final PropertyDescriptor WAREHOUSE = text("warehouse");
     private static final PropertyDescriptor ADDRESS = text("address");
+    private static final PropertyDescriptor FILES = text("files");
     private static final PropertyDescriptor TOKEN_PROVIDER = new PropertyDescriptor.Builder()
             .name("token-provider")
             .identifiesControllerService(OAuth2AccessTokenProvider.class)
@@ -54,12 +55,13 @@ public final class VendorCatalogService extends AbstractControllerService implem
 
     @Override
     public List<String> getConfigFilePaths() {
-        return null;
+        String files = configuration.getProperty(FILES).getValue();
+        return files == null ? null : List.of(files.split(","));
     }
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(TYPE, WAREHOUSE, ADDRESS, TOKEN_PROVIDER);
+        return List.of(TYPE, WAREHOUSE, ADDRESS, FILES, TOKEN_PROVIDER);
     }
 
     private static PropertyDescriptor text(String name) {

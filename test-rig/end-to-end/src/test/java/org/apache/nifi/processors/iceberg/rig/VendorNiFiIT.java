@@ -37,9 +37,8 @@ class VendorNiFiIT extends InstalledBundleContract {
 
     private Group group;
 
-    @BeforeAll
-    static void startNiFi(@TempDir Path folder) {
-        Path vendorNar = NarFiles.pack(
+    static Path vendorNar(Path folder) {
+        return NarFiles.pack(
                 folder,
                 new NarId("nifi-iceberg-services-api-nar", "2.6.0.4.3.4.0-234"),
                 new NarId("nifi-standard-shared-nar", Artifacts.nifiVersion()),
@@ -47,9 +46,14 @@ class VendorNiFiIT extends InstalledBundleContract {
                 IcebergCatalogType.class,
                 IcebergCatalogProperty.class,
                 VendorCatalogService.class);
+    }
+
+    @BeforeAll
+    static void startNiFi(@TempDir Path folder) {
+
         nifi = NiFiServer.start(
                 SharedNiFi.FOLDER.resolve("vendor"),
-                NiFiSettings.bare().withNars(vendorNar).startingQuickly());
+                NiFiSettings.bare().withNars(vendorNar(folder)).startingQuickly());
         nifi.drop(Artifacts.readNar());
         nifi.canvas().awaitType("GetIceberg", Artifacts.version());
     }

@@ -35,6 +35,9 @@ record Report(String setting, List<Result> results) {
     }
 
     static String row(Result result) {
+        if (Double.isInfinite(result.target())) {
+            return figures(result) + " | |";
+        }
         return figures(result)
                 + format(
                         " %s | %s |",

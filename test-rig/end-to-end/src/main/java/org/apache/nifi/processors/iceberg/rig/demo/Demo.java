@@ -15,7 +15,7 @@ import org.apache.nifi.processors.iceberg.rig.server.NiFiSettings;
 
 /** Takes a folder to work in, and the options of test-rig/rig demo. */
 public final class Demo {
-    private static final Set<String> OPTIONS = Set.of("--keep", "--cluster", "--s3");
+    private static final Set<String> OPTIONS = Set.of("--keep", "--cluster", "--s3", "--hive");
 
     private final Path folder;
     private final List<String> options;
@@ -36,7 +36,7 @@ public final class Demo {
     }
 
     private void run() throws InterruptedException {
-        out.println("Starting a REST catalog");
+
         try (DemoCatalog catalog = startCatalog()) {
             out.println("Seeding demo.airlines, demo.flights and demo.gates");
             DemoTables tables = DemoTables.seed(catalog.catalog());
@@ -49,6 +49,13 @@ public final class Demo {
     }
 
     private DemoCatalog startCatalog() {
+        if (options.contains("--hive")) {
+            out.println("Starting a KDC, and HDFS and a Hive Metastore with Kerberos");
+            HiveDemoCatalog hive = new HiveDemoCatalog(folder);
+            out.println(hive.description());
+            return hive;
+        }
+        out.println("Starting a REST catalog");
         if (options.contains("--s3")) {
             out.println("Starting MinIO. The catalog wants OAuth2 tokens, and vends credentials for it");
             return new S3DemoCatalog(folder);
@@ -58,8 +65,8 @@ public final class Demo {
 
     private void onOneNode(DemoCatalog catalog, DemoTables tables) throws InterruptedException {
         out.println("Starting NiFi " + Artifacts.nifiVersion() + " in " + folder.resolve("nifi"));
-        try (NiFiServer nifi =
-                NiFiServer.start(folder.resolve("nifi"), NiFiSettings.bare().startingQuickly())) {
+        try (NiFiServer nifi = NiFiServer.start(
+                folder.resolve("nifi"), catalog.prepare(NiFiSettings.bare().startingQuickly(), folder))) {
             Tour.show(install(List.of(nifi)), catalog, tables, out);
             keepIfAsked(nifi);
             out.println("\nStopping NiFi and the catalog");
@@ -68,7 +75,8 @@ public final class Demo {
 
     private void onCluster(DemoCatalog catalog) throws InterruptedException {
         out.println("Starting ZooKeeper and two nodes of NiFi " + Artifacts.nifiVersion() + " in " + folder);
-        try (NiFiCluster cluster = NiFiCluster.start(folder, NiFiSettings.bare().startingQuickly())) {
+        try (NiFiCluster cluster =
+                NiFiCluster.start(folder, catalog.prepare(NiFiSettings.bare().startingQuickly(), folder))) {
             ClusterTour.show(install(cluster.nodes()), catalog, out);
             keepIfAsked(cluster.primary());
         }

@@ -20,7 +20,7 @@ final class DemoFlow {
 
     DemoFlow(Group group, DemoCatalog source) {
         this.group = group;
-        this.catalog = group.service("IcebergRestCatalogService", source.serviceProperties(group))
+        this.catalog = group.service(source.serviceType(), source.serviceProperties(group))
                 .enable();
     }
 

@@ -10,6 +10,7 @@ import java.util.Properties;
 import java.util.UUID;
 import org.apache.nifi.processors.iceberg.rig.extension.EmitFlowFile;
 import org.apache.nifi.processors.iceberg.rig.extension.SaveFlowFile;
+import org.apache.nifi.processors.iceberg.rig.extension.TrustingService;
 
 /** The folder that one NiFi runs in. */
 final class NiFiHome {
@@ -38,7 +39,8 @@ final class NiFiHome {
                 new NarId("nifi-iceberg-rig-nar", Artifacts.version()),
                 new NarId("nifi-standard-services-api-nar", Artifacts.nifiVersion()),
                 EmitFlowFile.class,
-                SaveFlowFile.class);
+                SaveFlowFile.class,
+                TrustingService.class);
         settings.nars().forEach(this::drop);
     }
 

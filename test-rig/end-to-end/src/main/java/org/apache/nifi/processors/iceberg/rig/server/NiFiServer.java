@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import org.apache.nifi.processors.iceberg.fixtures.storage.FreePorts;
 import org.apache.nifi.processors.iceberg.rig.canvas.Await;
 import org.apache.nifi.processors.iceberg.rig.canvas.Canvas;
 import org.apache.nifi.processors.iceberg.rig.canvas.RestClient;

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.TokenIssuer;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
@@ -26,6 +25,8 @@ public final class Soak {
     private static final int TICKS_PER_FULL_RESTART = 40;
     private static final int TICKS_PER_REVOCATION = 25;
     private static final int SAMPLES = 30;
+    private static final int KILLS = 3;
+    private static final int LONGEST_MILLIS_BEFORE_KILL = 3000;
     private static final int REQUESTS_PER_FAULT = 10;
     private static final List<Fault> FAULTS =
             List.of(Fault.DROP, Fault.status(429), Fault.status(500), Fault.status(503), new Fault.Cut(40, false));
@@ -67,10 +68,12 @@ public final class Soak {
                             catalog.tokenEndpoint()));
             proxy.inject(request ->
                     random.nextInt(REQUESTS_PER_FAULT) == 0 ? FAULTS.get(random.nextInt(FAULTS.size())) : Fault.NONE);
+            CrowdedFlow crowd = new CrowdedFlow(nifi.canvas().newGroup("Crowd"), warehouse);
             List<Resources> samples = new ArrayList<>();
             long started = System.nanoTime();
             for (int tick = 1; samples.size() < SAMPLES; tick++) {
                 table.commit();
+                crowd.disturb(random);
                 if (tick % TICKS_PER_FULL_RESTART == 0) {
                     flow.restartAll();
                 } else if (tick % TICKS_PER_RESTART == 0) {
@@ -85,8 +88,17 @@ public final class Soak {
                             "%2d of %d: %d commits, %s%n", samples.size(), SAMPLES, table.commits(), samples.getLast());
                 }
             }
-            List<String> problems = Stream.concat(flow.settle(table).stream(), Resources.growth(samples).stream())
-                    .toList();
+            List<String> problems = new ArrayList<>(flow.settle(table));
+            problems.addAll(Resources.growth(samples));
+            // Last, since a restart would hide whatever has leaked.
+            for (int kill = 0; kill < KILLS; kill++) {
+                Await.until("the query to spill", crowd::hasSpilled);
+                crowd.disturb(random);
+                Await.pause(Duration.ofMillis(random.nextInt(LONGEST_MILLIS_BEFORE_KILL)));
+                nifi.kill();
+                nifi.restart();
+            }
+            problems.addAll(crowd.settle());
             System.out.printf("%d commits of %d rows gave %s%n", table.commits(), table.inserted(), flow.summary());
             return problems;
         }

@@ -1,4 +1,4 @@
-package org.apache.nifi.processors.iceberg.catalog.rest;
+package org.apache.nifi.processors.iceberg.remote.identity;
 
 import java.io.UncheckedIOException;
 import java.util.Optional;
@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 import org.apache.nifi.oauth2.AccessToken;
 import org.apache.nifi.oauth2.OAuth2AccessTokenProvider;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
+import org.apache.nifi.processors.iceberg.auth.IssuedToken;
 import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
@@ -15,7 +16,7 @@ import org.apache.nifi.processors.iceberg.remote.RemoteFailure;
 import org.apache.nifi.processors.iceberg.remote.RemoteFailure.Reaction;
 
 /** The tokens of a NiFi token provider. It is asked for each request, as it does its own caching. */
-record ProvidedTokens(OAuth2AccessTokenProvider provider, Secrets secrets) implements Credentials<RestSigners.Signer> {
+public record ProvidedTokens(OAuth2AccessTokenProvider provider, Secrets secrets) implements Credentials<IssuedToken> {
     private static final String ISSUER = "The OAuth2 token provider";
     /** Providers came to have this method in NiFi 2.4. */
     private static final String REFRESH = "refreshAccessDetails";
@@ -23,7 +24,7 @@ record ProvidedTokens(OAuth2AccessTokenProvider provider, Secrets secrets) imple
     private static final Pattern BUSY = Pattern.compile("HTTP (429|5\\d\\d)");
 
     @Override
-    public RestSigners.Signer current() {
+    public IssuedToken current() {
         AccessToken token;
         try {
             token = provider.getAccessDetails();
@@ -33,11 +34,11 @@ record ProvidedTokens(OAuth2AccessTokenProvider provider, Secrets secrets) imple
                     ? new RemoteFailure(Reaction.RETRY, String.valueOf(explained.getMessage()))
                     : explained;
         }
-        return new RestSigners.Bearer(token == null ? null : token.getAccessToken(), Optional.empty(), ISSUER, secrets);
+        return IssuedToken.of(token == null ? null : token.getAccessToken(), Optional.empty(), ISSUER, secrets);
     }
 
     @Override
-    public boolean renew(RestSigners.Signer refused) {
+    public boolean renew(IssuedToken refused) {
         ForeignObject newer = new ForeignObject(provider);
         if (newer.method(REFRESH).isPresent()) {
             try {
