@@ -115,7 +115,6 @@
         <dependency>
             <groupId>org.postgresql</groupId>
             <artifactId>postgresql</artifactId>
-            <scope>test</scope>
         </dependency>
     </dependencies>
 
@@ -178,10 +177,10 @@
                             </artifactItems>
                         </configuration>
                     </execution>
-                    <!-- NiFi's standard NAR is not published, so a test packs one from these. -->
+                    <!-- NiFi's standard NAR is not published, so the rig packs one from these. -->
                     <execution>
                         <id>standard-processors</id>
-                        <phase>pre-integration-test</phase>
+                        <phase>package</phase>
                         <goals>
                             <goal>copy</goal>
                         </goals>

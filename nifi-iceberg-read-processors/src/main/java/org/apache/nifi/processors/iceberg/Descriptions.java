@@ -19,6 +19,10 @@ final class Descriptions {
     static final String SKIPPED_FILES =
             "The number of data files that the scan skipped within the manifests that it read.";
     static final String SKIPPED_MANIFESTS = "The number of data manifests that the scan skipped whole.";
+    static final String SCHEMA_ID = "The id of the table's schema that the rows are read in.";
+    static final String SCHEMA_CHANGE =
+            "When following, on the first FlowFile in a new schema: JSON that lists the columns added, dropped, renamed and widened.";
+    static final String TABLE_DROPPED = "true on the one failure that reports a dropped table of a Table Pattern.";
     static final String SNAPSHOTS_BEHIND = "When following: how many snapshots were still to come after this one.";
     static final String HISTORY_GAP = "On the first output after a gap in the history: reload or skip.";
     static final String HISTORY_GAP_REASON = "What the gap was.";
@@ -34,7 +38,7 @@ final class Descriptions {
             "Overrides the property for this processor alone. It can be marked sensitive. The catalog's address and authentication cannot be overridden.";
 
     static final String STATE =
-            "A small cursor: the table's UUID, a fingerprint of the settings, the last snapshot that was delivered, and the position within a read that is under way. It is saved with the FlowFiles, so after a crash only the last uncommitted stretch repeats. In Snapshot mode a finished read clears it. Clear it to start again.";
+            "A small cursor for each table: its UUID, a fingerprint of the settings, the last snapshot that was delivered, how far that is behind, and the position within a read that is under way. It is saved with the FlowFiles, so after a crash only the last uncommitted stretch repeats. In Snapshot mode a finished read clears it. Clear it to start again.";
 
     private Descriptions() {}
 }

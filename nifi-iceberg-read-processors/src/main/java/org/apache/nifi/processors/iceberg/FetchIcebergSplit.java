@@ -48,6 +48,7 @@ import org.jspecify.annotations.Nullable;
     @WritesAttribute(attribute = Attributes.FILENAME, description = Descriptions.FILENAME),
     @WritesAttribute(attribute = Attributes.NAMESPACE, description = Descriptions.NAMESPACE),
     @WritesAttribute(attribute = Attributes.TABLE, description = Descriptions.TABLE),
+    @WritesAttribute(attribute = Attributes.SCHEMA_ID, description = Descriptions.SCHEMA_ID),
     @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Descriptions.SNAPSHOT_ID),
     @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Descriptions.FRAGMENT_ID),
     @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Descriptions.FRAGMENT_INDEX),

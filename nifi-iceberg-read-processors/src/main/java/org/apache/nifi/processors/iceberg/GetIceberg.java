@@ -34,6 +34,7 @@ import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Relationships;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.Task;
+import org.apache.nifi.processors.iceberg.flow.table.PollMemory;
 import org.apache.nifi.processors.iceberg.flow.table.ReadTask;
 
 @Tags({
@@ -51,7 +52,7 @@ import org.apache.nifi.processors.iceberg.flow.table.ReadTask;
     "time travel"
 })
 @CapabilityDescription(
-        "Reads an Apache Iceberg table into FlowFiles: all of it at any point in its history, or each commit's new rows or row-level changes. Deletes and schema changes are applied exactly. A read stays on one snapshot, runs in bounded memory, and goes on from where it stood after back pressure, a stop or a restart.")
+        "Reads an Apache Iceberg table, or many of a namespace, into FlowFiles: all of it at any point in its history, or each commit's new rows or row-level changes. Deletes and schema changes are applied exactly. A read stays on one snapshot, runs in bounded memory, and goes on from where it stood after back pressure, a stop or a restart.")
 @InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
 @PrimaryNodeOnly
 @TriggerSerially
@@ -72,6 +73,9 @@ import org.apache.nifi.processors.iceberg.flow.table.ReadTask;
     @WritesAttribute(attribute = Attributes.NAMESPACE, description = Descriptions.NAMESPACE),
     @WritesAttribute(attribute = Attributes.TABLE, description = Descriptions.TABLE),
     @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Descriptions.SNAPSHOT_ID),
+    @WritesAttribute(attribute = Attributes.SCHEMA_ID, description = Descriptions.SCHEMA_ID),
+    @WritesAttribute(attribute = Attributes.SCHEMA_CHANGE, description = Descriptions.SCHEMA_CHANGE),
+    @WritesAttribute(attribute = Attributes.TABLE_DROPPED, description = Descriptions.TABLE_DROPPED),
     @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Descriptions.FRAGMENT_ID),
     @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Descriptions.FRAGMENT_INDEX),
     @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Descriptions.FRAGMENT_COUNT),
@@ -131,9 +135,10 @@ public final class GetIceberg extends AbstractIcebergProcessor {
 
     @Override
     Function<Run, Task> prepare(ProcessContext context, OpenCatalog catalog) {
-        ReadProperties request = new ReadProperties(context, TableProperties.FIXED);
+        ReadTask.Reads reads =
+                new ReadTask.Reads(catalog, new ReadProperties(context, TableProperties.FIXED), new PollMemory());
         OutputSettings output = OutputProperties.of(context);
-        return run -> ReadTask.rows(run, catalog, request, output);
+        return run -> ReadTask.rows(run, reads, output);
     }
 
     @Override

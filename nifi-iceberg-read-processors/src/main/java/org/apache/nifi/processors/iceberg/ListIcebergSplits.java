@@ -34,11 +34,12 @@ import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Relationships;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.Task;
+import org.apache.nifi.processors.iceberg.flow.table.PollMemory;
 import org.apache.nifi.processors.iceberg.flow.table.ReadTask;
 
 @Tags({"iceberg", "table", "lakehouse", "list", "split", "cluster", "cdc", "changes"})
 @CapabilityDescription(
-        "Plans a read of an Apache Iceberg table, and emits one small FlowFile for each unit of work, which FetchIcebergSplit reads on any node. It has GetIceberg's read modes, filter, columns and time travel. Without input, only the primary node lists. With input, it plans the table that each FlowFile's attributes name, in Snapshot mode and with no state.")
+        "Plans a read of an Apache Iceberg table, and emits one small FlowFile for each unit of work, which FetchIcebergSplit reads on any node. It has GetIceberg's read modes, filter, columns and time travel. Without input, only the primary node lists. With input, it plans the table that each FlowFile's attributes name. A mode that follows keeps a cursor for each such table, and needs its input on the primary node.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @TriggerSerially
 @DefaultSchedule(period = "1 min")
@@ -58,6 +59,9 @@ import org.apache.nifi.processors.iceberg.flow.table.ReadTask;
     @WritesAttribute(attribute = Attributes.NAMESPACE, description = Descriptions.NAMESPACE),
     @WritesAttribute(attribute = Attributes.TABLE, description = Descriptions.TABLE),
     @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Descriptions.SNAPSHOT_ID),
+    @WritesAttribute(attribute = Attributes.SCHEMA_ID, description = Descriptions.SCHEMA_ID),
+    @WritesAttribute(attribute = Attributes.SCHEMA_CHANGE, description = Descriptions.SCHEMA_CHANGE),
+    @WritesAttribute(attribute = Attributes.TABLE_DROPPED, description = Descriptions.TABLE_DROPPED),
     @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Descriptions.FRAGMENT_ID),
     @WritesAttribute(attribute = Attributes.FRAGMENT_INDEX, description = Descriptions.FRAGMENT_INDEX),
     @WritesAttribute(attribute = Attributes.FRAGMENT_COUNT, description = Descriptions.FRAGMENT_COUNT),
@@ -135,9 +139,10 @@ public final class ListIcebergSplits extends AbstractIcebergProcessor {
 
     @Override
     Function<Run, Task> prepare(ProcessContext context, OpenCatalog catalog) {
-        ReadProperties request = new ReadProperties(context, TableProperties.FROM_ATTRIBUTES);
+        ReadTask.Reads reads = new ReadTask.Reads(
+                catalog, new ReadProperties(context, TableProperties.FROM_ATTRIBUTES), new PollMemory());
         long splitBytes = context.getProperty(SPLIT_SIZE).asDataSize(DataUnit.B).longValue();
-        return run -> ReadTask.splits(run, catalog, request, splitBytes);
+        return run -> ReadTask.splits(run, reads, splitBytes);
     }
 
     @Override

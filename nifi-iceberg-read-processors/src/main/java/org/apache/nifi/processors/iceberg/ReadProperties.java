@@ -13,8 +13,11 @@ import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processors.iceberg.flow.Verification;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
-import org.apache.nifi.processors.iceberg.flow.table.ReadTask;
+import org.apache.nifi.processors.iceberg.flow.table.FollowOptions;
+import org.apache.nifi.processors.iceberg.flow.table.ReadRequest;
 import org.apache.nifi.processors.iceberg.name.Columns;
+import org.apache.nifi.processors.iceberg.name.TableLabels;
+import org.apache.nifi.processors.iceberg.name.TablePattern;
 import org.apache.nifi.processors.iceberg.name.Times;
 import org.apache.nifi.processors.iceberg.plan.follow.GapPolicy;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadMode;
@@ -24,9 +27,10 @@ import org.apache.nifi.processors.iceberg.property.AllowableValues;
 import org.apache.nifi.processors.iceberg.property.PropertyValues;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;
 import org.apache.nifi.processors.iceberg.sql.SqlCondition;
+import org.jspecify.annotations.Nullable;
 
 /** The properties of a planned read, which GetIceberg and ListIcebergSplits share. */
-final class ReadProperties implements ReadTask.Request {
+final class ReadProperties implements ReadRequest {
     private static final AllowableValues<ReadMode> MODES = new AllowableValues<ReadMode>()
             .add("snapshot", "Snapshot", ReadMode.SNAPSHOT, "The whole table, each time that the processor runs.")
             .add(
@@ -139,8 +143,48 @@ final class ReadProperties implements ReadTask.Request {
 
     private static final PropertyDescriptor KEY_COLUMNS = PropertyValues.property(
                     "key-columns", "Key Columns", Columns::parse)
-            .description("The columns that identify a row. The default is the table's identifier fields.")
+            .description(
+                    "The columns that identify a row. The default is the table's identifier fields, or else _row_id in a version 3 table.")
             .dependsOn(UPDATE_STYLE, "update", "before-after")
+            .build();
+
+    private static final AllowableValues<Boolean> SPANS = new AllowableValues<Boolean>()
+            .add("commit", "Commit", false, "Each commit's changes, in order.")
+            .add(
+                    "run",
+                    "Run",
+                    true,
+                    "The net changes from the cursor to the newest snapshot, in one step. A delete and a later insert of one key become an update.");
+
+    private static final PropertyDescriptor CHANGES_PER = SPANS.property("changes-per", "Changes per")
+            .description("What one set of changes spans.")
+            .dependsOn(READ_MODE, "changes")
+            .build();
+
+    private static final AllowableValues<Boolean> SCHEMA_CHANGES = new AllowableValues<Boolean>()
+            .add("continue", "Continue", false, "Goes on, and describes the change in iceberg.schema.change.")
+            .add(
+                    "fail",
+                    "Fail",
+                    true,
+                    "Holds the table before its first row in a schema that renames or drops a column, until that schema is in Accepted Schemas.");
+
+    private static final PropertyDescriptor ON_SCHEMA_CHANGE = following(
+                    SCHEMA_CHANGES.property("on-schema-change", "On Schema Change"))
+            .description("What to do when a column that is read is renamed or dropped.")
+            .build();
+
+    private static final PropertyDescriptor ACCEPTED_SCHEMAS = PropertyValues.property(
+                    "accepted-schemas", "Accepted Schemas", TableLabels::parse)
+            .description(
+                    "The schemas in which held tables may go on, as table:id, separated by commas. The failure names the entry to add.")
+            .dependsOn(ON_SCHEMA_CHANGE, "fail")
+            .build();
+
+    private static final PropertyDescriptor RELOAD_TABLES = following(
+                    PropertyValues.property("reload-tables", "Reload Tables", TableLabels::parse))
+            .description(
+                    "Tables to emit whole once more, separated by commas. An entry is obeyed once. To reload a table again, change a label after its name, as in orders:2.")
             .build();
 
     private final ProcessContext context;
@@ -157,7 +201,7 @@ final class ReadProperties implements ReadTask.Request {
 
     static List<PropertyDescriptor> descriptors(TableProperties tables) {
         return Stream.of(
-                        tables.naming(),
+                        tables.namingOrMatching(),
                         List.of(
                                 COLUMNS,
                                 FILTER,
@@ -166,7 +210,11 @@ final class ReadProperties implements ReadTask.Request {
                                 START_SNAPSHOT_ID,
                                 START_TIME,
                                 ON_HISTORY_GAP,
+                                ON_SCHEMA_CHANGE,
+                                ACCEPTED_SCHEMAS,
+                                RELOAD_TABLES,
                                 MAX_SNAPSHOTS,
+                                CHANGES_PER,
                                 UPDATE_STYLE,
                                 KEY_COLUMNS),
                         tables.versioning())
@@ -180,6 +228,15 @@ final class ReadProperties implements ReadTask.Request {
             problems.add(PropertyValues.problem(
                     READ_MODE.getDisplayName(),
                     "a table cannot be followed at a fixed Snapshot ID or As Of Time. Use Start From"));
+        }
+        if (tables.hasName(context) == tables.hasPattern(context)) {
+            problems.add(
+                    PropertyValues.problem("Table Name", "exactly one of Table Name and Table Pattern must be set"));
+        }
+        boolean startsAtId = MODES.of(context, READ_MODE) != ReadMode.SNAPSHOT
+                && "snapshot".equals(context.getProperty(START_FROM).getValue());
+        if (tables.hasPattern(context) && (startsAtId || tables.hasSnapshotId(context))) {
+            problems.add(PropertyValues.problem("Table Pattern", "a snapshot's ID belongs to one table. Use a time"));
         }
         return problems;
     }
@@ -207,6 +264,7 @@ final class ReadProperties implements ReadTask.Request {
                 updates,
                 Columns.parse(
                         updates == UpdateStyle.DELETE_AND_INSERT ? "" : PropertyValues.text(context, KEY_COLUMNS)),
+                mode == ReadMode.CHANGES && SPANS.of(context, CHANGES_PER),
                 new ReadSettings.Volatile(
                         PropertyValues.ifVolatile(context, FILTER),
                         tables.volatileAsOfTime(context),
@@ -214,16 +272,34 @@ final class ReadProperties implements ReadTask.Request {
     }
 
     @Override
-    public long mostSnapshots() {
+    public @Nullable TablePattern pattern(Map<String, String> attributes) {
+        return tables.pattern(context, attributes);
+    }
+
+    @Override
+    public FollowOptions options() {
         String text = MODES.of(context, READ_MODE).readsCommits() ? PropertyValues.text(context, MAX_SNAPSHOTS) : "";
         int most = text.isEmpty() ? 0 : PropertyValues.count(text);
-        return most == 0 ? Long.MAX_VALUE : most;
+        return new FollowOptions(
+                most == 0 ? Long.MAX_VALUE : most,
+                SCHEMA_CHANGES.of(context, ON_SCHEMA_CHANGE)
+                        ? TableLabels.parse(PropertyValues.text(context, ACCEPTED_SCHEMAS))
+                        : null,
+                TableLabels.parse(PropertyValues.text(context, RELOAD_TABLES)));
     }
 
     void verify(Verification verification, Map<String, String> attributes) {
-        verification.tableLoads(() -> table(attributes), () -> tables.version(context, attributes));
+        TablePattern pattern = pattern(attributes);
+        if (pattern == null) {
+            verification.tableLoads(() -> table(attributes), () -> tables.version(context, attributes));
+        } else {
+            verification.tablesMatch(pattern, () -> tables.version(context, attributes));
+        }
         verification.readBinds(() -> settings(attributes));
         verification.dataFileOpens();
+        if (MODES.of(context, READ_MODE) != ReadMode.SNAPSHOT) {
+            verification.cursorsLeadOn(context, () -> settings(attributes), () -> table(attributes));
+        }
     }
 
     private static Start afterSnapshot(PropertyContext context) {

@@ -15,6 +15,7 @@ import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
 import org.apache.nifi.processors.iceberg.name.TableNames;
+import org.apache.nifi.processors.iceberg.name.TablePattern;
 import org.apache.nifi.processors.iceberg.name.Times;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.property.PropertyValues;
@@ -54,6 +55,7 @@ final class TableProperties {
 
     private final PropertyDescriptor namespace;
     private final PropertyDescriptor table;
+    private final PropertyDescriptor pattern;
     private final PropertyDescriptor snapshotId;
     private final PropertyDescriptor asOfTime;
     private final PropertyDescriptor ref;
@@ -70,6 +72,10 @@ final class TableProperties {
                 .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
                 .required(true)
                 .build();
+        pattern = PropertyValues.property("table-pattern", "Table Pattern", text -> TablePattern.parse("", text))
+                .description(
+                        "In place of Table Name: a regular expression that the whole names of the namespace's tables must match, in any letter case. Each table has a cursor of its own, and new tables are found while it runs.")
+                .build();
         snapshotId = PropertyValues.property("snapshot-id", "Snapshot ID", scope, PropertyValues::snapshotId)
                 .description("Reads this snapshot, in the schema that it was committed with.")
                 .build();
@@ -85,6 +91,39 @@ final class TableProperties {
 
     List<PropertyDescriptor> naming() {
         return List.of(CATALOG, namespace, table, KERBEROS);
+    }
+
+    /** Either the name or the pattern is needed. */
+    List<PropertyDescriptor> namingOrMatching() {
+        return List.of(
+                CATALOG,
+                namespace,
+                new PropertyDescriptor.Builder()
+                        .fromPropertyDescriptor(table)
+                        .required(false)
+                        .build(),
+                pattern,
+                KERBEROS);
+    }
+
+    boolean hasPattern(PropertyContext context) {
+        return context.getProperty(pattern).isSet();
+    }
+
+    boolean hasName(PropertyContext context) {
+        return context.getProperty(table).isSet();
+    }
+
+    boolean hasSnapshotId(PropertyContext context) {
+        return PropertyValues.isSet(context, snapshotId);
+    }
+
+    @Nullable
+    TablePattern pattern(ProcessContext context, Map<String, String> attributes) {
+        return hasPattern(context)
+                ? TablePattern.parse(
+                        PropertyValues.text(context, namespace, attributes), PropertyValues.text(context, pattern))
+                : null;
     }
 
     List<PropertyDescriptor> versioning() {

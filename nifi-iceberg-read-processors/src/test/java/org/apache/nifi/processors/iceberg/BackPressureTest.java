@@ -105,6 +105,21 @@ class BackPressureTest {
         return flow.output();
     }
 
+    @Test
+    void aPausedFollowerStillShowsHowFarBehindItIs() throws Exception {
+        trigger(Flow.of(GetIceberg.class, warehouse).set("read-mode", "changes").set("max-rows-per-flowfile", 5000));
+        needAllMemory();
+        IntStream.range(ROWS, ROWS + 12).forEach(people::append);
+
+        while (!flow.state().get("lag.commits").equals("13")) {
+            ((AbstractIcebergProcessor) flow.runner().getProcessor())
+                    .onTrigger(flow.runner().getProcessContext(), flow.runner().getProcessSessionFactory());
+        }
+
+        assertThat(flow.output()).hasSize(1);
+        assertThat(drain("Records read", ROWS + 12)).hasSize(ROWS / 5000 + 12);
+    }
+
     private static void assertOneResult(List<MockFlowFile> flowFiles) {
         assertThat(Set.copyOf(Flow.attribute(flowFiles, "fragment.identifier"))).hasSize(1);
         assertThat(Flow.attribute(flowFiles, "fragment.index"))

@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
@@ -58,7 +59,11 @@ class FollowTest {
         Map<String, String> cursor = get.state();
         assertThat(get.run().failure().get("iceberg.read.error")).contains(cause, "On History Gap");
         assertThat(get.to("success")).isEmpty();
-        assertThat(get.state()).isEqualTo(cursor);
+        assertThat(withoutLag(get.state())).isEqualTo(withoutLag(cursor));
+    }
+
+    private static Map<String, String> withoutLag(Map<String, String> state) {
+        return PropertyUtil.filterProperties(state, key -> !key.startsWith("lag."));
     }
 
     @ParameterizedTest
@@ -366,7 +371,7 @@ class FollowTest {
 
         people.append(3);
         get.set("columns", "id");
-        assertGapKeepsTheCursor("setting");
+        assertGapKeepsTheCursor("Columns has changed");
 
         get.set("on-history-gap", "skip");
         assertThat(poll()).containsExactly(3);

@@ -170,13 +170,16 @@ class ListAndFetchTest {
     }
 
     @Test
-    void withInputOnlySnapshotModeIsValid() {
+    void withInputOnlyThePrimaryNodeFollows() {
+        list.runner().setIsConfiguredForClustering(true);
+        list.runner().setPrimaryNode(false);
+
         assertThat(list.set("read-mode", "new-rows")
                         .enqueue(Map.of())
                         .run()
                         .failure()
                         .get("iceberg.read.error"))
-                .contains("Read Mode must be 'snapshot'");
+                .contains("Only the primary node");
     }
 
     @Test

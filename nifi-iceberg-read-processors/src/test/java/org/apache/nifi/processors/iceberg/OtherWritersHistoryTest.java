@@ -97,11 +97,27 @@ class OtherWritersHistoryTest {
     }
 
     @Test
+    void aLostCommitIsFoundInTheFilesThatPyIcebergsExpiryLeaves() {
+        long first = people.appendRange(0, 1000);
+        poll();
+        long lost = people.append(1000);
+        people.append(1001);
+        MetadataEdits.expireAndEraseParents(people.table(), first, lost);
+
+        assertThat(poll()).containsExactlyInAnyOrder(1000, 1001);
+    }
+
+    private void deleteManifestList(long snapshotId) {
+        people.table().io().deleteFile(people.table().snapshot(snapshotId).manifestListLocation());
+    }
+
+    @Test
     void aLostCommitIsAGapAndSkipGivesOnlyWhatFollows() {
         long first = people.appendRange(0, 1000);
         poll();
         long lost = people.append(1000);
         people.append(1001);
+        deleteManifestList(first);
         MetadataEdits.expireAndEraseParents(people.table(), first, lost);
 
         assertGap();
@@ -116,6 +132,7 @@ class OtherWritersHistoryTest {
         poll();
         people.rollBackTo(first);
         people.append(3);
+        deleteManifestList(undone);
         MetadataEdits.expireAndEraseParents(people.table(), first, undone);
 
         assertGap();

@@ -10,11 +10,15 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
 import org.apache.nifi.processors.iceberg.catalog.source.MetadataReader;
+import org.apache.nifi.processors.iceberg.catalog.source.NotIceberg;
+import org.apache.nifi.processors.iceberg.catalog.source.Revision;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.error.LogText;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.nar.ContextLoader;
 import org.apache.nifi.processors.iceberg.remote.Retries;
@@ -46,6 +50,49 @@ final class ConnectedCatalog implements OpenCatalog {
     }
 
     @Override
+    public Optional<Table> find(TableIdentifier name, Revision revision, MemoryAccount memory) {
+        return explaining("Cannot load table " + name, retries.secrets(), () -> {
+            try {
+                Optional<Table> table =
+                        MetadataReader.charging(memory, () -> revision.unlessUnchanged(() -> tables.find(name)));
+                table.ifPresent(ConnectedCatalog::checkReadable);
+                return table;
+            } catch (IcebergReadException failure) {
+                if (failure.getCause() instanceof NotIceberg) {
+                    return Optional.empty();
+                }
+                throw failure;
+            }
+        });
+    }
+
+    @Override
+    public List<TableIdentifier> list(Namespace typed) {
+        return explaining("Cannot list the tables of '" + typed + "'", retries.secrets(), () -> {
+            List<TableIdentifier> exact = tablesIn(typed);
+            if (!exact.isEmpty()) {
+                return exact;
+            }
+            tables.probe();
+            Namespace matched = inAnyCase(typed);
+            return matched.equals(typed) ? exact : tablesIn(matched);
+        });
+    }
+
+    private List<TableIdentifier> tablesIn(Namespace namespace) {
+        try {
+            return tables.tableNames(namespace).stream()
+                    .filter(name -> !name.isEmpty() && LogText.isOneLine(name))
+                    .distinct()
+                    .sorted()
+                    .map(name -> TableIdentifier.of(namespace, name))
+                    .toList();
+        } catch (NoSuchNamespaceException missing) {
+            return List.of();
+        }
+    }
+
+    @Override
     public void probe() {
         explaining("Cannot use the catalog", retries.secrets(), () -> {
             tables.probe();
@@ -61,13 +108,17 @@ final class ConnectedCatalog implements OpenCatalog {
         }
     }
 
-    private Table findInAnyCase(TableIdentifier name) {
+    private Namespace inAnyCase(Namespace typed) {
         List<String> levels = new ArrayList<>();
-        for (String level : name.namespace().levels()) {
+        for (String level : typed.levels()) {
             Namespace parent = Namespace.of(levels.toArray(String[]::new));
             levels.add(match(level, listed(() -> tables.namespaces(parent))));
         }
-        Namespace namespace = Namespace.of(levels.toArray(String[]::new));
+        return Namespace.of(levels.toArray(String[]::new));
+    }
+
+    private Table findInAnyCase(TableIdentifier name) {
+        Namespace namespace = inAnyCase(name.namespace());
         List<String> names = listed(() -> tables.tableNames(namespace));
         TableIdentifier matched = TableIdentifier.of(namespace, match(name.name(), names));
         Optional<Table> table = matched.equals(name) ? Optional.empty() : tables.find(matched);

@@ -1,7 +1,11 @@
 package org.apache.nifi.processors.iceberg.catalog;
 
+import java.util.List;
+import java.util.Optional;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.processors.iceberg.catalog.source.Revision;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.memory.MemoryLease;
@@ -24,6 +28,12 @@ public interface OpenCatalog extends AutoCloseable {
             return load(name, lease.essential("the metadata of table " + name));
         }
     }
+
+    /** Empty if there is no Iceberg table of exactly this name, or if it is still at the known revision. */
+    Optional<Table> find(TableIdentifier name, Revision revision, MemoryAccount memory);
+
+    /** Sorted, and perhaps with names of things that are no Iceberg tables. The namespace may be in another letter case. */
+    List<TableIdentifier> list(Namespace namespace);
 
     /** Returns if the catalog answers and accepts the credentials. */
     void probe();

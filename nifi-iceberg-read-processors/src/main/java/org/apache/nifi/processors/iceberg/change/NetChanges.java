@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.RowKeys;
+import org.apache.nifi.processors.iceberg.plan.scan.StepColumns;
 import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.roaringbitmap.RoaringBitmap;
@@ -68,8 +69,9 @@ record NetChanges(ChangeSide.Selection deletes, ChangeSide.Selection inserts, lo
             return this;
         }
         try (SpillingKeyTable table = new SpillingKeyTable(SpillingKeyTable.Mode.COLLECT, budget, resources)) {
-            collect(losses.select(deletes, key), false, table);
-            collect(gains.select(inserts, key), true, table);
+            boolean byRowId = key.equals(StepColumns.ROW_ID);
+            collect(losses.select(deletes, key), false, byRowId, table);
+            collect(gains.select(inserts, key), true, byRowId, table);
             RoaringBitmap unpaired = deletes.rows().clone();
             LongStream.Builder pairs = LongStream.builder();
             table.drain((unused, rows) -> {
@@ -85,12 +87,15 @@ record NetChanges(ChangeSide.Selection deletes, ChangeSide.Selection inserts, lo
         }
     }
 
-    private static void collect(Source<ChangeSide.Numbered> rows, boolean gained, SpillingKeyTable table) {
+    private static void collect(
+            Source<ChangeSide.Numbered> rows, boolean gained, boolean byRowId, SpillingKeyTable table) {
         try (rows) {
             for (ChangeSide.Numbered some = rows.next(); some != null; some = rows.next()) {
                 RowKeys keys = new RowKeys(some.rows().columns());
                 for (int row = 0; row < some.rows().size(); row++) {
-                    table.add(keys.key(row), Occurrences.mark(some.numbers()[row], gained));
+                    if (!byRowId || !some.rows().column(0).isNull(row)) {
+                        table.add(keys.key(row), Occurrences.mark(some.numbers()[row], gained));
+                    }
                 }
             }
         }

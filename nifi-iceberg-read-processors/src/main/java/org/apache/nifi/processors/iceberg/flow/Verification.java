@@ -5,23 +5,32 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.catalog.source.Revision;
 import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.flow.query.NamedQuery;
 import org.apache.nifi.processors.iceberg.flow.query.PinnedTables;
 import org.apache.nifi.processors.iceberg.flow.query.QueryParameters;
 import org.apache.nifi.processors.iceberg.flow.query.QuerySettings;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
+import org.apache.nifi.processors.iceberg.flow.state.CursorBook;
+import org.apache.nifi.processors.iceberg.flow.state.CursorStore;
 import org.apache.nifi.processors.iceberg.flow.table.BoundRead;
 import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
+import org.apache.nifi.processors.iceberg.name.TablePattern;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadSettings;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
@@ -51,6 +60,7 @@ public final class Verification implements AutoCloseable {
             Resources.open(1, MemoryBudget.shared(), SpillFolder.shared(), Cancellation.NEVER, Monitor.NONE);
     private final List<ConfigVerificationResult> results = new ArrayList<>();
     private boolean failed;
+    private List<TableIdentifier> matching = List.of();
     private @Nullable PinnedTable table;
 
     public Verification(OpenCatalog catalog) {
@@ -73,6 +83,38 @@ public final class Verification implements AutoCloseable {
                     .formatted(
                             request,
                             snapshot == null ? "which has no snapshot" : "at snapshot " + snapshot.snapshotId());
+        });
+    }
+
+    /** Goes on with the first table that matches. */
+    public void tablesMatch(TablePattern pattern, Supplier<TimeTravel> version) {
+        step("Load the table", () -> {
+            matching = catalog.list(pattern.namespace()).stream()
+                    .filter(name -> pattern.matches(name.name()))
+                    .toList();
+            for (TableIdentifier name : matching) {
+                Optional<Table> found = catalog.find(
+                        name, new Revision(null), resources.memory().essential("the metadata of table " + name));
+                if (found.isPresent()) {
+                    table = version.get().pin(found.get());
+                    return "%d names match. Loaded %s".formatted(matching.size(), name);
+                }
+            }
+            throw IcebergReadException.configuration(
+                    "No Iceberg table in '%s' matches the Table Pattern".formatted(pattern.namespace()));
+        });
+    }
+
+    public void cursorsLeadOn(ProcessContext context, Supplier<ReadSettings> settings, Supplier<TableRequest> name) {
+        step("Compare the cursor with the table", () -> {
+            LagReport report = new LagReport(catalog, settings.get(), resources);
+            if (!matching.isEmpty()) {
+                return report.of(matching, new CursorBook(context));
+            }
+            CursorStore store = context.hasIncomingConnection() && context.hasNonLoopConnection()
+                    ? new CursorBook(context).storeOf(name.get().identifier().toString())
+                    : CursorStore.open(context);
+            return report.of(Objects.requireNonNull(table).table(), store.load());
         });
     }
 

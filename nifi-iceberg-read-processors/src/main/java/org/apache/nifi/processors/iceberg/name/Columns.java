@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.name;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,6 +35,21 @@ public final class Columns {
 
     public boolean isEmpty() {
         return names.isEmpty();
+    }
+
+    public boolean hasAll() {
+        return names.isEmpty() || names.contains(ALL);
+    }
+
+    /**
+     * The same text for all ways to write one list, and none for all columns.
+     *
+     * @param anyCase whether the table has no names that differ only in letter case
+     */
+    public String meaning(boolean anyCase) {
+        String text =
+                names.equals(List.of(ALL)) ? "" : names.stream().map(Name::join).collect(Collectors.joining(","));
+        return anyCase ? text.toLowerCase(Locale.ROOT) : text;
     }
 
     /** The named fields in the order given. A nested field stays inside its struct, which keeps only what is named. */

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
@@ -29,7 +30,8 @@ public final class SplitJson {
     static final int MOST_BYTES = 8 << 20;
 
     private static final String FORMAT = "nifi-iceberg-split";
-    private static final int VERSION = 1;
+    /** A split has the lowest version that can express it. Only a leap needs the second, whose step the first would misread. */
+    private static final int VERSION = 2;
     /** Far more than a split of the largest size has, but few enough for the heap that a parsed value takes. */
     private static final int MOST_TOKENS = 600_000;
 
@@ -47,7 +49,9 @@ public final class SplitJson {
     private SplitJson() {}
 
     public static byte[] write(SplitDocument document) {
-        ObjectNode root = JSON.createObjectNode().put("format", FORMAT).put("version", VERSION);
+        ObjectNode root = JSON.createObjectNode()
+                .put("format", FORMAT)
+                .put("version", document.spec().step().isLeap() ? VERSION : 1);
         ObjectNode table = root.putObject("table");
         Arrays.stream(document.table().namespace().levels()).forEach(table.putArray("namespace")::add);
         table.put("name", document.table().name()).put("uuid", document.tableUuid());
@@ -79,6 +83,8 @@ public final class SplitJson {
                 .put("now", spec.now().toString())
                 .put("updates", JsonFields.spelling(spec.updates()))
                 .put("key-columns", spec.keyColumns());
+        Optional.ofNullable(spec.step().keptFrom()).ifPresent(kept -> read.put("from-snapshot", kept.json()));
+        Optional.ofNullable(spec.step().keptTo()).ifPresent(kept -> read.put("to-snapshot", kept.json()));
     }
 
     private static void write(List<FileReference> references, ArrayNode manifests) {
@@ -152,8 +158,12 @@ public final class SplitJson {
 
     private static ReadSpec spec(JsonFields read) {
         return new ReadSpec(
-                new Step(snapshotId(read, "from-snapshot-id"), snapshotId(read, "to-snapshot-id"), (int)
-                        read.number("schema-id", 0, Integer.MAX_VALUE)),
+                new Step(
+                        snapshotId(read, "from-snapshot-id"),
+                        snapshotId(read, "to-snapshot-id"),
+                        (int) read.number("schema-id", 0, Integer.MAX_VALUE),
+                        kept(read, "from-snapshot"),
+                        kept(read, "to-snapshot")),
                 read.choice("rows", RowKind.class),
                 read.text("columns"),
                 read.text("filter"),
@@ -161,6 +171,10 @@ public final class SplitJson {
                 read.parsed("now", "an ISO-8601 instant", Instant::parse),
                 read.choice("updates", UpdateStyle.class),
                 read.text("key-columns"));
+    }
+
+    private static @Nullable KeptSnapshot kept(JsonFields read, String name) {
+        return read.has(name) ? new KeptSnapshot(read.text(name)) : null;
     }
 
     private static @Nullable Long snapshotId(JsonFields read, String name) {

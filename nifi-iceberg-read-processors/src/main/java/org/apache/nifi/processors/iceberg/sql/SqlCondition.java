@@ -1,6 +1,8 @@
 package org.apache.nifi.processors.iceberg.sql;
 
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rex.RexNode;
@@ -10,7 +12,9 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.dialect.CalciteSqlDialect;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.iceberg.Schema;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
@@ -44,6 +48,27 @@ public final class SqlCondition {
         this.text = text;
         SqlNode condition = new SqlText(text).condition();
         readsClock = readsClock(SqlErrors.explained(() -> SqlOperators.prepare(condition)));
+    }
+
+    /**
+     * The same text whatever the condition's spaces, comments, quotes and needless brackets.
+     *
+     * @param anyCase whether the table has no names that differ only in letter case
+     */
+    public String meaning(boolean anyCase) {
+        SqlNode condition = new SqlText(text).condition().accept(new SqlShuttle() {
+            @Override
+            public SqlNode visit(SqlIdentifier identifier) {
+                return new SqlIdentifier(
+                        identifier.names.stream()
+                                .map(name -> anyCase ? name.toLowerCase(Locale.ROOT) : name)
+                                .toList(),
+                        SqlParserPos.ZERO);
+            }
+        });
+        return Objects.requireNonNull(condition)
+                .toSqlString(CalciteSqlDialect.DEFAULT, true)
+                .getSql();
     }
 
     /** Whether it names the current time. */

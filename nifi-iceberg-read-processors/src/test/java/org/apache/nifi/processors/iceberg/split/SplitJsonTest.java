@@ -83,7 +83,7 @@ class SplitJsonTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             nifi-iceberg-split | other | not a split from ListIcebergSplits
-            "version": 1 | "version": 2 | Upgrade the bundle
+            "version": 1 | "version": 3 | Upgrade the bundle
             "version": 1 | "version": "1" | version must be a whole number
             "version": 1 | "version": 1, "version": 1 | goes wrong at character
             "uuid" | "id" | table.uuid must be a string

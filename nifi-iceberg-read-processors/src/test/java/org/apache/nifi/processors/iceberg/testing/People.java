@@ -34,7 +34,11 @@ public final class People {
     }
 
     public People(Warehouse warehouse, String name) {
-        table = warehouse.create(name, SCHEMA);
+        this(warehouse.create(name, SCHEMA));
+    }
+
+    public People(Table table) {
+        this.table = table;
     }
 
     public Table table() {

@@ -10,6 +10,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
 import org.apache.nifi.processors.iceberg.catalog.source.MetadataFiles;
+import org.apache.nifi.processors.iceberg.catalog.source.NotIceberg;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.Aws;
 import org.apache.nifi.processors.iceberg.remote.RemoteFailure;
@@ -65,7 +66,7 @@ final class GlueCatalog implements CatalogClient {
                 .map(parameters -> {
                     String location = parameters.get("metadata_location");
                     if (location == null || !"iceberg".equalsIgnoreCase(parameters.get("table_type"))) {
-                        throw IcebergReadException.configuration("It is in Glue, but is not an Iceberg table");
+                        throw NotIceberg.because("It is in Glue, but is not an Iceberg table");
                     }
                     return MetadataFiles.open(name, location, storage);
                 });

@@ -14,6 +14,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
 import org.apache.nifi.processors.iceberg.catalog.source.MetadataFiles;
+import org.apache.nifi.processors.iceberg.catalog.source.NotIceberg;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.Retries;
 import org.apache.nifi.processors.iceberg.storage.Storage;
@@ -79,8 +80,7 @@ final class HiveCatalog implements CatalogClient {
                                             entry.getSd().getInputFormat(), '.')
                             : "");
         }
-        throw IcebergReadException.configuration(
-                "It is in the Hive Metastore, but as " + what + ". Only Iceberg tables can be read");
+        throw NotIceberg.because("It is in the Hive Metastore, but as " + what + ". Only Iceberg tables can be read");
     }
 
     @Override

@@ -27,6 +27,7 @@ import org.apache.thrift.TApplicationException;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TProtocolException;
 import org.apache.thrift.transport.TTransportException;
+import org.ietf.jgss.GSSException;
 import org.jspecify.annotations.Nullable;
 
 /** The servers of one metastore. A call goes to the one that answered last, and then to each of the others. */
@@ -132,8 +133,9 @@ final class Metastore implements AutoCloseable {
     }
 
     private String explain(Exception failure) {
+        Throwable kerberos = ExceptionUtils.throwableOfType(failure, GSSException.class);
         String cause = Objects.toString(
-                ExceptionUtils.getRootCause(failure).getMessage(),
+                (kerberos == null ? ExceptionUtils.getRootCause(failure) : kerberos).getMessage(),
                 failure.getClass().getSimpleName());
         if (has(failure, CertificateException.class)) {
             return "its certificate is not trusted; check the SSL Context Service: " + cause;

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.apache.hc.core5.http.HttpStatus;
 import org.apache.iceberg.IcebergBuild;
 import org.apache.iceberg.rest.BaseHTTPClient;
 import org.apache.iceberg.rest.HTTPHeaders;
@@ -33,6 +34,7 @@ import org.apache.iceberg.rest.responses.LoadTableResponse;
 import org.apache.iceberg.util.JsonUtil;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
 import org.apache.nifi.processors.iceberg.catalog.source.MetadataReader;
+import org.apache.nifi.processors.iceberg.catalog.source.Revision;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.remote.RemoteFailure;
@@ -168,7 +170,7 @@ final class RestClient extends BaseHTTPClient {
         return execute(request, type, errorHandler, responseHeaders, null);
     }
 
-    /** Passes on no header: given an ETag, Iceberg would reuse a table along with its old storage credentials. */
+    /** Passes on no header, since given an ETag, Iceberg would reuse a table along with its old storage credentials. */
     @Override
     protected <T extends RESTResponse> @Nullable T execute(
             HTTPRequest request,
@@ -180,7 +182,15 @@ final class RestClient extends BaseHTTPClient {
             planRequests.put(request.path(), plan);
         }
         MetadataReader.Document answer = transport.retries().call("The catalog at " + base, signers, signer -> {
-            RestTransport.Answer received = transport.send(signer.sign(request));
+            Optional<String> known = Revision.known().filter(etag -> type == LoadTableResponse.class);
+            RestTransport.Answer received = transport.send(signer.sign(
+                    known.map(etag -> RestSigners.withHeaders(request, Map.of("If-None-Match", etag)))
+                            .orElse(request)));
+            if (known.isPresent() && received.status() == HttpStatus.SC_NOT_MODIFIED) {
+                Revision.see(known.get());
+            } else if (type == LoadTableResponse.class && received.isSuccess()) {
+                Revision.see(received.headers().get("ETag"));
+            }
             if (received.isSuccess()) {
                 if (type != null) {
                     received.wholeJson();

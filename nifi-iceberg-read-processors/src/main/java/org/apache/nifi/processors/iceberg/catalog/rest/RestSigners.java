@@ -153,7 +153,7 @@ final class RestSigners {
         return withHeaders(request, headers);
     }
 
-    private static HTTPRequest withHeaders(HTTPRequest request, Map<String, String> headers) {
+    static HTTPRequest withHeaders(HTTPRequest request, Map<String, String> headers) {
         return ImmutableHTTPRequest.builder()
                 .from(request)
                 .headers(HTTPHeaders.of(headers).putIfAbsent(request.headers()))

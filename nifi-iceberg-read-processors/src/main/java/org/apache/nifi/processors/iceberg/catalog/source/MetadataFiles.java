@@ -21,7 +21,9 @@ import org.apache.nifi.processors.iceberg.storage.Storage;
 public final class MetadataFiles {
     private MetadataFiles() {}
 
+    /** For a location that a catalog has given, and that no other version of any table has. */
     public static Table open(TableIdentifier name, String location, Storage storage) {
+        Revision.see(location);
         FileIO io = storage.fileIO(location);
         return open(name, io.newInputFile(location), io);
     }

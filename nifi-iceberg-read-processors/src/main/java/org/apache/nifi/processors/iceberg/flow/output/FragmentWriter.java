@@ -88,6 +88,9 @@ public final class FragmentWriter {
     public FlowFile number(Transaction transaction, Written written, long index, OptionalLong count) {
         Map<String, String> all = new HashMap<>(attributes);
         all.putAll(written.attributes());
+        if (index > 0) {
+            all.remove(Attributes.SCHEMA_CHANGE);
+        }
         all.put(Attributes.RECORD_COUNT, Long.toString(written.rows()));
         all.put(Attributes.FILENAME, Attributes.filename(stem, identifier, index, encoder.fileExtension()));
         all.put(Attributes.FRAGMENT_ID, identifier);

@@ -20,6 +20,9 @@ public final class Attributes {
     public static final String TABLE = "iceberg.table.name";
     public static final String SNAPSHOT_ID = "iceberg.snapshot.id";
     public static final String SNAPSHOT_IDS = "iceberg.snapshot.ids";
+    public static final String SCHEMA_ID = "iceberg.schema.id";
+    public static final String SCHEMA_CHANGE = "iceberg.schema.change";
+    public static final String TABLE_DROPPED = "iceberg.table.dropped";
     public static final String FRAGMENT_ID = "fragment.identifier";
     public static final String FRAGMENT_INDEX = "fragment.index";
     public static final String FRAGMENT_COUNT = "fragment.count";

@@ -101,6 +101,14 @@ public final class InputQueue implements Task {
     }
 
     @Override
+    public void whilePaused() {
+        Request request = current;
+        if (request != null) {
+            request.task().whilePaused();
+        }
+    }
+
+    @Override
     public void close() {
         Request request = current;
         current = null;

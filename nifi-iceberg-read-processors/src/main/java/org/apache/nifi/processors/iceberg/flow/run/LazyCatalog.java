@@ -1,11 +1,15 @@
 package org.apache.nifi.processors.iceberg.flow.run;
 
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.catalog.source.Revision;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +28,16 @@ public final class LazyCatalog implements OpenCatalog {
     @Override
     public Table load(TableIdentifier name, MemoryAccount memory) {
         return catalog().load(name, memory);
+    }
+
+    @Override
+    public Optional<Table> find(TableIdentifier name, Revision revision, MemoryAccount memory) {
+        return catalog().find(name, revision, memory);
+    }
+
+    @Override
+    public List<TableIdentifier> list(Namespace namespace) {
+        return catalog().list(namespace);
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
@@ -17,6 +18,7 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
+import org.apache.nifi.processors.iceberg.catalog.source.Revision;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.error.LogText;
@@ -124,22 +126,40 @@ public final class Run {
         return resources.workers().call(task, resources);
     }
 
-    /** Loads a table, which counts against the run's memory until that is released. Warns while the catalog is silent. */
+    /** Loads a table, which counts against the run's memory until that is released. */
     public Table load(OpenCatalog catalog, TableIdentifier name) {
-        MemoryAccount memory = resources.memory().essential("the metadata of table " + name);
+        MemoryAccount memory = metadataOf(name);
+        return ask("table " + name, () -> catalog.load(name, memory));
+    }
+
+    public Optional<Table> find(OpenCatalog catalog, TableIdentifier name, Revision revision) {
+        MemoryAccount memory = metadataOf(name);
+        return ask("table " + name, () -> catalog.find(name, revision, memory));
+    }
+
+    private MemoryAccount metadataOf(TableIdentifier name) {
+        return resources.memory().essential("the metadata of table " + name);
+    }
+
+    /** Like {@link #call}, and warns while the catalog is silent. */
+    public <T> T ask(String what, Callable<T> question) {
         long started = workingNanos();
         AtomicLong warnAt = new AtomicLong(FIRST_WARNING.toNanos());
-        return resources.workers().call(() -> catalog.load(name, memory), () -> {
+        return resources.workers().call(question, () -> {
             resources.check();
             long waited = workingNanos() - started;
             if (waited > warnAt.get()) {
                 warnAt.addAndGet(BETWEEN_WARNINGS.toNanos());
                 logger().warn(
-                                "Table {} has not loaded after {} seconds: the catalog, or the storage of its metadata, does not answer",
-                                LogText.oneLine(name),
+                                "Still waiting for {} after {} seconds: the catalog, or the storage of its metadata, does not answer",
+                                LogText.oneLine(what),
                                 TimeUnit.NANOSECONDS.toSeconds(waited));
             }
         });
+    }
+
+    public boolean hasPrimaryRole() {
+        return shared.mayEmitAlone().getAsBoolean();
     }
 
     public void check() {

@@ -122,6 +122,21 @@ final class RunDriver {
         return holdsMemory && (budget.isShort() || (task.isRestartable() && run.nanosSincePause() > TURN_NANOS));
     }
 
+    /** Only of a run that has been paused for a while, since the task gives up its place in the files. */
+    void look() {
+        if (awaited != null && (!holdsMemory || !run.resources().memory().isAdmitted()) && claim()) {
+            try {
+                if (awaited != null) {
+                    task.whilePaused();
+                }
+            } catch (CancellationException stopped) {
+                run.logger().debug("Stopped while paused");
+            } finally {
+                claimed.set(false);
+            }
+        }
+    }
+
     boolean givesWayQuickly() {
         return task.isRestartable();
     }

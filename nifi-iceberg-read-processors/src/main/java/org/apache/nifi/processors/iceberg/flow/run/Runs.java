@@ -50,10 +50,15 @@ public final class Runs {
             }
         }
         if (driver == null) {
+            live().forEach(RunDriver::look);
             context.yield();
         } else {
             driver.drive(() -> false);
         }
+    }
+
+    private synchronized List<RunDriver> live() {
+        return List.copyOf(live);
     }
 
     private synchronized void ended(RunDriver driver) {
@@ -70,11 +75,7 @@ public final class Runs {
     /** After {@link #stop()}. */
     public void awaitEnd() throws InterruptedException {
         while (true) {
-            List<RunDriver> left;
-            synchronized (this) {
-                left = List.copyOf(live);
-            }
-            left.stream().filter(RunDriver::claim).forEach(paused -> paused.drive(() -> false));
+            live().stream().filter(RunDriver::claim).forEach(paused -> paused.drive(() -> false));
             synchronized (this) {
                 if (live.isEmpty()) {
                     return;

@@ -22,6 +22,9 @@ public interface Task extends AutoCloseable {
      */
     default void giveWay(BooleanSupplier wanted) {}
 
+    /** Is called for each trigger that finds the task paused. */
+    default void whilePaused() {}
+
     @Override
     default void close() {}
 }

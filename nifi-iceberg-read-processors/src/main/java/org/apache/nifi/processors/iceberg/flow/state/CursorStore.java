@@ -1,77 +1,65 @@
 package org.apache.nifi.processors.iceberg.flow.state;
 
-import java.io.IOException;
 import java.util.Map;
-import org.apache.nifi.components.state.Scope;
-import org.apache.nifi.processors.iceberg.error.ErrorKind;
-import org.apache.nifi.processors.iceberg.error.Failures;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.Transaction;
 import org.jspecify.annotations.Nullable;
 
-/** A reader's cursor in NiFi's cluster state, for the length of one run. */
+/** Where one table's cursor is kept, for the length of one run. */
 public final class CursorStore {
-    private final boolean kept;
-    private Map<String, String> state = Map.of();
+    private final @Nullable ClusterState state;
+    private final Supplier<@Nullable StoredCursor> reader;
+    private final Function<@Nullable StoredCursor, Map<String, String>> wholeState;
 
-    private CursorStore(boolean kept) {
-        this.kept = kept;
+    /** @param wholeState the processor's state with this cursor in it, or without any for this table */
+    CursorStore(
+            @Nullable ClusterState state,
+            Supplier<@Nullable StoredCursor> reader,
+            Function<@Nullable StoredCursor, Map<String, String>> wholeState) {
+        this.state = state;
+        this.reader = reader;
+        this.wholeState = wholeState;
     }
 
-    /** Reads the state afresh, since another node may have been the primary one. */
-    public static CursorStore open(Run run) {
-        CursorStore store = new CursorStore(true);
-        try {
-            store.state =
-                    run.context().getStateManager().getState(Scope.CLUSTER).toMap();
-        } catch (IOException failure) {
-            throw unavailable(failure);
+    /** For a processor that reads one table, whose cursor is the whole state. */
+    public static CursorStore open(ProcessContext context) {
+        ClusterState state = new ClusterState(context);
+        if (CursorBook.isOne(state.values())) {
+            throw IcebergReadException.configuration(
+                    "The processor's state holds the cursors of many tables. Set Table Pattern to this table's name in place of Table Name, or clear the state");
         }
-        return store;
+        return new CursorStore(
+                state,
+                () -> StoredCursor.fromState(state.values()),
+                cursor -> cursor == null ? Map.of() : cursor.toState());
     }
 
     /** For a read that starts from the beginning each time. */
     public static CursorStore none() {
-        return new CursorStore(false);
+        return new CursorStore(null, () -> null, cursor -> Map.of());
     }
 
     public @Nullable StoredCursor load() {
-        return StoredCursor.fromState(state);
+        return reader.get();
     }
 
-    /** Stores a cursor ahead of any FlowFile. */
-    public void writeAhead(Run run, StoredCursor cursor) {
-        if (kept) {
-            run.check();
-            try {
-                run.context().getStateManager().setState(cursor.toState(), Scope.CLUSTER);
-            } catch (IOException failure) {
-                throw unavailable(failure);
-            }
-            state = cursor.toState();
+    /** Stores a cursor apart from any FlowFile. */
+    public void write(Run run, StoredCursor cursor) {
+        if (state != null) {
+            state.write(run, wholeState.apply(cursor));
         }
     }
 
-    /** Commits the transaction together with the cursor, or with none. NiFi stores the FlowFiles first. */
+    /** Commits the transaction together with the cursor, or with none. */
     public void commit(Transaction transaction, @Nullable StoredCursor cursor) {
-        Map<String, String> next = cursor == null || !kept ? Map.of() : cursor.toState();
-        if (!next.equals(state)) {
-            try {
-                transaction.session().setState(next, Scope.CLUSTER);
-            } catch (IOException failure) {
-                throw unavailable(failure);
-            }
+        if (state == null) {
+            transaction.commit();
+        } else {
+            state.commit(transaction, wholeState.apply(cursor));
         }
-        transaction.commit();
-        state = next;
-    }
-
-    private static IcebergReadException unavailable(IOException failure) {
-        return new IcebergReadException(
-                ErrorKind.TRANSIENT,
-                "Cannot reach NiFi's state provider: "
-                        + Failures.explain(failure).getMessage(),
-                failure);
     }
 }

@@ -8,12 +8,16 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.plan.follow.Cursor;
 import org.apache.nifi.processors.iceberg.plan.follow.Gap;
 import org.apache.nifi.processors.iceberg.plan.follow.GapPolicy;
+import org.apache.nifi.processors.iceberg.plan.follow.Lag;
+import org.apache.nifi.processors.iceberg.plan.follow.SettingsStamp;
 import org.apache.nifi.processors.iceberg.plan.history.Position;
+import org.apache.nifi.processors.iceberg.split.KeptSnapshot;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param progress null until a part of the cursor's step is delivered
  * @param order the number that the next split gets, among all the splits of its group
  */
-public record StoredCursor(Cursor cursor, @Nullable Progress progress, Order order) {
-    private static final String VERSION = "1";
+public record StoredCursor(Cursor cursor, @Nullable Progress progress, Order order, Notes notes) {
+    static final String VERSION = "1";
 
     public record Order(String group, long index) {
         public static Order first() {
@@ -40,7 +44,17 @@ public record StoredCursor(Cursor cursor, @Nullable Progress progress, Order ord
         Map<String, @Nullable Object> state = new HashMap<>();
         state.put("version", VERSION);
         state.put("table.uuid", cursor.tableUuid());
-        state.put("settings.fingerprint", cursor.fingerprint());
+        state.put("settings.fingerprint", cursor.settings().fingerprint());
+        state.put(
+                "settings.meanings",
+                StringUtils.defaultIfEmpty(cursor.settings().meanings(), null));
+        state.put(
+                "snapshot.manifest.list",
+                StringUtils.defaultIfEmpty(cursor.position().manifestList(), null));
+        state.put("schema.id", notes.schemaId());
+        state.put("reload", notes.reload() == null ? null : ":" + notes.reload());
+        state.put("lag.commits", notes.lag().commits());
+        state.put("lag.seconds", notes.lag().seconds());
         state.put("snapshot.id", idText(cursor.position().snapshotId()));
         state.put("snapshot.timestamp", cursor.position().timestampMillis());
         if (cursor.position().sequenceNumber() > 0) {
@@ -61,6 +75,12 @@ public record StoredCursor(Cursor cursor, @Nullable Progress progress, Order ord
             state.put("step.from.snapshot.id", idText(step.fromSnapshotId()));
             state.put("step.to.snapshot.id", idText(step.toSnapshotId()));
             state.put("step.schema.id", step.schemaId());
+            state.put(
+                    "step.from.snapshot",
+                    step.keptFrom() == null ? null : step.keptFrom().json());
+            state.put(
+                    "step.to.snapshot",
+                    step.keptTo() == null ? null : step.keptTo().json());
         }
         if (progress != null) {
             state.put("progress.fragment.identifier", progress.fragmentId());
@@ -76,6 +96,7 @@ public record StoredCursor(Cursor cursor, @Nullable Progress progress, Order ord
             state.put("progress.split.rows", progress.splitRows());
         }
         return state.entrySet().stream()
+                .filter(entry -> entry.getValue() != null)
                 .collect(Collectors.toMap(Map.Entry::getKey, entry -> String.valueOf(entry.getValue())));
     }
 
@@ -90,9 +111,7 @@ public record StoredCursor(Cursor cursor, @Nullable Progress progress, Order ord
         }
         Keys keys = new Keys(state);
         if (!keys.text("version").equals(VERSION)) {
-            throw IcebergReadException.unsupported(
-                    "The stored cursor has format version %s, and this bundle reads version %s. Go back to the bundle that wrote it, or clear the processor's state"
-                            .formatted(keys.text("version"), VERSION));
+            throw ofAnotherVersion(keys.text("version"));
         }
         Progress progress = !keys.hasAny("progress.")
                 ? null
@@ -111,7 +130,9 @@ public record StoredCursor(Cursor cursor, @Nullable Progress progress, Order ord
                 : new Step(
                         keys.id("step.from.snapshot.id"),
                         keys.id("step.to.snapshot.id"),
-                        keys.parse("step.schema.id", Integer::valueOf));
+                        keys.parse("step.schema.id", Integer::valueOf),
+                        keys.kept("step.from.snapshot"),
+                        keys.kept("step.to.snapshot"));
         Gap gap = !keys.hasAny("gap.")
                 ? null
                 : new Gap(keys.parse("gap.handling", GapPolicy::valueOf), keys.text("gap.reason"));
@@ -119,11 +140,32 @@ public record StoredCursor(Cursor cursor, @Nullable Progress progress, Order ord
                 keys.id("snapshot.id"),
                 keys.parse("snapshot.timestamp", Long::valueOf),
                 keys.hasAny("snapshot.sequence.number") ? keys.atLeast(0, "snapshot.sequence.number") : 0,
-                state.getOrDefault("snapshot.totals", ""));
+                state.getOrDefault("snapshot.totals", ""),
+                state.getOrDefault("snapshot.manifest.list", ""));
+        SettingsStamp settings =
+                new SettingsStamp(keys.text("settings.fingerprint"), state.getOrDefault("settings.meanings", ""));
+        Notes notes = new Notes(
+                keys.hasAny("schema.id") ? keys.parse("schema.id", Integer::valueOf) : null,
+                keys.hasAny("reload") ? StringUtils.substringAfter(keys.text("reload"), ':') : null,
+                keys.hasAny("lag.")
+                        ? new Lag(keys.atLeast(0, "lag.commits"), keys.atLeast(0, "lag.seconds"))
+                        : Lag.NONE);
         return new StoredCursor(
-                new Cursor(keys.text("table.uuid"), keys.text("settings.fingerprint"), position, step, gap),
+                new Cursor(keys.text("table.uuid"), settings, position, step, gap),
                 progress,
-                new Order(keys.text("order.group"), keys.atLeast(0, "order.index")));
+                new Order(keys.text("order.group"), keys.atLeast(0, "order.index")),
+                notes);
+    }
+
+    static IcebergReadException ofAnotherVersion(String version) {
+        return IcebergReadException.unsupported(
+                "The stored cursor has format version %s, and this bundle reads version %s. Go back to the bundle that wrote it, or clear the processor's state"
+                        .formatted(version, VERSION));
+    }
+
+    static IcebergReadException damaged(String detail) {
+        return IcebergReadException.data(
+                "The stored cursor is damaged: %s. Clear the processor's state to start again".formatted(detail));
     }
 
     private record Keys(Map<String, String> state) {
@@ -160,9 +202,9 @@ public record StoredCursor(Cursor cursor, @Nullable Progress progress, Order ord
             return value;
         }
 
-        private static IcebergReadException damaged(String detail) {
-            return IcebergReadException.data(
-                    "The stored cursor is damaged: %s. Clear the processor's state to start again".formatted(detail));
+        @Nullable
+        KeptSnapshot kept(String key) {
+            return state.containsKey(key) ? new KeptSnapshot(text(key)) : null;
         }
     }
 }

@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.flow.table;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Schema;
@@ -11,6 +12,7 @@ import org.apache.nifi.processors.iceberg.change.SplitReader;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.flow.output.ScanAttributes;
+import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.name.Columns;
 import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
 import org.apache.nifi.processors.iceberg.plan.scan.StepPlanner;
@@ -36,12 +38,12 @@ public record BoundRead(
             throw IcebergReadException.data(
                     "The table no longer has schema " + spec.step().schemaId());
         }
-        Long snapshotId = spec.step().toSnapshotId();
+
         RowFilter filter = spec.filter().isEmpty()
                 ? null
                 : SqlCondition.parse(spec.filter()).bind(schema, new SqlClock(spec.zone(), spec.now()));
         return new BoundRead(
-                new PinnedTable(table, snapshotId == null ? null : table.snapshot(snapshotId), schema),
+                new PinnedTable(table, spec.step().to(table), schema),
                 spec,
                 Columns.parse(spec.columns()).select(schema),
                 filter);
@@ -61,7 +63,10 @@ public record BoundRead(
     }
 
     Map<String, String> attributesOf(ScanPlan plan) {
-        return ScanAttributes.of(List.of(new ScanReport(table, pruning(), columns, plan.metrics())));
+        Map<String, String> attributes =
+                new HashMap<>(ScanAttributes.of(List.of(new ScanReport(table, pruning(), columns, plan.metrics()))));
+        attributes.put(Attributes.SCHEMA_ID, Integer.toString(spec.step().schemaId()));
+        return attributes;
     }
 
     private Expression pruning() {

@@ -99,6 +99,8 @@ public final class FetchTask implements Task {
         Map<String, String> attributes = Attributes.inheritedFrom(input);
         attributes.putAll(
                 Attributes.ofTable(document.table(), document.spec().step().toSnapshotId()));
+        attributes.put(
+                Attributes.SCHEMA_ID, Integer.toString(document.spec().step().schemaId()));
         try (SplitRows rows = new SplitRows(run, BoundRead.of(table, document.spec()), table.io(), output)) {
             FragmentWriter fragments = new FragmentWriter(
                     run,

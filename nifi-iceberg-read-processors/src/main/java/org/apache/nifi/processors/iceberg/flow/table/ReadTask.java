@@ -2,6 +2,8 @@ package org.apache.nifi.processors.iceberg.flow.table;
 
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
@@ -14,7 +16,9 @@ import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
 import org.apache.nifi.processors.iceberg.flow.run.Task;
 import org.apache.nifi.processors.iceberg.flow.run.Transaction;
+import org.apache.nifi.processors.iceberg.flow.state.CursorBook;
 import org.apache.nifi.processors.iceberg.flow.state.CursorStore;
+import org.apache.nifi.processors.iceberg.name.TablePattern;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadMode;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadSettings;
 import org.jspecify.annotations.Nullable;
@@ -24,63 +28,56 @@ public final class ReadTask implements Task {
     private static final String SUBJECT = "the read";
 
     private final Run run;
-    private final OpenCatalog catalog;
-    private final Request request;
+    private final Reads reads;
     private final Transaction transaction;
     private final @Nullable FlowFile input;
-    private final Delivery delivery;
+    private final Function<Boolean, Delivery> deliveries;
     private TableRequest table = TableRequest.UNKNOWN;
-    private @Nullable TableReader reader;
+    private @Nullable RequestReader reader;
     private boolean more;
 
-    /** What a processor's properties ask for, given the attributes of an input FlowFile or none. */
-    public interface Request {
-        TableRequest table(Map<String, String> attributes);
+    /** What all the reads of a processor share, from its start to its stop. */
+    public record Reads(OpenCatalog catalog, ReadRequest request, PollMemory memory) {}
 
-        ReadSettings settings(Map<String, String> attributes);
-
-        long mostSnapshots();
-    }
-
+    /** @param deliveries is told whether a cursor is kept */
     private ReadTask(
             Run run,
-            OpenCatalog catalog,
-            Request request,
+            Reads reads,
             Transaction transaction,
             @Nullable FlowFile input,
-            Delivery delivery) {
+            Function<Boolean, Delivery> deliveries) {
         this.run = run;
-        this.catalog = catalog;
-        this.request = request;
+        this.reads = reads;
         this.transaction = transaction;
         this.input = input;
-        this.delivery = delivery;
+        this.deliveries = deliveries;
     }
 
-    public static Task rows(Run run, OpenCatalog catalog, Request request, OutputSettings output) {
+    public static Task rows(Run run, Reads reads, OutputSettings output) {
         return InputQueue.none(
                 run,
                 (transaction, input) ->
-                        new ReadTask(run, catalog, request, transaction, null, new RowDelivery(run, output)));
+                        new ReadTask(run, reads, transaction, null, kept -> new RowDelivery(run, output)));
     }
 
-    public static Task splits(Run run, OpenCatalog catalog, Request request, long splitBytes) {
+    public static Task splits(Run run, Reads reads, long splitBytes) {
         return InputQueue.drain(
                 run,
                 (transaction, input) -> new ReadTask(
                         run,
-                        catalog,
-                        request,
+                        reads,
                         transaction,
                         input,
-                        new SplitDelivery(run, splitBytes, transaction, input)));
+                        kept -> new SplitDelivery(run, splitBytes, kept ? null : transaction, input)));
     }
 
     @Override
     public @Nullable Relationship advance() {
+        // One table's failures must not hold up the other tables.
         if (reader == null
                 && input == null
-                && (!run.hasRoom(Relationships.FAILURE) || !run.backoff().isDue(SUBJECT))) {
+                && ((!run.hasRoom(Relationships.FAILURE) && reads.request().pattern(Map.of()) == null)
+                        || !run.backoff().isDue(SUBJECT))) {
             run.context().yield();
             return null;
         }
@@ -94,6 +91,9 @@ public final class ReadTask implements Task {
         });
         if (failure == null && more) {
             return Relationships.SUCCESS;
+        }
+        if (reader != null) {
+            reader.noteLag();
         }
         if (input == null) {
             run.backoff().note(SUBJECT, failure != null);
@@ -109,22 +109,29 @@ public final class ReadTask implements Task {
         return null;
     }
 
-    private TableReader open() {
+    private RequestReader open() {
         Map<String, String> attributes = input == null ? Map.of() : input.getAttributes();
-        table = request.table(attributes);
-        ReadSettings settings = request.settings(attributes);
-        if (input != null && settings.mode() != ReadMode.SNAPSHOT) {
-            throw IcebergReadException.configuration(
-                    "With an incoming connection, Read Mode must be 'snapshot', since no state is kept");
+        table = reads.request().table(attributes);
+        ReadSettings settings = reads.request().settings(attributes);
+        TablePattern pattern = reads.request().pattern(attributes);
+        boolean kept = input == null || pattern != null || settings.mode() != ReadMode.SNAPSHOT;
+        if (kept && input != null) {
+            if (!run.hasPrimaryRole()) {
+                throw IcebergReadException.configuration(
+                        "Only the primary node may move the cursors, and this FlowFile is on another. Send it to the primary node, or use the Read Mode 'snapshot' with a Table Name");
+            }
+            run.requirePrimaryRole();
         }
-        return new TableReader(
-                run,
-                catalog,
-                table.identifier(),
-                settings,
-                input == null ? CursorStore.open(run) : CursorStore.none(),
-                delivery,
-                request.mostSnapshots());
+        ReadJob job = new ReadJob(
+                run, reads.catalog(), settings, reads.request().options(), deliveries.apply(kept), reads.memory());
+        if (pattern != null) {
+            return new NamespaceReader(job, pattern);
+        }
+        TableIdentifier name = table.identifier();
+        CursorStore store = input == null
+                ? CursorStore.open(run.context())
+                : kept ? new CursorBook(run.context()).storeOf(name.toString()) : CursorStore.none();
+        return new TableReader(job, name, store, null);
     }
 
     private void fail(IcebergReadException failure) {
@@ -134,6 +141,20 @@ public final class ReadTask implements Task {
             diagnosis.putAll(reader.unfinished());
         }
         transaction.fail(input, diagnosis, Relationships.FAILURE);
+    }
+
+    @Override
+    public void whilePaused() {
+        // Whatever is wrong is reported when the read goes on.
+        run.attempt(() -> {
+            if (input == null && reads.request().settings(Map.of()).mode() != ReadMode.SNAPSHOT) {
+                try {
+                    (reader == null ? open() : reader).noteLagAfresh();
+                } finally {
+                    giveWay(() -> true);
+                }
+            }
+        });
     }
 
     @Override

@@ -30,11 +30,11 @@ final class SplitDelivery implements Delivery {
 
     private final Run run;
     private final long splitBytes;
-    private final Transaction request;
+    private final @Nullable Transaction request;
     private final @Nullable FlowFile input;
 
-    /** @param request the transaction that holds the input */
-    SplitDelivery(Run run, long splitBytes, Transaction request, @Nullable FlowFile input) {
+    /** @param request the transaction that holds the input; null if a cursor is kept, with which all splits must be committed */
+    SplitDelivery(Run run, long splitBytes, @Nullable Transaction request, @Nullable FlowFile input) {
         this.run = run;
         this.splitBytes = splitBytes;
         this.request = request;
@@ -76,8 +76,8 @@ final class SplitDelivery implements Delivery {
                     Split next = splits.peek();
                     // The last splits are committed with the input, so a request that is put back has completed no
                     // read.
-                    FlowFile parent = next == null ? input : null;
-                    Transaction holder = parent == null ? transaction : request;
+                    FlowFile parent = next == null && request != null ? input : null;
+                    Transaction holder = parent == null ? transaction : Objects.requireNonNull(request);
                     int emitted = 0;
                     for (Split split : some) {
                         write(holder, parent, step, split, progress.fragments() + emitted++, Math.max(1, planned));
@@ -104,6 +104,9 @@ final class SplitDelivery implements Delivery {
         String readId = step.progress().fragmentId();
         Map<String, String> attributes = Attributes.inheritedFrom(input);
         attributes.putAll(step.attributes());
+        if (index > 0) {
+            attributes.remove(Attributes.SCHEMA_CHANGE);
+        }
         attributes.put(Attributes.RECORD_COUNT, "1");
         attributes.put(Attributes.MIME_TYPE, "application/json");
         attributes.put(Attributes.FILENAME, Attributes.filename(step.name().name(), readId, index, ".split.json"));

@@ -7,23 +7,27 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.LogText;
 import org.apache.nifi.processors.iceberg.flow.output.FragmentIds;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
 import org.apache.nifi.processors.iceberg.flow.run.Transaction;
 import org.apache.nifi.processors.iceberg.flow.state.CursorStore;
+import org.apache.nifi.processors.iceberg.flow.state.Notes;
 import org.apache.nifi.processors.iceberg.flow.state.Progress;
 import org.apache.nifi.processors.iceberg.flow.state.StoredCursor;
 import org.apache.nifi.processors.iceberg.plan.follow.Cursor;
 import org.apache.nifi.processors.iceberg.plan.follow.Gap;
 import org.apache.nifi.processors.iceberg.plan.follow.GapPolicy;
 import org.apache.nifi.processors.iceberg.plan.follow.HistoryWalker;
+import org.apache.nifi.processors.iceberg.plan.follow.Lag;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadMode;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadSettings;
+import org.apache.nifi.processors.iceberg.plan.history.History;
+import org.apache.nifi.processors.iceberg.plan.history.Parentage;
 import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.Step;
@@ -34,14 +38,13 @@ import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a reader from its stored cursor to the newest state of its table, one step at a time. */
-final class TableReader {
+final class TableReader implements RequestReader {
+    private final ReadJob job;
     private final Run run;
     private final TableIdentifier name;
-    private final OpenCatalog catalog;
     private final ReadSettings settings;
     private final CursorStore store;
     private final Delivery delivery;
-    private final long mostSteps;
     private @Nullable StoredCursor stored;
     private @Nullable Loaded loaded;
 
@@ -55,35 +58,31 @@ final class TableReader {
 
     private record OpenStep(ScanPlan plan, Source<Split> splits, Delivery.Emitter emitter) {}
 
-    TableReader(
-            Run run,
-            OpenCatalog catalog,
-            TableIdentifier name,
-            ReadSettings settings,
-            CursorStore store,
-            Delivery delivery,
-            long mostSteps) {
-        this.run = run;
-        this.catalog = catalog;
+    /** @param table null to load it. It must have been loaded after the store was read, so that it is at least as new. */
+    TableReader(ReadJob job, TableIdentifier name, CursorStore store, @Nullable Table table) {
+        this.job = job;
+        this.run = job.run();
         this.name = name;
-        this.settings = settings;
+        this.settings = job.settings();
         this.store = store;
-        this.delivery = delivery;
-        this.mostSteps = mostSteps;
-        // The cursor is read before the table, so that the table is at least as new as the cursor.
+        this.delivery = job.delivery();
         stored = store.load();
+        loaded = table == null ? null : walking(table);
+    }
+
+    private Loaded walking(Table table) {
+        return new Loaded(table, new HistoryWalker(table, settings, Instant.now(), run.resources()));
     }
 
     private Loaded loaded() {
         if (loaded == null) {
-            Table table = run.load(catalog, name);
-            loaded = new Loaded(table, new HistoryWalker(table, settings, Instant.now(), run.resources()));
+            loaded = walking(run.load(job.catalog(), name));
         }
         return loaded;
     }
 
-    /** Commits the next FlowFiles, or finds the step that has them. Returns false once there are no more. */
-    boolean advance() {
+    @Override
+    public boolean advance() {
         Cursor cursor = pending;
         if (cursor != null) {
             try {
@@ -97,7 +96,7 @@ final class TableReader {
                 save(loaded().walker().afterFailure(cursor, failure));
             }
             steps++;
-            if (settings.mode() == ReadMode.SNAPSHOT || steps >= mostSteps) {
+            if (settings.mode() == ReadMode.SNAPSHOT || isCapped()) {
                 return false;
             }
         }
@@ -105,16 +104,69 @@ final class TableReader {
         return pending != null;
     }
 
-    boolean foundNothing() {
+    @Override
+    public boolean foundNothing() {
         return steps == 0;
+    }
+
+    boolean isCapped() {
+        return steps >= job.options().mostSteps();
+    }
+
+    @Override
+    public void noteLag() {
+        Loaded current = loaded;
+        StoredCursor at = stored;
+        if (current == null || at == null || !job.follows()) {
+            return;
+        }
+        // The lag is no reason to fail a read, or to hide why one has failed.
+        run.attempt(() -> {
+            Lag lag = current.walker().lag(at.cursor());
+            StoredCursor noted = new StoredCursor(
+                    at.cursor(), at.progress(), at.order(), at.notes().behind(lag));
+            store.write(run, noted);
+            stored = noted;
+            job.gauge(name, lag);
+            Instant expiry = lag.commits() == 0 ? null : current.walker().nearExpiry(at.cursor());
+            if (expiry != null && job.memory().mayWarn(name)) {
+                run.logger()
+                        .warn(
+                                "The cursor of {} is {}, and the table's retention lets its snapshot expire from {}. That would leave a gap in the history",
+                                LogText.oneLine(name),
+                                lag,
+                                expiry);
+            }
+        });
+    }
+
+    @Override
+    public void noteLagAfresh() {
+        unload();
+        try {
+            if (stored != null) {
+                loaded();
+                noteLag();
+            }
+        } finally {
+            unload();
+        }
     }
 
     private @Nullable Cursor nextStep() {
         Loaded current = loaded();
         Cursor reached = stored == null ? null : stored.cursor();
-        Cursor next = run.call(() -> Optional.ofNullable(current.walker().next(reached)))
+        String reload = job.options().reloadOf(name);
+        boolean reloads = job.follows() && reached != null && reload != null && !reload.equals(notes().reload());
+        Cursor found = run.call(() -> Optional.ofNullable(
+                        reloads ? current.walker().reload() : current.walker().next(reached)))
                 .orElse(null);
-        if (next != null && next.step() == null && !next.equals(reached)) {
+        // A step that goes on keeps its very cursor.
+        Cursor next =
+                found == null || (found == reached && found.step() != null) ? found : found.keeping(current.table());
+        if (next != null
+                && next.step() == null
+                && (!next.equals(reached) || !Objects.equals(reload, notes().reload()))) {
             // A mistyped name must fail before a cursor is bound to it.
             BoundRead.of(
                     current.table(),
@@ -138,14 +190,14 @@ final class TableReader {
         }
     }
 
-    /** Lets go of all but the cursor, from which it can go on. */
-    void unload() {
+    @Override
+    public void unload() {
         loaded = null;
         closeStep();
     }
 
-    /** What a failure can say of a step that is delivered in part. */
-    Map<String, String> unfinished() {
+    @Override
+    public Map<String, String> unfinished() {
         Progress progress = stored == null ? null : stored.progress();
         return progress == null
                 ? Map.of()
@@ -167,7 +219,7 @@ final class TableReader {
                 : delivery.requester().orElseGet(UUID.randomUUID()::toString);
         String identifier = FragmentIds.of(
                 cursor.tableUuid(),
-                cursor.fingerprint(),
+                cursor.settings().fingerprint(),
                 step.fromSnapshotId(),
                 step.toSnapshotId(),
                 step.schemaId(),
@@ -199,6 +251,9 @@ final class TableReader {
                 table,
                 settings.specOf(
                         step, progress.startedAt(), Objects.requireNonNullElse(progress.filter(), settings.filter())));
+        String schemaChange = job.follows() && progress.fragments() == 0
+                ? SchemaWatch.check(name, read, earlierSchemaId(), job.options().acceptedSchemas())
+                : null;
         ScanPlan plan = run.call(() -> read.plan(progress.splitBytes(), run.resources()));
         PeekingSource<Split> splits = new PeekingSource<>(plan.splits());
         try {
@@ -221,7 +276,7 @@ final class TableReader {
                                         splits,
                                         progress,
                                         order,
-                                        attributesOf(cursor, step, read, plan),
+                                        attributesOf(cursor, read, plan, schemaChange),
                                         evenIfEmpty),
                                 checkpoint));
             }
@@ -249,9 +304,14 @@ final class TableReader {
         return split != null && split.key().equals(progress.splitKey());
     }
 
-    private Map<String, String> attributesOf(Cursor cursor, Step step, BoundRead read, ScanPlan plan) {
+    private Map<String, String> attributesOf(
+            Cursor cursor, BoundRead read, ScanPlan plan, @Nullable String schemaChange) {
+        Step step = read.spec().step();
         Map<String, String> attributes = new HashMap<>(Attributes.ofTable(name, step.toSnapshotId()));
         attributes.putAll(read.attributesOf(plan));
+        if (schemaChange != null) {
+            attributes.put(Attributes.SCHEMA_CHANGE, schemaChange);
+        }
         if (settings.mode() != ReadMode.SNAPSHOT) {
             attributes.put(
                     Attributes.SNAPSHOTS_BEHIND,
@@ -269,9 +329,35 @@ final class TableReader {
         return stored == null ? StoredCursor.Order.first() : stored.order();
     }
 
+    private Notes notes() {
+        return stored == null ? Notes.NONE : stored.notes();
+    }
+
+    /** The schema of the last output. The first release did not store it. */
+    private @Nullable Integer earlierSchemaId() {
+        StoredCursor at = stored;
+        if (at == null
+                || at.notes().schemaId() != null
+                || !at.cursor().settings().meanings().isEmpty()) {
+            return notes().schemaId();
+        }
+        Snapshot delivered =
+                History.find(loaded().table(), at.cursor().position().snapshotId());
+        return delivered == null || settings.namesColumns() ? null : delivered.schemaId();
+    }
+
+    /** @param output the step of which FlowFiles are committed with this cursor, if any are */
+    private StoredCursor toStore(
+            Cursor cursor, @Nullable Progress progress, StoredCursor.Order order, @Nullable Step output) {
+        Integer schemaId = output == null ? earlierSchemaId() : Integer.valueOf(output.schemaId());
+        Lag lag = job.follows() ? loaded().walker().lag(cursor) : Lag.NONE;
+        return new StoredCursor(
+                cursor, progress, order, new Notes(schemaId, job.options().reloadOf(name), lag));
+    }
+
     private void save(Cursor cursor) {
         try (Transaction transaction = run.begin()) {
-            commit(transaction, cursor, new StoredCursor(cursor, null, order()));
+            commit(transaction, cursor, toStore(cursor.keeping(loaded().table()), null, order(), null));
         }
     }
 
@@ -315,14 +401,18 @@ final class TableReader {
 
         /**
          * A crash may fall between the first FlowFile and its cursor. A commit is then simply found again, but a read of
-         * the whole table could meet a newer snapshot, and a filter a later time. Those are recorded first.
+         * the whole table or a leap could meet a newer snapshot, and a filter a later time. Those are recorded first.
          */
         private void recordStart() {
             boolean recorded = stored != null
                     && stored.progress() != null
                     && stored.progress().fragmentId().equals(start.fragmentId());
-            if (!recorded && (Objects.requireNonNull(cursor.step()).fromSnapshotId() == null || filterVaries())) {
-                store.writeAhead(run, new StoredCursor(cursor, start, order));
+            Step step = Objects.requireNonNull(cursor.step());
+            // Where commits name no parent, the table may have forgotten this one by then.
+            Snapshot target = step.to(loaded().table());
+            boolean mayVanish = target != null && !Parentage.isRecorded(target);
+            if (!recorded && (step.fromSnapshotId() == null || step.isLeap() || mayVanish || filterVaries())) {
+                store.write(run, toStore(cursor, start, order, null));
             }
         }
 
@@ -332,7 +422,7 @@ final class TableReader {
             commit(
                     transaction,
                     cursor,
-                    new StoredCursor(cursor, progress, order.plus(progress.fragments() - start.fragments())));
+                    toStore(cursor, progress, order.plus(progress.fragments() - start.fragments()), cursor.step()));
             reached = progress;
         }
 
@@ -346,10 +436,11 @@ final class TableReader {
                     cursor,
                     settings.mode() == ReadMode.SNAPSHOT
                             ? null
-                            : new StoredCursor(
+                            : toStore(
                                     cursor.advance(loaded().table(), fragments > 0),
                                     null,
-                                    order.plus(fragments - start.fragments())));
+                                    order.plus(fragments - start.fragments()),
+                                    fragments > 0 ? cursor.step() : null));
         }
     }
 }

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.plan.follow;
 
 import java.util.Objects;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.nifi.processors.iceberg.plan.history.History;
 import org.apache.nifi.processors.iceberg.plan.history.Position;
@@ -15,26 +16,40 @@ import org.jspecify.annotations.Nullable;
  */
 public record Cursor(
         String tableUuid,
-        String fingerprint,
+        SettingsStamp settings,
         Position position,
         @Nullable Step step,
         @Nullable Gap gap) {
     /** The cursor once its step is delivered. */
     public Cursor advance(Table table, boolean gapReported) {
-        Position reached =
-                Position.at(History.find(table, Objects.requireNonNull(step).toSnapshotId()));
-        return new Cursor(tableUuid, fingerprint, reached, null, gapReported ? null : gap);
+        Position reached = Position.at(Objects.requireNonNull(step).to(table)).relativeTo(table);
+        return new Cursor(tableUuid, settings, reached, null, gapReported ? null : gap);
+    }
+
+    /** The same place, with what it takes to go on from it once the table has forgotten it. */
+    public Cursor keeping(Table table) {
+        Snapshot reached = History.find(table, position.snapshotId());
+        return new Cursor(
+                tableUuid,
+                settings,
+                reached == null ? position : Position.at(reached).relativeTo(table),
+                step == null ? null : step.keepingTarget(table),
+                gap);
     }
 
     Cursor at(Position reached) {
-        return new Cursor(tableUuid, fingerprint, reached, null, gap);
+        return new Cursor(tableUuid, settings, reached, null, gap);
     }
 
     Cursor taking(Step next) {
-        return new Cursor(tableUuid, fingerprint, position, next, gap);
+        return new Cursor(tableUuid, settings, position, next, gap);
     }
 
     Cursor past(Gap passed) {
-        return new Cursor(tableUuid, fingerprint, position, step, passed);
+        return new Cursor(tableUuid, settings, position, step, passed);
+    }
+
+    Cursor stamped(SettingsStamp present) {
+        return new Cursor(tableUuid, present, position, step, gap);
     }
 }

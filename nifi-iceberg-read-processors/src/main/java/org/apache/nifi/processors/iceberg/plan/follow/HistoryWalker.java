@@ -3,10 +3,13 @@ package org.apache.nifi.processors.iceberg.plan.follow;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.plan.history.BranchTimeline;
@@ -41,7 +44,7 @@ public final class HistoryWalker {
         this.now = now;
         this.resources = resources;
         head = settings.version().pin(table);
-        blank = new Cursor(History.identityOf(table), settings.fingerprint(), Position.EMPTY_TABLE, null, null);
+        blank = new Cursor(History.identityOf(table), settings.stamp(head.schema()), Position.EMPTY_TABLE, null, null);
         branch = new Lineage(table, head.snapshot());
     }
 
@@ -63,7 +66,7 @@ public final class HistoryWalker {
                     blank, mismatch, sameTable ? nearestOnBranch(stored.position()) : Position.at(head.snapshot()));
         }
         if (stored.step() == null) {
-            return follow(stored);
+            return follow(stored.stamped(blank.settings()));
         }
         if (canResume(stored)) {
             return stored;
@@ -81,15 +84,70 @@ public final class HistoryWalker {
         if (!StepPlanner.isHistoryGap(failure)) {
             throw failure;
         }
-        Snapshot unreadable =
-                History.find(table, Objects.requireNonNull(cursor.step()).toSnapshotId());
-        return pastGap(cursor, String.valueOf(failure.getMessage()), Position.at(unreadable));
+        Step step = Objects.requireNonNull(cursor.step());
+        Snapshot unreadable = step.to(table);
+        Cursor compared =
+                step.isLeap() || step.fromSnapshotId() == null || unreadable == null ? null : leap(cursor, unreadable);
+        return compared != null
+                ? compared
+                : pastGap(cursor, String.valueOf(failure.getMessage()), Position.at(unreadable));
+    }
+
+    /** The whole table again, because the user asks for it. */
+    public Cursor reload() {
+        return wholeTable(blank.past(new Gap(GapPolicy.RELOAD, "The table is named in Reload Tables")));
+    }
+
+    public Lag lag(Cursor cursor) {
+        Snapshot newest = head.snapshot();
+        Step step = cursor.step();
+        Snapshot loading = step == null || step.fromSnapshotId() != null ? null : step.to(table);
+        Position position = loading == null ? cursor.position() : Position.at(loading);
+        if (newest == null) {
+            return Lag.NONE;
+        }
+        Integer known = History.isExpired(table, position.snapshotId()) ? null : branch.commitsAfter(position);
+        long commits = known != null
+                ? known
+                : position.sequenceNumber() > 0
+                        ? Math.max(1, Math.abs(newest.sequenceNumber() - position.sequenceNumber()))
+                        : branch.all().size();
+        if (commits == 0 && loading == null) {
+            return Lag.NONE;
+        }
+        // The time of a commit that the table has forgotten is not known, but it came after the cursor's.
+        long since =
+                loading == null && (known != null || commits == branch.all().size())
+                        ? branch.newest((int) commits).getLast().timestampMillis()
+                        : position.timestampMillis();
+        return new Lag(
+                commits + (loading == null ? 0 : 1),
+                Math.max(0, TimeUnit.MILLISECONDS.toSeconds(now.toEpochMilli() - since)));
+    }
+
+    /** When the table's retention lets the cursor's snapshot expire, if three quarters of that time are over. */
+    public @Nullable Instant nearExpiry(Cursor cursor) {
+        Snapshot snapshot = History.find(
+                table,
+                cursor.step() != null && cursor.step().fromSnapshotId() == null
+                        ? cursor.step().toSnapshotId()
+                        : cursor.position().snapshotId());
+        SnapshotRef ref = table.refs()
+                .get(settings.version() instanceof TimeTravel.Ref named ? named.name() : SnapshotRef.MAIN_BRANCH);
+        long retention = ref != null && ref.maxSnapshotAgeMs() != null
+                ? ref.maxSnapshotAgeMs()
+                : NumberUtils.toLong(
+                        table.properties().get(TableProperties.MAX_SNAPSHOT_AGE_MS),
+                        TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT);
+        return snapshot == null || now.toEpochMilli() - snapshot.timestampMillis() < retention / 4 * 3
+                ? null
+                : Instant.ofEpochMilli(snapshot.timestampMillis()).plusMillis(retention);
     }
 
     /** How many steps are left once this one is delivered. */
     public int snapshotsBehind(Step step) {
         int undone = 0;
-        Snapshot reached = History.find(table, step.toSnapshotId());
+        Snapshot reached = step.to(table);
         for (Snapshot snapshot = reached; snapshot != null; snapshot = History.find(table, snapshot.parentId())) {
             Integer ahead = branch.commitsAfter(Position.at(snapshot));
             if (ahead != null) {
@@ -105,24 +163,63 @@ public final class HistoryWalker {
             return "The table was recreated, or is another one: its UUID is %s, and the cursor is for %s"
                     .formatted(blank.tableUuid(), stored.tableUuid());
         }
-        return settings.accepts(stored.fingerprint())
+        if (settings.accepts(stored.settings().fingerprint())) {
+            return null;
+        }
+        List<String> changed = stored.settings().changedIn(blank.settings());
+        if (changed == null) {
+            return "A setting that defines the read has changed since the cursor was saved (Read Mode, Ref, Columns, Filter, Start From, Updates or Key Columns)";
+        }
+        return changed.isEmpty()
                 ? null
-                : "A setting that defines the read has changed since the cursor was saved (Read Mode, Ref, Columns, Filter, Start From, Updates or Key Columns)";
+                : String.join(" and ", changed) + (changed.size() == 1 ? " has" : " have")
+                        + " changed since the cursor was saved";
     }
 
     private boolean canResume(Cursor cursor) {
         Step step = cursor.step();
         if (step == null
-                || History.isExpired(table, step.toSnapshotId())
-                || !table.schemas().containsKey(step.schemaId())) {
+                || !table.schemas().containsKey(step.schemaId())
+                || !isReadable(step.toSnapshotId(), step.to(table))) {
             return false;
         }
+        if (step.isLeap()) {
+            return isReadable(step.fromSnapshotId(), step.from(table));
+        }
         // Without its parent's id, a commit could be mistaken for the target of a rollback that was being undone.
-        Snapshot target = History.find(table, step.toSnapshotId());
+        Snapshot target = step.to(table);
         return target == null
                 || Parentage.isRecorded(target)
                 || !History.isExpired(table, step.fromSnapshotId())
                 || new Parentage(table, target).isChildOf(cursor.position());
+    }
+
+    /** Expiry that deletes a snapshot's files deletes its manifest list with them. */
+    private boolean isReadable(@Nullable Long id, @Nullable Snapshot snapshot) {
+        return !History.isExpired(table, id)
+                || (snapshot != null
+                        && table.io()
+                                .newInputFile(snapshot.manifestListLocation())
+                                .exists());
+    }
+
+    /** Null if the files of the cursor's snapshot can no longer be listed. */
+    private @Nullable Cursor leap(Cursor cursor, Snapshot target) {
+        Position from = cursor.keeping(table).position();
+        Step step = new Step(from.snapshotId(), target.snapshotId(), schemaFor(target), from.kept(table), null);
+        return step.isLeap() && isReadable(from.snapshotId(), step.from(table)) ? cursor.taking(step) : null;
+    }
+
+    /** From a snapshot that the table has forgotten, to the oldest one after it that it still has. */
+    private @Nullable Cursor leapOverGap(Cursor cursor) {
+        Snapshot later = branch.all().reversed().stream()
+                .filter(cursor.position()::isBefore)
+                .findFirst()
+                .orElse(settings.mode() == ReadMode.CHANGES ? head.snapshot() : null);
+        // The rows of a table that was replaced need not fit its new columns.
+        return later == null || new Parentage(table, later).isOnEmptyTable()
+                ? null
+                : leap(cursor, settings.netChanges() ? Objects.requireNonNull(head.snapshot()) : later);
     }
 
     private @Nullable Cursor begin() {
@@ -180,7 +277,16 @@ public final class HistoryWalker {
             return unchanged ? cursor.at(Position.at(head.snapshot())) : wholeTable(cursor);
         }
         if (ahead == null) {
-            return leaveDeadEnd(cursor);
+            Cursor compared = History.isExpired(table, cursor.position().snapshotId()) ? leapOverGap(cursor) : null;
+            return compared != null ? compared : leaveDeadEnd(cursor);
+        }
+        if (ahead > 1 && settings.netChanges()) {
+            Snapshot newest = branch.newest(1).getFirst();
+            Cursor net =
+                    cursor.position().snapshotId() == null ? cursor.taking(commit(null, newest)) : leap(cursor, newest);
+            if (net != null) {
+                return net;
+            }
         }
         return ahead == 0
                 ? cursor
@@ -212,6 +318,10 @@ public final class HistoryWalker {
         if (settings.mode() != ReadMode.CHANGES) {
             return pastGap(
                     cursor, "A rollback has undone snapshot %d, whose rows were delivered".formatted(at), nearest);
+        }
+        Cursor net = settings.netChanges() ? leap(cursor, branch.newest(1).getFirst()) : null;
+        if (net != null) {
+            return net;
         }
         Snapshot parent = Objects.requireNonNull(new Parentage(table, abandoned).survivor());
         return cursor.taking(new Step(at, parent.snapshotId(), schemaFor(abandoned)));

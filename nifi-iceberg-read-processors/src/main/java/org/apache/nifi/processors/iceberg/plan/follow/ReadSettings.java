@@ -2,20 +2,31 @@ package org.apache.nifi.processors.iceberg.plan.follow;
 
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.nifi.processors.iceberg.name.Columns;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;
+import org.apache.nifi.processors.iceberg.sql.SqlCondition;
 import org.jspecify.annotations.Nullable;
 
-/** What a user asked a reader for. */
+/**
+ * What a user asked a reader for.
+ *
+ * @param netChanges whether a run gives the changes up to the newest snapshot in one step, and not commit by commit
+ */
 public record ReadSettings(
         ReadMode mode,
         TimeTravel version,
@@ -26,6 +37,7 @@ public record ReadSettings(
         GapPolicy onGap,
         UpdateStyle updates,
         Columns keyColumns,
+        boolean netChanges,
         Volatile typed) {
     private static final int FINGERPRINT_BYTES = 16;
 
@@ -47,8 +59,40 @@ public record ReadSettings(
         return new ReadSpec(step, kind, columns.toString(), filter, zone, now, updates, keyColumns.toString());
     }
 
-    boolean namesColumns() {
-        return !columns.isEmpty() || !filter.isEmpty() || !keyColumns.isEmpty();
+    public ReadSettings startingFrom(Start other) {
+        return new ReadSettings(
+                mode, version, columns, filter, zone, other, onGap, updates, keyColumns, netChanges, typed);
+    }
+
+    /** The start is no part of the meanings, since it says nothing once there is a cursor. */
+    SettingsStamp stamp(Schema schema) {
+        Set<String> names = TypeUtil.indexByName(schema.asStruct()).keySet();
+        boolean anyCase = names.stream()
+                        .map(name -> name.toLowerCase(Locale.ROOT))
+                        .distinct()
+                        .count()
+                == names.size();
+        String version = versionText(typed);
+        return SettingsStamp.of(
+                fingerprint(),
+                List.of(
+                        mode.name(),
+                        version.equals("ref " + SnapshotRef.MAIN_BRANCH) ? "" : version,
+                        columns.meaning(anyCase),
+                        typed.filter() != null
+                                ? StringUtils.normalizeSpace(typed.filter())
+                                : filter.isEmpty()
+                                        ? ""
+                                        : SqlCondition.parse(filter).meaning(anyCase),
+                        filter.isEmpty() || zone.normalized().equals(ZoneOffset.UTC)
+                                ? ""
+                                : zone.normalized().getId(),
+                        updates == UpdateStyle.DELETE_AND_INSERT ? "" : updates.name(),
+                        keyColumns.meaning(anyCase)));
+    }
+
+    public boolean namesColumns() {
+        return !columns.meaning(false).isEmpty() || !filter.isEmpty() || !keyColumns.isEmpty();
     }
 
     /**

@@ -50,7 +50,7 @@ public final class Parentage {
     }
 
     /** Whether the commit kept and removed nothing, as the first does, and one that replaces the table. */
-    boolean isOnEmptyTable() {
+    public boolean isOnEmptyTable() {
         return !SnapshotTotals.showsEarlierData(snapshot)
                 && manifests().stream()
                         .allMatch(manifest -> manifest.snapshotId() == snapshot.snapshotId()

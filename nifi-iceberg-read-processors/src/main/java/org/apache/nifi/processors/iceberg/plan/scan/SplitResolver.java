@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -89,7 +90,9 @@ public final class SplitResolver implements AutoCloseable {
         Step step = document.spec().step();
         StepKey key = new StepKey(table.name(), document.tableUuid(), step);
         PinnedTable pinned = new PinnedTable(table, StepColumns.commit(table, step), StepColumns.schema(table, step));
-        if (pinned.snapshot() == null) {
+        if (pinned.snapshot() == null
+                || isGone(table, step.toSnapshotId(), step.to(table))
+                || isGone(table, step.fromSnapshotId(), step.from(table))) {
             Long missing = step.toSnapshotId() != null ? step.toSnapshotId() : step.fromSnapshotId();
             throw HistoryGap.because("The split is of snapshot " + missing + ", which " + table.name()
                     + " does not have. It may have expired");
@@ -110,6 +113,13 @@ public final class SplitResolver implements AutoCloseable {
         return document.files().stream()
                 .map(file -> check(file, byEntry.get(file.entry()), document))
                 .toList();
+    }
+
+    /** Whether a snapshot that only the split remembers has lost its files. */
+    private static boolean isGone(Table table, @Nullable Long id, @Nullable Snapshot kept) {
+        return kept != null
+                && History.isExpired(table, id)
+                && !table.io().newInputFile(kept.manifestListLocation()).exists();
     }
 
     private static FileChange check(FileReference reference, @Nullable FileChange listed, SplitDocument document) {

@@ -2,10 +2,13 @@ package org.apache.nifi.processors.iceberg.plan.scan;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -19,17 +22,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The schemas, the key and the commit that belong to a {@link Step}. */
 public final class StepColumns {
+    /** The key of a version 3 table that has no other. It is NULL in the rows that are older than that version. */
+    public static final Types.StructType ROW_ID = Types.StructType.of(MetadataColumns.ROW_ID);
+
     private StepColumns() {}
 
     /** The snapshot that the step applies or undoes, or null if both sides are the empty table. */
     public static @Nullable Snapshot commit(Table table, Step step) {
-        Long fromId = step.fromSnapshotId();
         Long toId = step.toSnapshotId();
-        Snapshot from = fromId == null ? null : table.snapshot(fromId);
-        if (toId == null || (from != null && toId.equals(from.parentId()))) {
-            return from;
-        }
-        return table.snapshot(toId);
+        Snapshot from = step.from(table);
+        boolean undoes = !step.isLeap() && from != null && Objects.equals(toId, from.parentId());
+        return toId == null || undoes ? from : step.to(table);
     }
 
     public static Schema schema(Table table, Step step) {
@@ -73,6 +76,9 @@ public final class StepColumns {
         Set<Integer> ids = schema.identifierFieldIds().isEmpty()
                 ? table.schema().identifierFieldIds()
                 : schema.identifierFieldIds();
+        if (ids.isEmpty() && TableUtil.supportsRowLineage(table)) {
+            return ROW_ID;
+        }
         if (ids.isEmpty() || ids.stream().anyMatch(id -> schema.findField(id) == null)) {
             throw IcebergReadException.configuration("Updates need a key, and table " + table.name()
                     + " has no identifier fields. Name the key in Key Columns");

@@ -9,6 +9,7 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.plan.history.History;
 import org.apache.nifi.processors.iceberg.plan.history.Parentage;
 import org.apache.nifi.processors.iceberg.plan.manifest.ManifestScanner;
 import org.apache.nifi.processors.iceberg.plan.manifest.SnapshotTotals;
@@ -25,9 +26,15 @@ record StepFiles(FileDiff data, FileDiff deletes, boolean equalityDeletes, boole
     static StepFiles of(Table table, Step step, ManifestScanner manifests) {
         Long fromId = step.fromSnapshotId();
         Long toId = step.toSnapshotId();
-        Snapshot from = fromId == null ? null : table.snapshot(fromId);
-        Snapshot to = toId == null ? null : table.snapshot(toId);
-        if (to != null
+        Snapshot from = step.from(table);
+        Snapshot to = step.to(table);
+        if (step.isLeap() && from != null && to != null) {
+            StepFiles compared = between(from, to, manifests);
+            return new StepFiles(
+                    compared.data, compared.deletes, compared.equalityDeletes, History.isExpired(table, fromId));
+        }
+        if (!step.isLeap()
+                && to != null
                 && fromId != null
                 && (fromId.equals(to.parentId()) || (from == null && !Parentage.isRecorded(to)))) {
             return ofCommit(table, from, to, manifests);

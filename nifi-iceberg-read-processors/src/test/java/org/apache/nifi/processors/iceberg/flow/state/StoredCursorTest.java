@@ -16,11 +16,13 @@ import org.apache.nifi.processors.iceberg.plan.follow.Gap;
 import org.apache.nifi.processors.iceberg.plan.follow.GapPolicy;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadMode;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadSettings;
+import org.apache.nifi.processors.iceberg.plan.follow.SettingsStamp;
 import org.apache.nifi.processors.iceberg.plan.follow.Start;
 import org.apache.nifi.processors.iceberg.plan.history.Position;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;
+import org.apache.nifi.processors.iceberg.testing.Services;
 import org.junit.jupiter.api.Test;
 
 class StoredCursorTest {
@@ -54,16 +56,17 @@ class StoredCursorTest {
         StoredCursor expected = new StoredCursor(
                 new Cursor(
                         "6f1c0a52-7d0e-4b8e-9a43-0c1d5f2b7e11",
-                        "0123456789abcdef0123456789abcdef",
-                        new Position(-42L, 1772359200000L, 0, ""),
+                        new SettingsStamp("0123456789abcdef0123456789abcdef", ""),
+                        new Position(-42L, 1772359200000L, 0, "", ""),
                         new Step(null, Long.MAX_VALUE, 2),
                         new Gap(GapPolicy.RELOAD, "expired")),
                 new Progress(
                         "read", Instant.parse("2026-03-01T10:00:00.123456Z"), null, 8388608, 3, 3000, 4, "key", 500),
-                new StoredCursor.Order("group", 7));
+                new StoredCursor.Order("group", 7),
+                Notes.NONE);
 
         assertThat(StoredCursor.fromState(VERSION_1)).isEqualTo(expected);
-        assertThat(expected.toState()).isEqualTo(VERSION_1);
+        assertThat(expected.toState()).isEqualTo(Services.with(VERSION_1, "lag.commits", "0", "lag.seconds", "0"));
     }
 
     /** The expected value is the start of the SHA-256 of the settings' text, as docs/following.md gives it. */
@@ -79,6 +82,7 @@ class StoredCursorTest {
                 GapPolicy.SKIP,
                 UpdateStyle.UPDATE,
                 Columns.parse("id"),
+                false,
                 ReadSettings.Volatile.NONE);
 
         assertThat(settings.fingerprint()).isEqualTo("52ff5e4ad71a51a66b43f6b742454770");
@@ -119,7 +123,7 @@ class StoredCursorTest {
                 Map<String, String> state = new HashMap<>(VERSION_1);
                 state.put(key, value);
                 try {
-                    assertThat(StoredCursor.fromState(state).toState()).isEqualTo(state);
+                    assertThat(StoredCursor.fromState(state).toState()).containsAllEntriesOf(state);
                 } catch (IcebergReadException refusal) {
                     assertThat(refusal).hasMessageContaining(key);
                 }

@@ -75,7 +75,7 @@ class BridgeIT {
                 folder, api, new NarId("nifi-standard-shared-nar", Artifacts.nifiVersion()), IcebergCatalog.class);
         try (Stream<Path> iceberg = Files.list(Path.of("target", "older-iceberg"))) {
             Stream<Path> needed = Stream.of(Schema.class, HttpRoute.class, HttpHost.class, H2Error.class)
-                    .map(NumbersFlow::jarOf);
+                    .map(Artifacts::jarOf);
             nifi.drop(withLibraries(classes, Stream.concat(iceberg, needed).toList()));
         }
         nifi.drop(NarFiles.pack(folder, new NarId("nifi-iceberg-rest-catalog-nar", VERSION), api, OlderCatalog.class));

@@ -26,10 +26,17 @@ final class BusyTable implements AutoCloseable {
     private final CompletableFuture<Void> writing;
     private volatile boolean stopped;
 
-    record Change(String type, long id) {}
+    private final String name;
+
+    record Change(String table, String type, long id) {}
 
     BusyTable(Path folder) {
-        numbers = new NumberedTable(folder);
+        this(folder, NumberedTable.NAME);
+    }
+
+    BusyTable(Path folder, String name) {
+        this.name = name;
+        numbers = new NumberedTable(folder, name);
         writing = CompletableFuture.runAsync(this::write, thread);
     }
 
@@ -61,11 +68,11 @@ final class BusyTable implements AutoCloseable {
             if (commit % 3 == 0) {
                 DeleteFile deletes = new TableWriter(numbers.table()).positionDeletes(previous, 0);
                 numbers.table().newRowDelta().addRows(file).addDeletes(deletes).commit();
-                committed.add(new Change("DELETE", firstId - ROWS_IN_A_COMMIT));
+                committed.add(new Change(name, "DELETE", firstId - ROWS_IN_A_COMMIT));
             } else {
                 numbers.table().newAppend().appendFile(file).commit();
             }
-            LongStream.range(firstId, numbers.rows()).forEach(id -> committed.add(new Change("INSERT", id)));
+            LongStream.range(firstId, numbers.rows()).forEach(id -> committed.add(new Change(name, "INSERT", id)));
             previous = file;
             Await.pause(PAUSE);
         }

@@ -3,9 +3,10 @@ package org.apache.nifi.processors.iceberg.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.IOException;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.math.BigDecimal;
-import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -17,7 +18,6 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -30,10 +30,10 @@ import org.apache.nifi.processors.iceberg.fixtures.storage.PostgresServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Programs;
 import org.apache.nifi.processors.iceberg.rig.canvas.Await;
 import org.apache.nifi.processors.iceberg.rig.canvas.ImportedFlow;
+import org.apache.nifi.processors.iceberg.rig.demo.MirrorTour;
 import org.apache.nifi.processors.iceberg.rig.server.Artifacts;
-import org.apache.nifi.processors.iceberg.rig.server.NarFiles;
-import org.apache.nifi.processors.iceberg.rig.server.NarId;
 import org.apache.nifi.processors.iceberg.rig.server.NiFiServer;
+import org.apache.nifi.processors.iceberg.rig.server.StandardProcessors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,18 +51,13 @@ class CaptureChangesIT {
     @Test
     void theDatabaseFollowsInsertsUpdatesAndDeletes(NiFiServer nifi, @TempDir Path folder) throws Exception {
         assumeTrue(Programs.POSTGRES.isExpected(), Programs.POSTGRES.notice());
-        installPutDatabaseRecord(nifi, folder);
+        StandardProcessors.install(nifi, folder);
         Warehouse warehouse = new Warehouse(folder.resolve("warehouse"));
         Table table = warehouse.create("orders", ORDERS);
         TableWriter writer = new TableWriter(table);
         DataFile first = writer.append(order(writer, 1, "open"), order(writer, 2, "open"))
                 .getFirst();
-        String driver = Path.of(org.postgresql.Driver.class
-                        .getProtectionDomain()
-                        .getCodeSource()
-                        .getLocation()
-                        .toURI())
-                .toString();
+        String driver = Artifacts.jarOf(org.postgresql.Driver.class).toString();
 
         try (RestCatalogServer catalog = new RestCatalogServer(warehouse.catalog());
                 PostgresServer postgres = new PostgresServer();
@@ -96,6 +91,16 @@ class CaptureChangesIT {
         }
     }
 
+    @Test
+    void theDemosMirrorOfANamespaceEndsEqual(NiFiServer nifi, @TempDir Path folder) throws Exception {
+        assumeTrue(Programs.POSTGRES.isExpected(), Programs.POSTGRES.notice());
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+
+        MirrorTour.show(nifi, folder, new PrintStream(printed, true, StandardCharsets.UTF_8));
+
+        assertThat(printed.toString(StandardCharsets.UTF_8)).contains("tables equal: 4 of 4");
+    }
+
     private static Record order(TableWriter writer, int id, String status) {
         return writer.row(
                 id,
@@ -103,18 +108,6 @@ class CaptureChangesIT {
                 new BigDecimal("123456789012345678.91"),
                 OffsetDateTime.parse("2026-03-01T10:00:00.123456Z"),
                 LocalDate.parse("2026-03-08"));
-    }
-
-    private static void installPutDatabaseRecord(NiFiServer nifi, Path folder) throws IOException {
-        try (Stream<Path> jars = Files.list(Path.of("target", "standard-processors"))) {
-            nifi.drop(NarFiles.wrap(
-                    folder,
-                    new NarId("nifi-standard-nar", Artifacts.nifiVersion()),
-                    new NarId("nifi-standard-shared-nar", Artifacts.nifiVersion()),
-                    jars.toList(),
-                    "org.apache.nifi.processors.standard.PutDatabaseRecord"));
-        }
-        nifi.canvas().awaitType("PutDatabaseRecord", Artifacts.nifiVersion());
     }
 
     /** Waits for the keys and statuses, and then requires every other value to be exact. */

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.apache.nifi.processors.iceberg.rig.canvas.Await;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 import org.apache.nifi.processors.iceberg.rig.canvas.Service;
@@ -26,11 +25,15 @@ class CrashIT {
         long seed = Long.getLong("rig.seed", new Random().nextLong());
         System.out.println("rig.seed=" + seed);
         Random random = new Random(seed);
-        try (BusyTable table = new BusyTable(folder)) {
+        try (BusyTable table = new BusyTable(folder);
+                BusyTable second = new BusyTable(folder, "second");
+                BusyTable third = new BusyTable(folder, "third")) {
+            List<BusyTable> tables = List.of(table, second, third);
             Service catalog = Reading.hadoopCatalog(group, table.warehouse());
-            List<Follower> followers = Stream.of("new-rows", "changes")
-                    .map(mode -> new Follower(group, catalog, table, mode))
-                    .toList();
+            List<Follower> followers = List.of(
+                    new Follower(group, catalog, table, "new-rows"),
+                    new Follower(group, catalog, table, "changes"),
+                    Follower.ofAll(group, catalog, tables));
             // NiFi writes a changed flow to disk a moment later.
             Await.pause(Duration.ofSeconds(1));
             for (int kill = 1; kill <= KILLS; kill++) {
@@ -43,7 +46,7 @@ class CrashIT {
                 nifi.relaunch();
             }
             nifi.awaitReady();
-            table.stopWriting();
+            tables.forEach(BusyTable::stopWriting);
 
             for (Follower follower : followers) {
                 assertThat(follower.requireEverything())

@@ -9,9 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.rig.BusyTable.Change;
 import org.apache.nifi.processors.iceberg.rig.canvas.Delivery;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
+import org.apache.nifi.processors.iceberg.rig.canvas.Processor;
 import org.apache.nifi.processors.iceberg.rig.canvas.Service;
 
 /** A running GetIceberg that follows a {@link BusyTable} from its first commit, and the tally of what it delivered. */
@@ -19,7 +21,7 @@ final class Follower {
     /** Each commit takes several FlowFiles, so that the cursor mostly stands inside one. */
     static final int ROWS_IN_A_FLOWFILE = 150;
 
-    private final BusyTable table;
+    private final List<BusyTable> tables;
     private final String mode;
     private final Reading reading;
     private final Set<Delivery> tallied = new HashSet<>();
@@ -29,9 +31,29 @@ final class Follower {
 
     /** @param mode new-rows or changes */
     Follower(Group group, Service catalog, BusyTable table, String mode) {
-        this.table = table;
+        this(Reading.get(group, catalog, NumberedTable.NAME), List.of(table), mode);
+    }
+
+    /** Follows all the tables of the namespace. */
+    static Follower ofAll(Group group, Service catalog, List<BusyTable> tables) {
+        Processor get = group.processor(
+                "GetIceberg",
+                Map.of(
+                        "catalog-service",
+                        catalog.id(),
+                        "catalog-namespace",
+                        Warehouse.NAMESPACE,
+                        "table-pattern",
+                        ".*",
+                        "output-format",
+                        "json-lines"));
+        return new Follower(Reading.of(get, "success"), tables, "changes");
+    }
+
+    private Follower(Reading reading, List<BusyTable> tables, String mode) {
+        this.tables = tables;
         this.mode = mode;
-        this.reading = Reading.get(group, catalog, NumberedTable.NAME);
+        this.reading = reading;
         reading.processor()
                 .set(Map.of(
                         "read-mode",
@@ -84,7 +106,8 @@ final class Follower {
     }
 
     private Stream<Change> expected() {
-        return table.committed().stream()
+        return tables.stream()
+                .flatMap(table -> table.committed().stream())
                 .filter(change -> mode.equals("changes") || change.type().equals("INSERT"));
     }
 
@@ -104,7 +127,9 @@ final class Follower {
             }
             for (JsonNode row : rows) {
                 Change change = new Change(
-                        row.path("_change_type").asText("INSERT"), row.get("id").asLong());
+                        flowFile.attribute("iceberg.table.name"),
+                        row.path("_change_type").asText("INSERT"),
+                        row.get("id").asLong());
                 assertThat(delivered.add(change))
                         .as("%s is new, as its fragment is", change)
                         .isTrue();

@@ -32,9 +32,13 @@ final class NumberedTable {
     private long rows;
 
     NumberedTable(Path folder) {
+        this(folder, NAME);
+    }
+
+    NumberedTable(Path folder, String name) {
         warehouse = new Warehouse(folder);
         table = warehouse.create(
-                NAME,
+                name,
                 SCHEMA,
                 PartitionSpec.unpartitioned(),
                 Map.of(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true"));

@@ -2,8 +2,6 @@ package org.apache.nifi.processors.iceberg.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.net.URI;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -39,10 +37,5 @@ final class NumbersFlow {
                         .sorted()
                         .toList())
                 .isEqualTo(IntStream.range(0, rows).boxed().toList());
-    }
-
-    static Path jarOf(Class<?> type) {
-        return Path.of(URI.create(
-                type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
 }

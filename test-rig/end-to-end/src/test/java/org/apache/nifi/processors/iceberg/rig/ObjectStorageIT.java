@@ -35,6 +35,7 @@ import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 import org.apache.nifi.processors.iceberg.rig.canvas.Processor;
 import org.apache.nifi.processors.iceberg.rig.canvas.Queue;
 import org.apache.nifi.processors.iceberg.rig.canvas.Service;
+import org.apache.nifi.processors.iceberg.rig.server.Artifacts;
 import org.apache.nifi.processors.iceberg.rig.server.NiFiServer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -75,7 +76,7 @@ class ObjectStorageIT {
                         "database-url",
                         inS3().databaseUrl(),
                         "driver-locations",
-                        NumbersFlow.jarOf(JDBC.class).toString())));
+                        Artifacts.jarOf(JDBC.class).toString())));
         verifyAndRead(group, catalog);
     }
 

@@ -19,6 +19,7 @@ public final class Bench {
     private static final String SMALL_HEAP_SQL_JOB = "small-heap-sql";
     private static final String LARGE_HEAP = "6g";
     private static final String SPILL_JOB = "spill";
+    private static final String IDLE_JOB = "idle-tables";
     private static final List<String> JOBS = List.of(
             "csv",
             "json-lines",
@@ -31,7 +32,8 @@ public final class Bench {
             "tpch",
             SMALL_HEAP_JOB,
             SPILL_JOB,
-            SMALL_HEAP_SQL_JOB);
+            SMALL_HEAP_SQL_JOB,
+            IDLE_JOB);
 
     private final BenchOptions options;
     private final DuckDb duckDb;
@@ -78,6 +80,13 @@ public final class Bench {
                                 queries(nifi).tpch("All 22 TPC-H queries in 256 MB", Double.POSITIVE_INFINITY),
                                 new Queries(nifi, duckDb, tables.atScale("5"), List.of("lineitem"), options.rounds())
                                         .spillingInSmallHeap("Seven queries that hold 30 million rows, in 256 MB")));
+            }
+        }
+        if (options.jobs().contains(IDLE_JOB)) {
+            try (BenchNiFi nifi = start("idle-nifi", SMALL_HEAP)) {
+                record(
+                        IDLE_JOB,
+                        () -> List.of(IdleTables.poll(nifi, options.folder().resolve("idle"), options.rounds())));
             }
         }
         if (options.jobs().contains(SPILL_JOB)) {

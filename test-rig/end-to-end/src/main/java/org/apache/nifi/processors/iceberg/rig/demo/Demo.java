@@ -1,7 +1,9 @@
 package org.apache.nifi.processors.iceberg.rig.demo;
 
+import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -15,7 +17,7 @@ import org.apache.nifi.processors.iceberg.rig.server.NiFiSettings;
 
 /** Takes a folder to work in, and the options of test-rig/rig demo. */
 public final class Demo {
-    private static final Set<String> OPTIONS = Set.of("--keep", "--cluster", "--s3", "--hive");
+    private static final Set<String> OPTIONS = Set.of("--keep", "--cluster", "--s3", "--hive", "--mirror");
 
     private final Path folder;
     private final List<String> options;
@@ -26,13 +28,27 @@ public final class Demo {
         this.options = options;
     }
 
-    public static void main(String[] arguments) throws InterruptedException {
+    public static void main(String[] arguments) throws InterruptedException, IOException, SQLException {
         List<String> options = List.of(arguments).subList(1, arguments.length);
         if (!OPTIONS.containsAll(options)) {
             System.err.println("The demo's options are " + new TreeSet<>(OPTIONS) + ", not " + options);
             System.exit(2);
         }
-        new Demo(Folders.fresh(Path.of(arguments[0])), options).run();
+        Demo demo = new Demo(Folders.fresh(Path.of(arguments[0])), options);
+        if (options.contains("--mirror")) {
+            System.exit(demo.mirror() ? 0 : 1);
+        }
+        demo.run();
+    }
+
+    private boolean mirror() throws InterruptedException, IOException, SQLException {
+        out.println("Starting NiFi " + Artifacts.nifiVersion() + ", a REST catalog and PostgreSQL");
+        try (NiFiServer nifi = NiFiServer.start(
+                folder.resolve("nifi"), NiFiSettings.withBundle().startingQuickly())) {
+            boolean equal = MirrorTour.show(nifi, folder, out);
+            keepIfAsked(nifi);
+            return equal;
+        }
     }
 
     private void run() throws InterruptedException {

@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.rig.server;
 
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -29,6 +30,16 @@ public final class Artifacts {
 
     public static Path readNar() {
         return existing("read.nar");
+    }
+
+    /** A flow definition of the manual. */
+    public static Path flow(String name) {
+        return existing("flows").resolve(name + ".json");
+    }
+
+    public static Path jarOf(Class<?> type) {
+        return Path.of(URI.create(
+                type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
 
     private static Path existing(String name) {
