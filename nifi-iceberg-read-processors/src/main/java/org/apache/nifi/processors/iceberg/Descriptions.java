@@ -20,6 +20,8 @@ final class Descriptions {
             "The number of data files that the scan skipped within the manifests that it read.";
     static final String SKIPPED_MANIFESTS = "The number of data manifests that the scan skipped whole.";
     static final String SCHEMA_ID = "The id of the table's schema that the rows are read in.";
+    static final String KEY_COLUMNS =
+            "With updates: the names of the key's columns, separated by commas. It is absent if rows are paired by _row_id.";
     static final String SCHEMA_CHANGE =
             "When following, on the first FlowFile in a new schema: JSON that lists the columns added, dropped, renamed and widened.";
     static final String TABLE_DROPPED = "true on the one failure that reports a dropped table of a Table Pattern.";

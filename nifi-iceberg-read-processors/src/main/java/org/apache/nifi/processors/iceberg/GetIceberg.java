@@ -74,6 +74,7 @@ import org.apache.nifi.processors.iceberg.flow.table.ReadTask;
     @WritesAttribute(attribute = Attributes.TABLE, description = Descriptions.TABLE),
     @WritesAttribute(attribute = Attributes.SNAPSHOT_ID, description = Descriptions.SNAPSHOT_ID),
     @WritesAttribute(attribute = Attributes.SCHEMA_ID, description = Descriptions.SCHEMA_ID),
+    @WritesAttribute(attribute = Attributes.KEY_COLUMNS, description = Descriptions.KEY_COLUMNS),
     @WritesAttribute(attribute = Attributes.SCHEMA_CHANGE, description = Descriptions.SCHEMA_CHANGE),
     @WritesAttribute(attribute = Attributes.TABLE_DROPPED, description = Descriptions.TABLE_DROPPED),
     @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = Descriptions.FRAGMENT_ID),

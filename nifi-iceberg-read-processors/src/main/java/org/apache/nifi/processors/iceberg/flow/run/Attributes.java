@@ -21,6 +21,7 @@ public final class Attributes {
     public static final String SNAPSHOT_ID = "iceberg.snapshot.id";
     public static final String SNAPSHOT_IDS = "iceberg.snapshot.ids";
     public static final String SCHEMA_ID = "iceberg.schema.id";
+    public static final String KEY_COLUMNS = "iceberg.key.columns";
     public static final String SCHEMA_CHANGE = "iceberg.schema.change";
     public static final String TABLE_DROPPED = "iceberg.table.dropped";
     public static final String FRAGMENT_ID = "fragment.identifier";

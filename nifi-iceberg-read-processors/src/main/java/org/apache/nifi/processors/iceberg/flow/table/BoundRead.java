@@ -1,5 +1,9 @@
 package org.apache.nifi.processors.iceberg.flow.table;
 
+import java.util.stream.Collectors;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.nifi.processors.iceberg.plan.scan.StepColumns;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +70,10 @@ public record BoundRead(
         Map<String, String> attributes =
                 new HashMap<>(ScanAttributes.of(List.of(new ScanReport(table, pruning(), columns, plan.metrics()))));
         attributes.put(Attributes.SCHEMA_ID, Integer.toString(spec.step().schemaId()));
+        Types.StructType key = StepColumns.key(table.table(), spec);
+        if (key != null && key.field(MetadataColumns.ROW_ID.fieldId()) == null) {
+            attributes.put(Attributes.KEY_COLUMNS, key.fields().stream().map(Types.NestedField::name).collect(Collectors.joining(",")));
+        }
         return attributes;
     }
 
