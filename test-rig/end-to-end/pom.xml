@@ -217,6 +217,25 @@
                         </configuration>
                     </execution>
                     <execution>
+                        <id>copy-lookup-services</id>
+                        <phase>package</phase>
+                        <goals>
+                            <goal>copy</goal>
+                        </goals>
+                        <configuration>
+                            <outputDirectory>${project.build.directory}/lookup-services</outputDirectory>
+                            <silent>true</silent>
+                            <artifactItems>
+                                <artifactItem>
+                                    <groupId>org.apache.nifi</groupId>
+                                    <artifactId>nifi-lookup-services-nar</artifactId>
+                                    <version>${nifi.version}</version>
+                                    <type>nar</type>
+                                </artifactItem>
+                            </artifactItems>
+                        </configuration>
+                    </execution>
+                    <execution>
                         <id>assemble-nifi</id>
                         <phase>package</phase>
                         <goals>

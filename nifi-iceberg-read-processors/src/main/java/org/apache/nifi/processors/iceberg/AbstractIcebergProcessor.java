@@ -14,14 +14,12 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.controller.NodeTypeProvider;
 import org.apache.nifi.expression.ExpressionLanguageScope;
-import org.apache.nifi.kerberos.KerberosUserService;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.AbstractSessionFactoryProcessor;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.processors.iceberg.catalog.CatalogOverrides;
-import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.flow.Verification;
 import org.apache.nifi.processors.iceberg.flow.run.Activity;
@@ -35,7 +33,6 @@ import org.apache.nifi.processors.iceberg.property.PropertyValues;
 import org.apache.nifi.processors.iceberg.spill.SpillFolder;
 import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.apache.nifi.processors.iceberg.work.SharedThreads;
-import org.apache.nifi.services.iceberg.IcebergCatalogService;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,12 +101,7 @@ public abstract class AbstractIcebergProcessor extends AbstractSessionFactoryPro
                 overrides.put(catalogPropertyOf(property.getName()), PropertyValues.text(context, property));
             }
         });
-        IcebergCatalogService service =
-                context.getProperty(TableProperties.CATALOG).asControllerService(IcebergCatalogService.class);
-        KerberosUserService user =
-                context.getProperty(TableProperties.KERBEROS).asControllerService(KerberosUserService.class);
-        return new LazyCatalog(cancellation -> IcebergCatalogFactory.open(
-                IcebergCatalogFactory.settingsOf(service).withKerberos(user), overrides, cancellation, monitor));
+        return TableProperties.catalog(context, overrides, monitor);
     }
 
     @OnScheduled

@@ -41,7 +41,7 @@ final class OutputProperties {
                     context -> new OutputFormat.Parquet(),
                     "A Parquet file. Row groups are copied without decoding where that is exact.");
 
-    private static final AllowableValues<TemporalValues> TEMPORALS = new AllowableValues<TemporalValues>()
+    static final AllowableValues<TemporalValues> TEMPORALS = new AllowableValues<TemporalValues>()
             .add(
                     "iso-text",
                     "ISO-8601 Text",
@@ -120,12 +120,14 @@ final class OutputProperties {
         String text = PropertyValues.text(context, READ_THREADS);
         int threads = text.isEmpty() ? 0 : PropertyValues.count(text);
 
-        return threads > 0
-                ? threads
-                : Math.clamp(
-                        MemoryBudget.shared().limit() / BUDGET_PER_THREAD,
-                        1,
-                        Runtime.getRuntime().availableProcessors());
+        return threads > 0 ? threads : defaultThreads();
+    }
+
+    static int defaultThreads() {
+        return Math.clamp(
+                MemoryBudget.shared().limit() / BUDGET_PER_THREAD,
+                1,
+                Runtime.getRuntime().availableProcessors());
     }
 
     private static OutputFormat records(PropertyContext context) {

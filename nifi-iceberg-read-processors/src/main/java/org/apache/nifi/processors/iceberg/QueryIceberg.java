@@ -57,7 +57,7 @@ import org.jspecify.annotations.Nullable;
             name = "The name of a relationship",
             value = "A SELECT",
             description =
-                    "The query's rows go to this relationship. A table is named t in the processor's namespace, or ns.t. Values from attributes are bound to question marks, and never become SQL text.",
+                    "The query's rows go to this relationship. A table is named t in the processor's namespace, or ns.t. THIS_TABLE is the table in Table Name, and FLOWFILE holds the input's records. Values from attributes are bound to question marks, and never become SQL text.",
             expressionLanguageScope = ExpressionLanguageScope.ENVIRONMENT),
     @DynamicProperty(
             name = "catalog. and then a catalog property, such as catalog.s3.endpoint",
@@ -70,7 +70,7 @@ import org.jspecify.annotations.Nullable;
     @ReadsAttribute(
             attribute = "sql.args.N.value",
             description =
-                    "The value of the Nth question mark, from 1. Without it, and with a type, the value is NULL."),
+                    "The value of the Nth question mark, from 1. Without it, and with a type, the value is NULL. For IN (?) and = ANY(?) it can be a JSON array."),
     @ReadsAttribute(
             attribute = "sql.args.N.type",
             description =
@@ -116,7 +116,14 @@ import org.jspecify.annotations.Nullable;
                 Add a property with the value SELECT * FROM flights WHERE carrier_code = ?, and give each FlowFile the attribute sql.args.1.value.
                 Set the Run Schedule to 0 sec, so that a FlowFile which arrives at an idle processor does not wait for the next minute.
                 """)
-@SeeAlso(GetIceberg.class)
+@UseCase(
+        description = "Enrich the records of each incoming FlowFile from a table.",
+        keywords = {"enrich", "join", "lookup"},
+        configuration = """
+                Set Record Reader, and add a property with the value
+                SELECT f.*, a.name FROM FLOWFILE f LEFT JOIN airlines a ON a.carrier_code = f.carrier_code
+                """)
+@SeeAlso({GetIceberg.class, IcebergLookupService.class})
 public final class QueryIceberg extends AbstractIcebergProcessor {
     private static final TableProperties TABLES = TableProperties.FROM_ATTRIBUTES;
     private static final Set<Relationship> FIXED_RELATIONSHIPS = Set.of(Relationships.ORIGINAL, Relationships.FAILURE);

@@ -8,9 +8,18 @@ import org.apache.nifi.processors.iceberg.flow.query.QuerySettings;
 import org.apache.nifi.processors.iceberg.memory.MemoryPool;
 import org.apache.nifi.processors.iceberg.memory.Sizes;
 import org.apache.nifi.processors.iceberg.property.PropertyValues;
+import org.apache.nifi.serialization.RecordReaderFactory;
 
 /** The properties that say how QueryIceberg runs its queries. */
 final class QueryProperties {
+
+    private static final PropertyDescriptor RECORD_READER = new PropertyDescriptor.Builder()
+            .name("record-reader")
+            .displayName("Record Reader")
+            .description(
+                    "Makes the records of each input FlowFile the table FLOWFILE, which queries can join to Iceberg tables.")
+            .identifiesControllerService(RecordReaderFactory.class)
+            .build();
 
     private static final PropertyDescriptor INCLUDE_EMPTY = PropertyValues.flag(
                     "include-zero-record-flowfiles", "Include Zero Record FlowFiles", true)
@@ -35,7 +44,7 @@ final class QueryProperties {
             .defaultValue("30%")
             .build();
 
-    static final List<PropertyDescriptor> ALL = List.of(INCLUDE_EMPTY, TIMEOUT, MEMORY_LIMIT);
+    static final List<PropertyDescriptor> ALL = List.of(RECORD_READER, INCLUDE_EMPTY, TIMEOUT, MEMORY_LIMIT);
 
     private QueryProperties() {}
 
@@ -45,7 +54,8 @@ final class QueryProperties {
                 context.getProperty(TIMEOUT).asDuration(),
                 new MemoryPool(bytes(PropertyValues.text(context, MEMORY_LIMIT))),
                 context.getProperty(INCLUDE_EMPTY).asBoolean(),
-                OutputProperties.of(context));
+                OutputProperties.of(context),
+                context.getProperty(RECORD_READER).asControllerService(RecordReaderFactory.class));
     }
 
     private static long bytes(String text) {

@@ -5,6 +5,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
@@ -13,12 +14,15 @@ import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.kerberos.KerberosUserService;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.util.StandardValidators;
+import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
+import org.apache.nifi.processors.iceberg.flow.run.LazyCatalog;
 import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
 import org.apache.nifi.processors.iceberg.name.TableNames;
 import org.apache.nifi.processors.iceberg.name.TablePattern;
 import org.apache.nifi.processors.iceberg.name.Times;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.property.PropertyValues;
+import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.apache.nifi.services.iceberg.IcebergCatalogService;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +132,27 @@ final class TableProperties {
 
     List<PropertyDescriptor> versioning() {
         return List.of(snapshotId, asOfTime, ref, TIME_ZONE);
+    }
+
+    /** For what only ever moves on with a branch or a tag. */
+    List<PropertyDescriptor> following() {
+        return List.of(ref, TIME_ZONE);
+    }
+
+    static LazyCatalog catalog(PropertyContext context, Map<String, String> overrides, Monitor monitor) {
+        IcebergCatalogService service = context.getProperty(CATALOG).asControllerService(IcebergCatalogService.class);
+        KerberosUserService user = context.getProperty(KERBEROS).asControllerService(KerberosUserService.class);
+        return new LazyCatalog(cancellation -> IcebergCatalogFactory.open(
+                IcebergCatalogFactory.settingsOf(service).withKerberos(user), overrides, cancellation, monitor));
+    }
+
+    TableIdentifier identifier(PropertyContext context) {
+        return TableNames.parse(PropertyValues.text(context, namespace), PropertyValues.text(context, table));
+    }
+
+    TimeTravel ref(PropertyContext context) {
+        String name = PropertyValues.text(context, ref);
+        return name.isEmpty() ? new TimeTravel.Current() : new TimeTravel.Ref(name);
     }
 
     TableRequest table(ProcessContext context, Map<String, String> attributes) {

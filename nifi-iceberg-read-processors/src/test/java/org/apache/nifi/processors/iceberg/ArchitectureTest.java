@@ -21,6 +21,7 @@ class ArchitectureTest {
     /** From the top down. A package may use only the rows below its own. */
     private static final List<List<String>> ROWS = List.of(
             List.of("service", "flow"),
+            List.of("lookup"),
             List.of("catalog", "record", "property"),
             List.of("sql"),
             List.of("format", "change"),
@@ -132,6 +133,7 @@ class ArchitectureTest {
                         ROOT,
                         tree("service"),
                         tree("flow"),
+                        tree("lookup"),
                         tree("catalog"),
                         tree("record"),
                         tree("property"),

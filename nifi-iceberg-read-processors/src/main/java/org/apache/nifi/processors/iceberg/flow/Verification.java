@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
@@ -29,6 +30,7 @@ import org.apache.nifi.processors.iceberg.flow.run.TableRequest;
 import org.apache.nifi.processors.iceberg.flow.state.CursorBook;
 import org.apache.nifi.processors.iceberg.flow.state.CursorStore;
 import org.apache.nifi.processors.iceberg.flow.table.BoundRead;
+import org.apache.nifi.processors.iceberg.lookup.LookupTable;
 import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.name.TablePattern;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadSettings;
@@ -139,8 +141,12 @@ public final class Verification implements AutoCloseable {
             Map<String, String> attributes) {
         for (NamedQuery query : queries) {
             step("Bind the query '%s'".formatted(query.relationship().getName()), () -> {
-                PinnedTables tables =
-                        new PinnedTables(catalog::load, request.get().identifier(), Objects.requireNonNull(table));
+                if (settings.reader() != null
+                        && query.sql().get().tableNames().stream().anyMatch(PinnedTables::namesInput)) {
+                    return "It parses. It is bound when a FlowFile gives FLOWFILE its columns";
+                }
+                PinnedTables tables = new PinnedTables(
+                        catalog::load, request.get().identifier(), Objects.requireNonNull(table), null);
                 SqlClock clock = new SqlClock(settings.zone(), Instant.now());
                 try (QueryResult result = query.sql()
                         .get()
@@ -155,6 +161,22 @@ public final class Verification implements AutoCloseable {
                 }
             });
         }
+    }
+
+    public void lookupLoads(LookupTable copy) {
+        AtomicReference<@Nullable String> repeated = new AtomicReference<>();
+        step("Load the table", () -> {
+            LookupTable.Summary loaded = copy.refresh();
+            repeated.set(loaded.repeatedKey());
+            return "Loaded %d rows of %s".formatted(loaded.rows(), loaded.snapshot());
+        });
+        step("Check the keys", () -> {
+            if (repeated.get() != null) {
+                throw IcebergReadException.data(
+                        "The key %s has several rows, so looking it up fails".formatted(repeated.get()));
+            }
+            return "No key has two rows";
+        });
     }
 
     public void dataFileOpens() {

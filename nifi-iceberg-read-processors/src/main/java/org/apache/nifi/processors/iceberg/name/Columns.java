@@ -37,6 +37,10 @@ public final class Columns {
         return names.isEmpty();
     }
 
+    public boolean isOne() {
+        return names.size() == 1 && !hasAll();
+    }
+
     public boolean hasAll() {
         return names.isEmpty() || names.contains(ALL);
     }

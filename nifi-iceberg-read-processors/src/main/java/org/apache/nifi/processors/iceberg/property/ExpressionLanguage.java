@@ -23,7 +23,7 @@ public final class ExpressionLanguage {
                 .subject(subject)
                 .valid(missing.isEmpty())
                 .explanation(missing.map(
-                                "${%s} is neither an environment variable nor a system property, and FlowFile attributes cannot be used here. A parameter is written #{name}, and a query takes an attribute through a question mark"
+                                "${%s} is neither an environment variable nor a system property, and FlowFile attributes cannot be used here. A parameter is written #{name}, a query takes an attribute through a question mark, and THIS_TABLE is the table in Table Name"
                                         ::formatted)
                         .orElse(null))
                 .build();

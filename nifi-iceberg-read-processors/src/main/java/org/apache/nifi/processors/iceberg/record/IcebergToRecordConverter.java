@@ -2,11 +2,11 @@ package org.apache.nifi.processors.iceberg.record;
 
 import java.time.LocalTime;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import org.apache.iceberg.types.Type;
@@ -29,9 +29,8 @@ final class IcebergToRecordConverter {
     private final RecordSchemas schemas;
     private final WriterFamily family;
     private final BooleanSupplier printsClockTime;
-    private final Map<Types.StructType, FieldValues.Layout> layouts = new HashMap<>();
+    private final Map<Types.StructType, FieldValues.Layout> layouts = new ConcurrentHashMap<>();
 
-    /** For one thread. */
     IcebergToRecordConverter(
             Types.StructType type, RecordSchemas schemas, WriterFamily family, BooleanSupplier printsClockTime) {
         this.printsClockTime = printsClockTime;

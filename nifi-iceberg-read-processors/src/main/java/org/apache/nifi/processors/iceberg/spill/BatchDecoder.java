@@ -21,15 +21,16 @@ import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link BatchEncoder} wrote. Strings stay where they lie in the block. */
-final class BatchDecoder {
+public final class BatchDecoder {
     private final ByteBuffer in;
 
-    private BatchDecoder(byte[] block) {
-        in = ByteBuffer.wrap(block).order(ByteOrder.LITTLE_ENDIAN);
+    private BatchDecoder(byte[] block, int start) {
+        in = ByteBuffer.wrap(block).order(ByteOrder.LITTLE_ENDIAN).position(start);
     }
 
-    static Batch decode(byte[] block, Types.StructType type, int rows) {
-        return new Batch(type, new BatchDecoder(block).readFields(type, rows), rows);
+    /** @param block has a word to spare after the rows */
+    public static Batch decode(byte[] block, int start, Types.StructType type, int rows) {
+        return new Batch(type, new BatchDecoder(block, start).readFields(type, rows), rows);
     }
 
     private List<Vector> readFields(Type.NestedType type, int rows) {

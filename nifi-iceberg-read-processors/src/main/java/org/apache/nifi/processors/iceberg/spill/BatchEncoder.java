@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Rows as bytes, a column after the other. Each column is a byte of flags, its NULLs if it has any, and its values. Only
  * the process that wrote them reads them, so they have no version.
  */
-final class BatchEncoder {
+public final class BatchEncoder {
     static final int HAS_NULLS = 1;
     static final int WIDE = 2;
 
@@ -31,7 +31,7 @@ final class BatchEncoder {
         out = ByteBuffer.allocate(capacity).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    static ByteBuffer encode(Batch batch, int[] rows) {
+    public static ByteBuffer encode(Batch batch, int[] rows) {
         BatchEncoder encoder =
                 new BatchEncoder(64 + 8 * rows.length * batch.columns().size());
         batch.columns().forEach(column -> encoder.write(column, rows));

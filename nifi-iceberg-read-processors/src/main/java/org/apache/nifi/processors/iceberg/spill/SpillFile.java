@@ -97,7 +97,7 @@ public final class SpillFile implements AutoCloseable {
 
     /** @param type has the types of the columns that were written */
     public Batch read(Block block, Types.StructType type) {
-        return BatchDecoder.decode(read(block), type, block.rows());
+        return BatchDecoder.decode(read(block), 0, type, block.rows());
     }
 
     @Override

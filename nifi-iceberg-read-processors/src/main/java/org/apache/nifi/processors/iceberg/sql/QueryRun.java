@@ -16,6 +16,7 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
 import org.apache.nifi.processors.iceberg.sql.analyse.ResultColumns;
 import org.apache.nifi.processors.iceberg.sql.compile.ExpressionCompiler;
+import org.apache.nifi.processors.iceberg.sql.context.HeldTable;
 import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.context.QueryResult;
 import org.apache.nifi.processors.iceberg.sql.context.ScanReport;
@@ -26,6 +27,7 @@ import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
 import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.scan.DataScan;
+import org.apache.nifi.processors.iceberg.sql.scan.HeldScan;
 import org.apache.nifi.processors.iceberg.sql.scan.MetadataAggregate;
 import org.apache.nifi.processors.iceberg.sql.scan.MetadataScan;
 import org.apache.nifi.processors.iceberg.sql.scan.MetadataTable;
@@ -87,10 +89,14 @@ final class QueryRun implements QueryResult {
         return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
     }
 
-    private OpenScan open(IcebergScan scan) {
+    private ScanNode open(IcebergScan scan) {
         QueryTable table = Objects.requireNonNull(tables.get(scan.source().name()));
         ScanFilter filter = ScanFilter.of(
                 table.schema(), scan.condition(), compiler, context.clock().zone());
+        HeldTable held = table.held();
+        if (held != null) {
+            return new HeldScan(held, new PathProjection(held.type(), scan.columns()), filter);
+        }
         MetadataTable metadata = table.metadata();
         OpenScan open = metadata == null
                 ? new DataScan(table.pinned(), scan.columns(), filter, context)

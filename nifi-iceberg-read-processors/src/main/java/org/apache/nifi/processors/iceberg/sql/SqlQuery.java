@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlNode;
@@ -15,6 +16,7 @@ import org.apache.nifi.processors.iceberg.sql.analyse.SqlOperators;
 import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.context.QueryResult;
 import org.apache.nifi.processors.iceberg.sql.optimise.Optimizer;
+import org.apache.nifi.processors.iceberg.sql.parse.ListParameters;
 import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.parse.SqlText;
 import org.apache.nifi.processors.iceberg.sql.parse.TableReferences;
@@ -31,10 +33,16 @@ public final class SqlQuery {
     private final String text;
     private final List<List<String>> tableNames;
     private final int parameterCount;
+    private final Set<Integer> listParameters;
     private volatile @Nullable Plan last;
 
     /** Parameters, the clock and snapshots are no part of a plan: each run binds its own. */
-    private record Plan(List<TableShape> tables, boolean pushdown, RelNode root, Types.StructType type) {}
+    private record Plan(
+            List<TableShape> tables,
+            Map<Integer, List<Integer>> lists,
+            boolean pushdown,
+            RelNode root,
+            Types.StructType type) {}
 
     /** Refuses text that is not one query, with the line, the column and the cause. */
     public static SqlQuery parse(String text) {
@@ -47,6 +55,7 @@ public final class SqlQuery {
         SqlNode query = parsed.query();
         this.tableNames = TableReferences.in(query);
         this.parameterCount = parsed.parameterCount();
+        this.listParameters = ListParameters.in(query);
         SqlErrors.explained(() -> SqlOperators.prepare(query));
     }
 
@@ -54,23 +63,34 @@ public final class SqlQuery {
         return parameterCount;
     }
 
+    public List<List<String>> tableNames() {
+        return tableNames;
+    }
+
     /** Binds the query to the tables and plans their scans. */
-    public QueryResult open(QueryContext context) {
-        if (context.parameters().size() < parameterCount) {
+    public QueryResult open(QueryContext given) {
+        if (given.parameters().size() < parameterCount) {
             throw IcebergReadException.configuration("The query has %d parameters, but there is no sql.args.%d.value"
-                    .formatted(parameterCount, context.parameters().size() + 1));
+                    .formatted(parameterCount, given.parameters().size() + 1));
         }
+        ListParameters lists = new ListParameters(listParameters, given.parameters());
+        QueryContext context = new QueryContext(
+                given.tables(), lists.values(), given.clock(), given.memory(), given.read(), given.pushdown());
         Map<List<String>, QueryTable> tables = new LinkedHashMap<>();
         tableNames.forEach(name -> tables.put(name, QueryTable.resolve(name, context.tables())));
         List<TableShape> shapes =
                 tables.values().stream().map(QueryTable::shape).toList();
         Plan plan = last;
-        if (plan == null || plan.pushdown != context.pushdown() || !plan.tables.equals(shapes)) {
+        if (plan == null
+                || plan.pushdown != context.pushdown()
+                || !plan.tables.equals(shapes)
+                || !plan.lists.equals(lists.shape())) {
             try (MemoryAccount trees = context.read().memory().essential("planning the query")) {
                 trees.reserve(Math.min(
-                        PLANNING_BYTES_PER_CHARACTER * text.length(),
+                        PLANNING_BYTES_PER_CHARACTER
+                                * (text.length() + 4L * lists.values().size()),
                         context.read().memory().limit() / 2));
-                plan = SqlErrors.explained(() -> plan(shapes, new TableStatistics(tables, context), context));
+                plan = SqlErrors.explained(() -> plan(shapes, lists, new TableStatistics(tables, context), context));
             }
             last = plan;
         }
@@ -84,9 +104,9 @@ public final class SqlQuery {
         return plan == null ? text : RelOptUtil.toString(plan.root);
     }
 
-    private Plan plan(List<TableShape> shapes, ScanStatistics statistics, QueryContext context) {
+    private Plan plan(List<TableShape> shapes, ListParameters lists, ScanStatistics statistics, QueryContext context) {
         // Validation changes the tree, so each plan starts from the text.
-        SqlNode query = new SqlText(text).query();
+        SqlNode query = lists.expand(new SqlText(text).query());
         TableReferences.in(query);
         AnalysedQuery converted = AnalysedQuery.of(query, shapes, context.read().cancellation());
         RelNode root = Optimizer.optimize(
@@ -95,6 +115,11 @@ public final class SqlQuery {
                 context.pushdown(),
                 statistics,
                 context.read().cancellation());
-        return new Plan(shapes, context.pushdown(), root, ResultColumns.type(root.getRowType(), converted.names()));
+        return new Plan(
+                shapes,
+                lists.shape(),
+                context.pushdown(),
+                root,
+                ResultColumns.type(root.getRowType(), converted.names()));
     }
 }

@@ -11,21 +11,33 @@ import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.plan.history.History;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
+import org.apache.nifi.processors.iceberg.sql.context.HeldTable;
 import org.apache.nifi.processors.iceberg.sql.context.TableResolver;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that the queries of one trigger read. Each is loaded once, so all the queries see one snapshot of it. */
 public final class PinnedTables implements TableResolver {
+    private static final String INPUT = "FLOWFILE";
+    private static final String OWN_TABLE = "THIS_TABLE";
+
     private final Function<TableIdentifier, Table> catalog;
+    private final @Nullable HeldTable input;
     private final TableIdentifier mainName;
     private final PinnedTable main;
     private final Map<TableIdentifier, PinnedTable> byName = new LinkedHashMap<>();
 
     /** @param main the processor's own table, at its version; any other is read as it is now */
-    public PinnedTables(Function<TableIdentifier, Table> catalog, TableIdentifier mainName, PinnedTable main) {
+    public PinnedTables(
+            Function<TableIdentifier, Table> catalog,
+            TableIdentifier mainName,
+            PinnedTable main,
+            @Nullable HeldTable input) {
+        this.input = input;
         this.catalog = catalog;
         this.mainName = mainName;
         this.main = main;
@@ -34,7 +46,37 @@ public final class PinnedTables implements TableResolver {
 
     @Override
     public synchronized PinnedTable resolve(List<String> name) {
-        return byName.computeIfAbsent(identifierOf(name), this::load);
+        if (isWord(name, OWN_TABLE)) {
+            return main;
+        }
+        try {
+            return byName.computeIfAbsent(identifierOf(name), this::load);
+        } catch (IcebergReadException failure) {
+            throw namesInput(name) && failure.kind() == ErrorKind.CONFIGURATION
+                    ? IcebergReadException.configuration(
+                            "The table FLOWFILE needs a Record Reader and an input FlowFile")
+                    : failure;
+        }
+    }
+
+    public static boolean namesInput(List<String> name) {
+        return isWord(name, INPUT);
+    }
+
+    private static boolean isWord(List<String> name, String word) {
+        return name.size() == 1 && name.getFirst().equalsIgnoreCase(word);
+    }
+
+    @Override
+    public @Nullable HeldTable held(List<String> name) {
+        if (input == null || !namesInput(name)) {
+            return null;
+        }
+        if (input.type().fields().isEmpty()) {
+            throw IcebergReadException.data(
+                    "The table FLOWFILE has no columns, since the Record Reader found no field in the FlowFile. Give the reader a schema, or route empty FlowFiles around this processor");
+        }
+        return input;
     }
 
     private TableIdentifier identifierOf(List<String> name) {

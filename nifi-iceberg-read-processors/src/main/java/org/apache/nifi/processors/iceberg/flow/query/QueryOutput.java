@@ -41,6 +41,7 @@ final class QueryOutput implements AutoCloseable {
     private @Nullable ParkedResult result;
     private @Nullable RowFeed feed;
     private @Nullable FragmentWriter writer;
+    private List<String> locations = List.of();
     private volatile long dataFiles;
     private long fragments;
     private volatile long rows;
@@ -101,6 +102,12 @@ final class QueryOutput implements AutoCloseable {
         dataFiles = opened.scans().stream()
                 .mapToLong(scan -> scan.metrics().resultDataFiles())
                 .sum();
+        locations = opened.scans().isEmpty()
+                ? List.of(shared.tables().location())
+                : opened.scans().stream()
+                        .map(scan -> scan.table().table().location())
+                        .distinct()
+                        .toList();
         Map<String, String> attributes = Attributes.inheritedFrom(shared.input());
         attributes.putAll(shared.tables().attributes());
         attributes.putAll(ScanAttributes.of(opened.scans()));
@@ -150,16 +157,12 @@ final class QueryOutput implements AutoCloseable {
             if (last && input != null) {
                 // The last FlowFile is committed with the input, so a request that is put back has completed no result.
                 FlowFile child = shared.request().adopt(transaction, flowFile, input);
-                shared.request()
-                        .session()
-                        .getProvenanceReporter()
-                        .fetch(child, shared.tables().location());
+                locations.forEach(location ->
+                        shared.request().session().getProvenanceReporter().fetch(child, location));
                 shared.request().session().transfer(child, query.relationship());
             } else {
-                transaction
-                        .session()
-                        .getProvenanceReporter()
-                        .receive(flowFile, shared.tables().location());
+                locations.forEach(location ->
+                        transaction.session().getProvenanceReporter().receive(flowFile, location));
                 transaction.session().transfer(flowFile, query.relationship());
                 transaction.commit();
             }

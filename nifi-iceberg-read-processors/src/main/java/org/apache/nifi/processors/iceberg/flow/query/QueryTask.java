@@ -25,6 +25,7 @@ import org.apache.nifi.processors.iceberg.flow.run.Task;
 import org.apache.nifi.processors.iceberg.flow.run.Transaction;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.sql.context.SqlClock;
+import org.apache.nifi.serialization.RecordReaderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** What QueryIceberg does for one request. */
@@ -113,8 +114,14 @@ public final class QueryTask implements Task {
             TableIdentifier name = table.identifier();
             TimeTravel version = request.version().apply(attributes);
             Table main = run.load(catalog, name);
-            PinnedTables tables =
-                    new PinnedTables(other -> run.load(catalog, other), name, run.call(() -> version.pin(main)));
+            RecordReaderFactory reader = settings.reader();
+            PinnedTables tables = new PinnedTables(
+                    other -> run.load(catalog, other),
+                    name,
+                    run.call(() -> version.pin(main)),
+                    input == null || reader == null
+                            ? null
+                            : InputTable.read(run, transaction.session(), input, reader));
             shared = new QueryOutput.Shared(
                     run,
                     settings,

@@ -1,12 +1,10 @@
 package org.apache.nifi.processors.iceberg.flow.table;
 
-import java.util.stream.Collectors;
-import org.apache.iceberg.MetadataColumns;
-import org.apache.nifi.processors.iceberg.plan.scan.StepColumns;
-
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
@@ -19,6 +17,7 @@ import org.apache.nifi.processors.iceberg.flow.output.ScanAttributes;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.name.Columns;
 import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
+import org.apache.nifi.processors.iceberg.plan.scan.StepColumns;
 import org.apache.nifi.processors.iceberg.plan.scan.StepPlanner;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
 import org.apache.nifi.processors.iceberg.resource.Resources;
@@ -72,7 +71,9 @@ public record BoundRead(
         attributes.put(Attributes.SCHEMA_ID, Integer.toString(spec.step().schemaId()));
         Types.StructType key = StepColumns.key(table.table(), spec);
         if (key != null && key.field(MetadataColumns.ROW_ID.fieldId()) == null) {
-            attributes.put(Attributes.KEY_COLUMNS, key.fields().stream().map(Types.NestedField::name).collect(Collectors.joining(",")));
+            attributes.put(
+                    Attributes.KEY_COLUMNS,
+                    key.fields().stream().map(Types.NestedField::name).collect(Collectors.joining(",")));
         }
         return attributes;
     }

@@ -34,19 +34,19 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** Binds the text of parameters as ExecuteSQL does, but in the SQL time zone and without losing a digit. */
-final class Parameters {
+public final class Parameters {
     private static final Pattern EPOCH_MILLIS = Pattern.compile("-?\\d{1,19}");
 
     private final List<QueryParameter> values;
     private final Environment environment;
 
-    Parameters(List<QueryParameter> values, Environment environment) {
+    public Parameters(List<QueryParameter> values, Environment environment) {
         this.values = values;
         this.environment = environment;
     }
 
     /** In the type that the query expects, which must be able to hold it. */
-    Constant exactly(RexDynamicParam parameter) {
+    public Constant exactly(RexDynamicParam parameter) {
         Constant given = asGiven(parameter);
         if (Casts.convert(given, parameter.getType(), environment) instanceof Constant converted
                 && (given.isNull() || given.type.equals(converted.type) || isSame(given, converted))) {
@@ -78,8 +78,11 @@ final class Parameters {
         }
     }
 
-    private static String nameOf(RexDynamicParam parameter) {
-        return "Parameter " + (parameter.getIndex() + 1);
+    private String nameOf(RexDynamicParam parameter) {
+        int list = parameter.getIndex() < values.size()
+                ? values.get(parameter.getIndex()).listNumber()
+                : 0;
+        return "Parameter " + (list > 0 ? list : parameter.getIndex() + 1);
     }
 
     private Constant read(String text, String format, @Nullable Integer jdbcType, RelDataType expected) {

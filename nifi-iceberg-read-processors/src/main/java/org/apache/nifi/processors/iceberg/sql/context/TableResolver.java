@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.context;
 
 import java.util.List;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
+import org.jspecify.annotations.Nullable;
 
 /** The tables that a query can name. */
 @FunctionalInterface
@@ -12,4 +13,9 @@ public interface TableResolver {
      * @param name the table's name alone, or its whole namespace and then its name
      */
     PinnedTable resolve(List<String> name);
+
+    /** Null unless the name stands for rows that no catalog has. */
+    default @Nullable HeldTable held(List<String> name) {
+        return null;
+    }
 }

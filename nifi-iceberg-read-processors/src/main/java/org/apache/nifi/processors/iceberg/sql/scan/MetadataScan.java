@@ -17,12 +17,7 @@ public record MetadataScan(
 
     @Override
     public Source<Part> parts(List<KeyFilter> filters) {
-        return Source.of(List.<Part>of(() -> table.rows(cancellation).map(batch -> {
-            int[] rows = filter.matches(batch.project(filter.input()));
-            return rows.length == 0
-                    ? null
-                    : columns.flatten(batch.project(columns.read())).take(rows, rows.length);
-        })));
+        return Source.of(List.<Part>of(() -> table.rows(cancellation).map(batch -> filter.select(batch, columns))));
     }
 
     @Override

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.sql.scan;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -9,27 +10,35 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
+import org.apache.nifi.processors.iceberg.sql.context.HeldTable;
 import org.apache.nifi.processors.iceberg.sql.context.TableResolver;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.plan.TableShape;
 import org.jspecify.annotations.Nullable;
 
-/** What a name in a FROM clause stands for in one run: a table's rows, or one of its metadata tables. */
+/** What a name in a FROM clause stands for in one run: a table's rows, one of its metadata tables, or held rows. */
 public record QueryTable(
-        List<String> name, PinnedTable pinned, @Nullable MetadataTable metadata) {
+        List<String> name,
+        @Nullable PinnedTable stored,
+        @Nullable MetadataTable metadata,
+        @Nullable HeldTable held) {
     private static final long UNKNOWN_ROWS = 1 << 20;
     private static final long METADATA_ROWS = 1 << 7;
 
     public static QueryTable resolve(List<String> name, TableResolver tables) {
+        HeldTable held = tables.held(name);
+        if (held != null) {
+            return new QueryTable(name, null, null, held);
+        }
         String last = name.getLast();
         int dollar = last.lastIndexOf('$');
         MetadataTableType type = dollar > 0 ? MetadataTable.typeNamed(last.substring(dollar + 1)) : null;
         if (type == null) {
-            return new QueryTable(name, load(name, tables), null);
+            return new QueryTable(name, load(name, tables), null, null);
         }
         PinnedTable pinned =
                 load(PlanNodes.concat(name.subList(0, name.size() - 1), List.of(last.substring(0, dollar))), tables);
-        return new QueryTable(name, pinned, new MetadataTable(pinned, type));
+        return new QueryTable(name, pinned, new MetadataTable(pinned, type), null);
     }
 
     /** A catalog cannot be asked for a name in any case, but most engines store names in lower case. */
@@ -50,8 +59,16 @@ public record QueryTable(
         }
     }
 
+    /** Not for held rows. */
+    public PinnedTable pinned() {
+        return Objects.requireNonNull(stored);
+    }
+
     public Schema schema() {
-        return metadata == null ? pinned.schema() : metadata.schema();
+        if (held != null) {
+            return new Schema(held.type().fields());
+        }
+        return metadata == null ? pinned().schema() : metadata.schema();
     }
 
     public TableShape shape() {
@@ -59,10 +76,13 @@ public record QueryTable(
     }
 
     long rows() {
+        if (held != null) {
+            return held.size();
+        }
         if (metadata != null) {
             return METADATA_ROWS;
         }
-        Snapshot snapshot = pinned.snapshot();
+        Snapshot snapshot = pinned().snapshot();
         if (snapshot == null) {
             return 0;
         }

@@ -87,6 +87,15 @@ public final class ScanFilter implements RowFilter {
                 .toList();
     }
 
+    /** The columns of the whole rows that match, or null if none does. */
+    @Nullable
+    Batch select(Batch all, PathProjection wanted) {
+        int[] rows = matches(all.project(input()));
+        return rows.length == 0
+                ? null
+                : wanted.flatten(all.project(wanted.read())).take(rows, rows.length);
+    }
+
     boolean keepsAll() {
         return condition == null && keys.isEmpty();
     }

@@ -54,7 +54,9 @@ public final class TableStatistics implements ScanStatistics {
     /** Null where asking would cost a plan on the server, or the rows are not those of data files. */
     private @Nullable PinnedTable withManifests(IcebergScan scan) {
         QueryTable table = Objects.requireNonNull(tables.get(scan.source().name()));
-        return table.metadata() != null || SnapshotPlanner.isPlannedByServer(table.pinned()) ? null : table.pinned();
+        return table.metadata() != null || table.held() != null || SnapshotPlanner.isPlannedByServer(table.pinned())
+                ? null
+                : table.pinned();
     }
 
     private long tableRows(IcebergScan scan) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -12,9 +13,12 @@ import org.apache.nifi.processors.iceberg.fixtures.storage.Programs;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 import org.apache.nifi.processors.iceberg.rig.demo.DemoCatalog;
 import org.apache.nifi.processors.iceberg.rig.demo.DemoTables;
+import org.apache.nifi.processors.iceberg.rig.demo.EnrichmentTour;
 import org.apache.nifi.processors.iceberg.rig.demo.LocalDemoCatalog;
 import org.apache.nifi.processors.iceberg.rig.demo.S3DemoCatalog;
 import org.apache.nifi.processors.iceberg.rig.demo.Tour;
+import org.apache.nifi.processors.iceberg.rig.server.NiFiServer;
+import org.apache.nifi.processors.iceberg.rig.server.StandardProcessors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,6 +34,23 @@ class DemoIT {
     void doesTheSameWithTokensAndVendedCredentials(Group group, @TempDir Path folder) {
         assumeTrue(Programs.MINIO.isExpected(), Programs.MINIO.notice());
         assertTour(group, new S3DemoCatalog(folder), "RECEIVE from s3://warehouse/demo/airlines");
+    }
+
+    @Test
+    void enrichesInBothWays(NiFiServer nifi, Group group, @TempDir Path folder) throws IOException {
+        StandardProcessors.install(nifi, folder);
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        try (DemoCatalog catalog = new LocalDemoCatalog(folder.resolve("warehouse"))) {
+            DemoTables.seed(catalog.catalog());
+            EnrichmentTour.show(group, catalog, new PrintStream(printed, true, StandardCharsets.UTF_8));
+        }
+
+        assertThat(List.of(printed.toString(StandardCharsets.UTF_8).split("\n== "))
+                        .subList(1, 3))
+                .allSatisfy(section -> assertThat(section)
+                        .contains(
+                                "{\"flight\":100,\"carrier_code\":\"AA\",\"name\":\"American Airlines\"}",
+                                "{\"flight\":9,\"carrier_code\":\"ZZ\",\"name\":null}"));
     }
 
     private static void assertTour(Group group, DemoCatalog catalog, String provenance) {

@@ -57,6 +57,8 @@ class PackagingIT {
                                 "QueryIceberg",
                                 "ListIcebergSplits",
                                 "FetchIcebergSplit",
+                                "IcebergLookupService",
+                                "IcebergAttributeLookupService",
                                 "IcebergRestCatalogService",
                                 "IcebergHadoopCatalogService",
                                 "IcebergJdbcCatalogService",

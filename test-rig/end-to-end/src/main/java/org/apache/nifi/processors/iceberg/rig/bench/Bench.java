@@ -20,6 +20,7 @@ public final class Bench {
     private static final String LARGE_HEAP = "6g";
     private static final String SPILL_JOB = "spill";
     private static final String IDLE_JOB = "idle-tables";
+    private static final String LOOKUP_JOB = "lookup";
     private static final List<String> JOBS = List.of(
             "csv",
             "json-lines",
@@ -33,7 +34,8 @@ public final class Bench {
             SMALL_HEAP_JOB,
             SPILL_JOB,
             SMALL_HEAP_SQL_JOB,
-            IDLE_JOB);
+            IDLE_JOB,
+            LOOKUP_JOB);
 
     private final BenchOptions options;
     private final DuckDb duckDb;
@@ -94,6 +96,12 @@ public final class Bench {
                 record(SPILL_JOB, () -> queries(nifi).spilling());
             }
         }
+        if (options.jobs().contains(LOOKUP_JOB)) {
+            record(
+                    LOOKUP_JOB,
+                    () -> new Lookups(options.folder().resolve("lookup"))
+                            .run(() -> start("lookup-nifi", LARGE_HEAP), () -> start("small-lookup-nifi", SMALL_HEAP)));
+        }
         Report report = new Report(setting(), results);
         System.out.println("\n" + report.markdown());
         Files.writeString(options.folder().resolve("results.md"), report.markdown());
@@ -126,7 +134,7 @@ public final class Bench {
     }
 
     private interface Job {
-        List<Result> run() throws IOException;
+        List<Result> run() throws IOException, SQLException;
     }
 
     private void record(String name, Job job) {
@@ -135,7 +143,7 @@ public final class Bench {
                 System.out.println(Report.row(result));
                 results.add(result);
             }
-        } catch (IOException | RuntimeException failure) {
+        } catch (IOException | SQLException | RuntimeException failure) {
             System.out.println(name + " failed: " + failure);
             failed.add(name);
         }

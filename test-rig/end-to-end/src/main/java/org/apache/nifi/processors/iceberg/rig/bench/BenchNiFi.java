@@ -79,10 +79,18 @@ final class BenchNiFi implements AutoCloseable {
         return best;
     }
 
+    NiFiServer server() {
+        return server;
+    }
+
     double time(Processor processor, Runnable cleanUp) {
+        return time(processor, cleanUp, rounds);
+    }
+
+    double time(Processor processor, Runnable cleanUp, Rounds times) {
         RestClient rest = server.canvas().rest();
         AtomicReference<JsonNode> revision = new AtomicReference<>();
-        return rounds.best(
+        return times.best(
                 () -> {
                     cleanUp.run();
                     awaitQuiet();

@@ -14,6 +14,7 @@ import org.apache.nifi.processors.iceberg.rig.server.Folders;
 import org.apache.nifi.processors.iceberg.rig.server.NiFiCluster;
 import org.apache.nifi.processors.iceberg.rig.server.NiFiServer;
 import org.apache.nifi.processors.iceberg.rig.server.NiFiSettings;
+import org.apache.nifi.processors.iceberg.rig.server.StandardProcessors;
 
 /** Takes a folder to work in, and the options of test-rig/rig demo. */
 public final class Demo {
@@ -51,7 +52,7 @@ public final class Demo {
         }
     }
 
-    private void run() throws InterruptedException {
+    private void run() throws InterruptedException, IOException {
 
         try (DemoCatalog catalog = startCatalog()) {
             out.println("Seeding demo.airlines, demo.flights and demo.gates");
@@ -79,11 +80,13 @@ public final class Demo {
         return new LocalDemoCatalog(folder.resolve("warehouse"));
     }
 
-    private void onOneNode(DemoCatalog catalog, DemoTables tables) throws InterruptedException {
+    private void onOneNode(DemoCatalog catalog, DemoTables tables) throws InterruptedException, IOException {
         out.println("Starting NiFi " + Artifacts.nifiVersion() + " in " + folder.resolve("nifi"));
         try (NiFiServer nifi = NiFiServer.start(
                 folder.resolve("nifi"), catalog.prepare(NiFiSettings.bare().startingQuickly(), folder))) {
             Tour.show(install(List.of(nifi)), catalog, tables, out);
+            StandardProcessors.install(nifi, folder);
+            EnrichmentTour.show(nifi.canvas().newGroup("Iceberg demo: enrichment"), catalog, out);
             keepIfAsked(nifi);
             out.println("\nStopping NiFi and the catalog");
         }

@@ -30,6 +30,23 @@ final class DemoFlow {
         return processor;
     }
 
+    Service lookup(String table, String key, String columns) {
+        return group.service(
+                        "IcebergLookupService",
+                        Map.of(
+                                "catalog-service",
+                                catalog.id(),
+                                "catalog-namespace",
+                                DemoTables.NAMESPACE,
+                                "table-name",
+                                table,
+                                "key-columns",
+                                key,
+                                "columns",
+                                columns))
+                .enable();
+    }
+
     Processor reader(String type, String table) {
         return processor(type)
                 .named(type + " " + table)

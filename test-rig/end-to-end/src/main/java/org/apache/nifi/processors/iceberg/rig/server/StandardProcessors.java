@@ -23,7 +23,9 @@ public final class StandardProcessors {
                         NAR,
                         new NarId("nifi-standard-shared-nar", Artifacts.nifiVersion()),
                         jars.toList(),
-                        "org.apache.nifi.processors.standard.PutDatabaseRecord"));
+                        Stream.of("PutDatabaseRecord", "LookupRecord", "LookupAttribute", "GenerateFlowFile", "GetFile")
+                                .map("org.apache.nifi.processors.standard."::concat)
+                                .toArray(String[]::new)));
             }
         }
         nifi.canvas().awaitType("PutDatabaseRecord", Artifacts.nifiVersion());

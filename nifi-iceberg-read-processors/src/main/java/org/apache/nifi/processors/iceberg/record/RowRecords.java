@@ -1,0 +1,19 @@
+package org.apache.nifi.processors.iceberg.record;
+
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.serialization.record.Record;
+
+/** Single rows as Records, for a Record Writer that is not known. Safe for several threads. */
+public final class RowRecords {
+    private final IcebergToRecordConverter converter;
+
+    public RowRecords(Types.StructType type, TemporalValues temporalValues) {
+        converter =
+                new IcebergToRecordConverter(type, new RecordSchemas(temporalValues), WriterFamily.NESTED, () -> false);
+    }
+
+    public Record of(Batch batch, int row) {
+        return converter.records(batch).apply(row);
+    }
+}
