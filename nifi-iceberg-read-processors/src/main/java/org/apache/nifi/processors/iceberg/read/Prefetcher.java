@@ -100,14 +100,15 @@ final class Prefetcher {
     }
 
     /** Closing the scan drops the requests that have not begun. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to hear of a failure.
     private void abandon(Key key) {
         Started forgotten = forget(key);
         if (forgotten != null) {
             if (forgotten.claimed.compareAndSet(false, true)) {
                 forgotten.firstBytes.complete(0L);
             }
-            CompletableFuture<Long> unused =
-                    forgotten.firstBytes.whenComplete((bytes, failure) -> forgotten.scan.close());
+
+            forgotten.firstBytes.whenComplete((bytes, failure) -> forgotten.scan.close());
         }
     }
 

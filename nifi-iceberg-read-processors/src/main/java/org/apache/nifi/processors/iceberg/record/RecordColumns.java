@@ -70,7 +70,7 @@ public final class RecordColumns {
     }
 
     /** A type that holds the values of all these. Where they have none in common, it is text. */
-    private Type common(List<@Nullable DataType> given, int depth) {
+    private Type common(List<DataType> given, int depth) {
         if (depth > DEEPEST || lastId > MOST_FIELDS) {
             throw IcebergReadException.unsupported("Its schema contains itself, or has more than %d levels or %d fields"
                     .formatted(DEEPEST, MOST_FIELDS));
