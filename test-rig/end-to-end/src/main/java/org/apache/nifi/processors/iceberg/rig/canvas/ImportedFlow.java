@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.rig.canvas;
 
+import java.util.Comparator;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -64,10 +66,12 @@ public final class ImportedFlow implements AutoCloseable {
         return entities("processors").map(entity -> new Processor(group, entity, 0));
     }
 
+    /** Those that other services need come first. */
     private Stream<Service> services() {
         return rest.get("/flow/process-groups/" + group.id() + "/controller-services")
                 .path("controllerServices")
                 .valueStream()
+                .sorted(Comparator.comparing(service -> !service.findValuesAsText("referenceType").contains("ControllerService")))
                 .map(service -> new Service(new Entity(
                         rest, "controller-services", service.path("id").asText())));
     }
@@ -82,7 +86,7 @@ public final class ImportedFlow implements AutoCloseable {
     @Override
     public void close() {
         processors().forEach(Processor::stop);
-        services().forEach(Service::disable);
+        services().toList().reversed().forEach(Service::disable);
         String parameters = rest.get("/process-groups/" + group.id())
                 .at("/parameterContext/id")
                 .asText();
