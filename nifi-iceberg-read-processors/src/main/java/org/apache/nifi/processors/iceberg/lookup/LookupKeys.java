@@ -75,6 +75,10 @@ final class LookupKeys {
 
     private @Nullable Vector convert(Object given, int column) {
         Type type = columns.get(column).type();
+        if ((given instanceof Long || given instanceof Integer)
+                && (type instanceof Types.LongType || type instanceof Types.IntegerType)) {
+            return one(type, given);
+        }
         if (given instanceof Object[] boxed && Arrays.stream(boxed).allMatch(Byte.class::isInstance)) {
             return convert(ArrayUtils.toPrimitive(Arrays.copyOf(boxed, boxed.length, Byte[].class)), column);
         }

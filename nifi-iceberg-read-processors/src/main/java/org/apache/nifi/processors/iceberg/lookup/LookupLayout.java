@@ -26,7 +26,6 @@ final class LookupLayout {
     final Types.StructType stored;
     final List<Types.NestedField> keys;
 
-    private final Types.StructType returned;
     private final int[] keyPositions;
     private final RowRecords records;
 
@@ -36,7 +35,7 @@ final class LookupLayout {
         List<Types.NestedField> fields =
                 new ArrayList<>(settings.columns().select(schema).fields());
         // A record that finds no row gets the same schema as one that does.
-        returned = Types.StructType.of(
+        Types.StructType returned = Types.StructType.of(
                 fields.stream().map(Types.NestedField::asOptional).toList());
         keys.stream().filter(key -> !fields.contains(key)).forEach(fields::add);
         for (Types.NestedField field : fields) {
@@ -99,11 +98,6 @@ final class LookupLayout {
     }
 
     Record record(CountedRow row) {
-        return records.of(
-                new Batch(
-                        returned,
-                        row.batch().columns().subList(0, returned.fields().size()),
-                        row.batch().size()),
-                row.index());
+        return records.of(row.batch(), row.index());
     }
 }

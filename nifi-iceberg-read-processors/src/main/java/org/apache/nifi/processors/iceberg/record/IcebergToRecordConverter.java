@@ -44,9 +44,23 @@ final class IcebergToRecordConverter {
         return records(type, batch.columns(), "");
     }
 
-    private IntFunction<Record> records(Types.StructType struct, List<Vector> vectors, String prefix) {
-        FieldValues.Layout layout = layouts.computeIfAbsent(
+    /** One row of the leading vectors, which is not worth preparing for. */
+    Record record(FieldValues.Layout layout, List<Vector> vectors, int row) {
+        @Nullable Object[] values = new Object[layout.names().size()];
+        for (int field = 0; field < values.length; field++) {
+            values[field] =
+                    values(vectors.get(field), layout.names().get(field)).get(row);
+        }
+        return new ArrayRecord(layout, values);
+    }
+
+    FieldValues.Layout layoutOf(Types.StructType struct) {
+        return layouts.computeIfAbsent(
                 struct, key -> FieldValues.Layout.of(schemas.of(key, family == WriterFamily.AVRO)));
+    }
+
+    private IntFunction<Record> records(Types.StructType struct, List<Vector> vectors, String prefix) {
+        FieldValues.Layout layout = layoutOf(struct);
         Values[] fields = new Values[vectors.size()];
         Arrays.setAll(
                 fields,

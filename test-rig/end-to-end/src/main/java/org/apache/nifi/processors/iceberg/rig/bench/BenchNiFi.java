@@ -84,13 +84,10 @@ final class BenchNiFi implements AutoCloseable {
     }
 
     double time(Processor processor, Runnable cleanUp) {
-        return time(processor, cleanUp, rounds);
-    }
 
-    double time(Processor processor, Runnable cleanUp, Rounds times) {
         RestClient rest = server.canvas().rest();
         AtomicReference<JsonNode> revision = new AtomicReference<>();
-        return times.best(
+        return rounds.best(
                 () -> {
                     cleanUp.run();
                     awaitQuiet();

@@ -40,12 +40,15 @@ import org.apache.nifi.processors.iceberg.rig.canvas.Service;
 import org.apache.nifi.processors.iceberg.rig.server.Artifacts;
 import org.apache.nifi.processors.iceberg.rig.server.Folders;
 import org.apache.nifi.processors.iceberg.rig.server.StandardProcessors;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
 /** LookupRecord on a million records, with this bundle's service and with NiFi's own. */
 final class Lookups {
     private static final int MILLION = 1_000_000;
+
+    /** A query for each of a million records would take many minutes. */
+    private static final int DATABASE_RECORDS = MILLION / 20;
+
     private static final int COMMIT_ROWS = 100;
     private static final Schema SCHEMA = new Schema(
             List.of(
@@ -74,13 +77,13 @@ final class Lookups {
         try (BenchNiFi nifi = large.get()) {
             StandardProcessors.install(nifi.server(), folder);
             results.addAll(besideNiFisOwn(nifi));
-            inHeap = measure(nifi, 10 * MILLION, null, group -> iceberg(group, "ten_million", "1 hour"))
+            inHeap = measure(nifi, 10 * MILLION, MILLION, group -> iceberg(group, "ten_million", "1 hour"))
                     .seconds();
             results.add(refresh(nifi, ten));
         }
         try (BenchNiFi nifi = small.get()) {
             StandardProcessors.install(nifi.server(), folder);
-            double onDisk = measure(nifi, 10 * MILLION, null, group -> iceberg(group, "ten_million", "1 hour"))
+            double onDisk = measure(nifi, 10 * MILLION, MILLION, group -> iceberg(group, "ten_million", "1 hour"))
                     .seconds();
             results.add(new Result("Lookups in 10 million rows, in 256 MB", onDisk, "the same in memory", inHeap, 5));
         }
@@ -101,11 +104,13 @@ final class Lookups {
                         .resolveSibling("lookup-services")
                         .resolve("nifi-lookup-services-nar-" + Artifacts.nifiVersion() + ".nar"));
         nifi.server().canvas().awaitType("CSVRecordLookupService", Artifacts.nifiVersion());
-        Measure ours = measure(nifi, MILLION, null, group -> iceberg(group, "million", "1 hour"));
+        // NiFi's own code takes most of the time, and whichever service came first would pay for its compilation.
+        measure(nifi, MILLION, MILLION / 2, group -> iceberg(group, "million", "1 hour"));
+        Measure ours = measure(nifi, MILLION, MILLION, group -> iceberg(group, "million", "1 hour"));
         Measure file = measure(
                 nifi,
                 MILLION,
-                null,
+                MILLION,
                 group -> List.of(group.service(
                         "CSVRecordLookupService", Map.of("csv-file", csv.toString(), "lookup-key-column", "id"))));
         try (PostgresServer postgres = new PostgresServer();
@@ -114,7 +119,7 @@ final class Lookups {
                 InputStream rows = Files.newInputStream(csv)) {
             statement.execute("CREATE TABLE million (id BIGINT PRIMARY KEY, name TEXT, city TEXT, credit INTEGER)");
             database.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY million FROM STDIN CSV HEADER", rows);
-            Measure queried = measure(nifi, MILLION, new Rounds(1), group -> {
+            Measure queried = measure(nifi, MILLION, DATABASE_RECORDS, group -> {
                 Service pool = group.service(
                         "DBCPConnectionPool",
                         Map.of(
@@ -149,8 +154,10 @@ final class Lookups {
                             "A million lookups in a million rows",
                             ours.seconds(),
                             "DatabaseRecordLookupService on PostgreSQL",
-                            queried.seconds(),
-                            0.1));
+                            queried.seconds() * MILLION / DATABASE_RECORDS,
+                            0.1,
+                            "DatabaseRecordLookupService is timed on %,d records, and its time is scaled up."
+                                    .formatted(DATABASE_RECORDS)));
         }
     }
 
@@ -189,11 +196,11 @@ final class Lookups {
     }
 
     /** @param services those to enable, of which the last looks up */
-    private Measure measure(BenchNiFi nifi, int rows, @Nullable Rounds rounds, Function<Group, List<Service>> services)
+    private Measure measure(BenchNiFi nifi, int rows, int records, Function<Group, List<Service>> services)
             throws IOException {
         Path keys = folder.resolve("keys.csv");
         Files.write(keys, (Iterable<String>) Stream.concat(
-                Stream.of("id"), new Random(1).longs(MILLION, 0, rows).mapToObj(Long::toString))::iterator);
+                Stream.of("id"), new Random(1).longs(records, 0, rows).mapToObj(Long::toString))::iterator);
         try (Group group = nifi.newGroup("Lookups")) {
             List<Service> enabled = services.apply(group);
             Processor source = group.processor(
@@ -244,16 +251,16 @@ final class Lookups {
                 source.runOnce();
             };
             // The first round of each waits for the table to load.
-            double seconds = rounds == null ? nifi.time(lookup, refill) : nifi.time(lookup, refill, rounds);
+            double seconds = nifi.time(lookup, refill);
             if (failures.size() > 0) {
                 throw new IllegalStateException("The lookups failed: " + lookup.bulletins());
             }
-            check(output.flowFiles().getFirst());
+            check(output.flowFiles().getFirst(), records);
             return new Measure(seconds, liveMegabytes(group) - before);
         }
     }
 
-    private static void check(Delivery output) {
+    private static void check(Delivery output, int records) {
         long right = output.jsonRows().stream()
                 .filter(row -> {
                     List<Object> values = valuesOf(row.path("id").asLong());
@@ -262,7 +269,7 @@ final class Lookups {
                             && values.get(3).equals(row.path("credit").asInt(-1));
                 })
                 .count();
-        if (right != MILLION) {
+        if (right != records) {
             throw new IllegalStateException("Only " + right + " records were enriched rightly");
         }
     }

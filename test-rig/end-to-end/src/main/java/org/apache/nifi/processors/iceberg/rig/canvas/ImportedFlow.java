@@ -1,11 +1,10 @@
 package org.apache.nifi.processors.iceberg.rig.canvas;
 
-import java.util.Comparator;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -71,7 +70,8 @@ public final class ImportedFlow implements AutoCloseable {
         return rest.get("/flow/process-groups/" + group.id() + "/controller-services")
                 .path("controllerServices")
                 .valueStream()
-                .sorted(Comparator.comparing(service -> !service.findValuesAsText("referenceType").contains("ControllerService")))
+                .sorted(Comparator.comparing(
+                        service -> !service.findValuesAsText("referenceType").contains("ControllerService")))
                 .map(service -> new Service(new Entity(
                         rest, "controller-services", service.path("id").asText())));
     }
