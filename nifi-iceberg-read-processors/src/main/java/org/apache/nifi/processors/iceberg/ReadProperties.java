@@ -268,7 +268,8 @@ final class ReadProperties implements ReadRequest {
                 new ReadSettings.Volatile(
                         PropertyValues.ifVolatile(context, FILTER),
                         tables.volatileAsOfTime(context),
-                        PropertyValues.ifVolatile(context, START_TIME)));
+                        PropertyValues.ifVolatile(context, START_TIME)),
+                SqlCondition::meaningOf);
     }
 
     @Override

@@ -71,7 +71,8 @@ final class CopyLoader {
                 UpdateStyle.DELETE_AND_INSERT,
                 settings.keys(),
                 true,
-                ReadSettings.Volatile.NONE);
+                ReadSettings.Volatile.NONE,
+                SqlCondition::meaningOf);
         walker = new HistoryWalker(table, changes, now, resources);
         schema = settings.version().pin(table).schema();
         filter = settings.filter().isEmpty() ? null : SqlCondition.parse(settings.filter());

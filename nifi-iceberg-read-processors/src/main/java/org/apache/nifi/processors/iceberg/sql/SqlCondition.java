@@ -71,6 +71,10 @@ public final class SqlCondition {
                 .getSql();
     }
 
+    public static String meaningOf(String text, boolean anyCase) {
+        return parse(text).meaning(anyCase);
+    }
+
     /** Whether it names the current time. */
     public boolean readsClock() {
         return readsClock;

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Schema;
@@ -19,13 +20,13 @@ import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.RowKind;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;
-import org.apache.nifi.processors.iceberg.sql.SqlCondition;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a user asked a reader for.
  *
  * @param netChanges whether a run gives the changes up to the newest snapshot in one step, and not commit by commit
+ * @param filterMeaning gives the same text for all ways to write one filter, given whether letter case is of no account
  */
 public record ReadSettings(
         ReadMode mode,
@@ -38,7 +39,8 @@ public record ReadSettings(
         UpdateStyle updates,
         Columns keyColumns,
         boolean netChanges,
-        Volatile typed) {
+        Volatile typed,
+        BiFunction<String, Boolean, String> filterMeaning) {
     private static final int FINGERPRINT_BYTES = 16;
 
     /** The settings, as they are typed, that have another value in each run, such as {@code ${now()}}. The others are null. */
@@ -61,7 +63,18 @@ public record ReadSettings(
 
     public ReadSettings startingFrom(Start other) {
         return new ReadSettings(
-                mode, version, columns, filter, zone, other, onGap, updates, keyColumns, netChanges, typed);
+                mode,
+                version,
+                columns,
+                filter,
+                zone,
+                other,
+                onGap,
+                updates,
+                keyColumns,
+                netChanges,
+                typed,
+                filterMeaning);
     }
 
     /** The start is no part of the meanings, since it says nothing once there is a cursor. */
@@ -81,9 +94,7 @@ public record ReadSettings(
                         columns.meaning(anyCase),
                         typed.filter() != null
                                 ? StringUtils.normalizeSpace(typed.filter())
-                                : filter.isEmpty()
-                                        ? ""
-                                        : SqlCondition.parse(filter).meaning(anyCase),
+                                : filter.isEmpty() ? "" : filterMeaning.apply(filter, anyCase),
                         filter.isEmpty() || zone.normalized().equals(ZoneOffset.UTC)
                                 ? ""
                                 : zone.normalized().getId(),

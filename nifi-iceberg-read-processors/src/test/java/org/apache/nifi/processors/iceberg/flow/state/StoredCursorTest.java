@@ -22,6 +22,7 @@ import org.apache.nifi.processors.iceberg.plan.history.Position;
 import org.apache.nifi.processors.iceberg.plan.history.TimeTravel;
 import org.apache.nifi.processors.iceberg.split.Step;
 import org.apache.nifi.processors.iceberg.split.UpdateStyle;
+import org.apache.nifi.processors.iceberg.sql.SqlCondition;
 import org.apache.nifi.processors.iceberg.testing.Services;
 import org.junit.jupiter.api.Test;
 
@@ -83,7 +84,8 @@ class StoredCursorTest {
                 UpdateStyle.UPDATE,
                 Columns.parse("id"),
                 false,
-                ReadSettings.Volatile.NONE);
+                ReadSettings.Volatile.NONE,
+                SqlCondition::meaningOf);
 
         assertThat(settings.fingerprint()).isEqualTo("52ff5e4ad71a51a66b43f6b742454770");
     }
