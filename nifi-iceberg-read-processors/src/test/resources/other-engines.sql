@@ -2,14 +2,13 @@
 --   no mark   runs, and gives the rows of each of PostgreSQL and DuckDB that runs it
 --   ~         those two differ, and the manual has chosen: runs, and gives the rows of one
 --   ! words   is refused, with these words in the message
-! NOT EXISTS: SELECT t.id FROM t ANTI JOIN u ON t.id = u.id
-! EXISTS: SELECT id FROM t SEMI JOIN u USING (id)
+SELECT t.id FROM t ANTI JOIN u ON t.id = u.id
+SELECT id FROM t SEMI JOIN u USING (id)
 ! ROW_NUMBER: SELECT * FROM t POSITIONAL JOIN u ON TRUE
-! unexpected: SELECT t.id FROM t LEFT ANTI JOIN u ON t.id = u.id
-! IS NULL: n ISNULL
-! IS NOT NULL: n NOTNULL
+n ISNULL
+n NOTNULL
 SELECT anti.id AS semi, n AS isnull FROM t AS anti
-! not a number: 1_000
+SELECT 1_000 + 1_000.5
 ! not a number: 0x1F
 ! not a number: 10L
 ! not a number: 1.5D
@@ -162,3 +161,42 @@ CARDINALITY(ARRAY[1, NULL])
 'a' < 'B'
 'a ' = 'a'
 '10' > 9
+-- Operators and literals of other engines.
+n::text || 'x', -n::bigint, '2026-01-31'::date - d, amt::decimal(5, 1), ts::date::varchar, (ARRAY[1, 2])[2]::int8
+'2026-01-31 10:00:00+02'::timestamp with time zone, n::float8 / 2, n::int4
+! DECIMAL(18, 2): amt::numeric
+n == 5
+[10, 20, 30][id]
+id = ANY(ARRAY[1, n]), 5 = ANY(ARRAY[1, n]), 5 <> ALL(ARRAY[1, n]), n = ANY(ARRAY[5])
+SELECT 'a' = ANY(l), 'q' = ANY(l), 'q' <> ALL(l) FROM (SELECT ARRAY['a', s] AS l FROM t) x
+ts AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Tokyo', ts AT TIME ZONE 'UTC' AT TIME ZONE 'Europe/Berlin' + INTERVAL '1' HOUR
+'{"a": {"b": [5, "x"]}}' -> 'a' -> 'b' ->> 1, UPPER('{"a b": "c"}' ->> 'a b'), '{"a": 1}' ->> '$.a', ('{"a": 1}' ->> 'a')::int + n
+! Write ->>: '{"a": 1}' -> 'a'
+s ~ '^a.b$', s !~ '^a.*$', s ~ '.*x.*'
+s ~* 'XB', s !~* '^A_'
+~ s ~ '^a'
+! REGEXP_LIKE: s ~ 'x'
+-- Clauses of other engines.
+SELECT n IS NULL AS unknown_n, 7, COUNT(*) + 1, sum(amt) FILTER (WHERE id > 1) FROM t GROUP BY ALL
+SELECT MAX(id) FROM t GROUP BY ALL
+SELECT id % 2, MIN(n), RANK() OVER (ORDER BY MIN(n)) FROM t GROUP BY ALL HAVING COUNT(*) > 0 ORDER BY ALL
+SELECT id % 2, t.* FROM t ORDER BY ALL DESC LIMIT 1
+SELECT n FROM t UNION SELECT k FROM u ORDER BY ALL LIMIT 2
+SELECT * EXCLUDE (amt, ts) FROM t
+SELECT t.* EXCLUDE (ID), u.k FROM t JOIN u ON t.id = u.id
+SELECT * REPLACE (n + 1 AS n) FROM t
+SELECT DISTINCT ON (id % 2) id, s FROM t ORDER BY id % 2, n
+SELECT DISTINCT ON (odd) id % 2 AS odd, -id AS n FROM t ORDER BY 1, n
+SELECT DISTINCT ON (id) 1 FROM t
+SELECT id + 1 AS a, a * 2 AS b, b + a FROM t
+SELECT id + 1 AS n, n * 2 FROM t
+SELECT SUM(n) AS total, total + 1 FROM t
+SELECT * FROM t a SEMI JOIN t b ON a.id = b.n JOIN u ON u.id = a.id WHERE k = 7
+SELECT id FROM t a ANTI JOIN u USING (id) WHERE id > 2 OR n IS NULL
+! subquery: SELECT 1 FROM t SEMI JOIN u USING (id) RIGHT JOIN u v ON TRUE
+-- Functions of other engines.
+SELECT COUNT_IF(n > 1), MEDIAN(id * id), MEAN(n), QUANTILE_CONT(id, 0.25), QUANTILE_DISC(id, 0.5) FROM t
+SELECT CORR(id, amt), CORR(id * id, id), CORR(n, amt + NULL) FROM t
+STRLEN(s || 'é'), LEVENSHTEIN(s, 'abc'), LIST_CONTAINS([1, 2], id)
+SELECT COUNT(DISTINCT UUID()), MIN(LENGTH(CAST(UUID() AS VARCHAR))) FROM t
+! Did you mean SPLIT_PART: SPLITPART(s, '_', 1)

@@ -143,6 +143,13 @@ class QueryInputTest {
     }
 
     @Test
+    void readsAMetadataTableAsSparkNamesIt() {
+        query.set("q", "SELECT COUNT(*) AS n FROM db.t.snapshots").run();
+
+        assertThat(Flow.lines(query.output("q"))).containsExactly("{\"n\":3}");
+    }
+
+    @Test
     void saysWhatFlowFileLacks() {
         query.set("q", "SELECT id FROM FLOWFILE");
 

@@ -9,9 +9,9 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 record Name(String text, boolean quoted) {
     private static final String QUOTES = "\"`'";
 
-    /** Reads names such as {@code id, "a.b", address.city}. Commas and line breaks separate them. */
+    /** Reads names such as {@code id, "a.b", address.city}. Commas, semicolons and line breaks separate them. */
     static List<List<Name>> parseList(String text) {
-        return parse(text, ",\r\n");
+        return parse(text, ",;\r\n");
     }
 
     /** Reads one dotted name, or none from blank text. */

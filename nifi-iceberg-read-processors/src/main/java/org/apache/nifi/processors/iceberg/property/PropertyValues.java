@@ -4,6 +4,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,6 +21,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and validates what users type into properties. */
 public final class PropertyValues {
+    private static final Map<String, String> ABBREVIATIONS = Map.of(
+            "EST", "America/New_York, or -05:00 for standard time all year",
+            "CST", "America/Chicago or Asia/Shanghai",
+            "MST", "America/Denver, or America/Phoenix for standard time all year",
+            "PST", "America/Los_Angeles or Asia/Manila",
+            "IST", "Asia/Kolkata, Europe/Dublin or Asia/Jerusalem",
+            "BST", "Europe/London or Asia/Dhaka",
+            "CEST", "Europe/Berlin, or +02:00 for summer time all year",
+            "AEST", "Australia/Sydney, or Australia/Brisbane for standard time all year");
+
     private PropertyValues() {}
 
     /** An optional property that takes the environment's Expression Language. */
@@ -154,6 +165,11 @@ public final class PropertyValues {
                             .findFirst()
                             .orElse(text));
         } catch (DateTimeException unknown) {
+            String meant = ABBREVIATIONS.get(text.toUpperCase(Locale.ROOT).replaceFirst("DT$", "ST"));
+            if (meant != null) {
+                throw IcebergReadException.configuration(
+                        "'%s' can mean several time zones. Write %s".formatted(text, meant));
+            }
             throw IcebergReadException.configuration(
                     "'%s' is not a time zone such as UTC, Europe/Berlin or +05:30".formatted(text));
         }

@@ -15,6 +15,7 @@ import org.apache.nifi.processors.iceberg.sql.analyse.ResultColumns;
 import org.apache.nifi.processors.iceberg.sql.analyse.SqlOperators;
 import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.context.QueryResult;
+import org.apache.nifi.processors.iceberg.sql.context.TableResolver;
 import org.apache.nifi.processors.iceberg.sql.optimise.Optimizer;
 import org.apache.nifi.processors.iceberg.sql.parse.ListParameters;
 import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
@@ -32,6 +33,7 @@ public final class SqlQuery {
 
     private final String text;
     private final List<List<String>> tableNames;
+    private final Map<String, SqlNode> versions;
     private final int parameterCount;
     private final Set<Integer> listParameters;
     private volatile @Nullable Plan last;
@@ -54,6 +56,7 @@ public final class SqlQuery {
         SqlText parsed = new SqlText(text);
         SqlNode query = parsed.query();
         this.tableNames = TableReferences.in(query);
+        this.versions = parsed.versions();
         this.parameterCount = parsed.parameterCount();
         this.listParameters = ListParameters.in(query);
         SqlErrors.explained(() -> SqlOperators.prepare(query));
@@ -77,7 +80,8 @@ public final class SqlQuery {
         QueryContext context = new QueryContext(
                 given.tables(), lists.values(), given.clock(), given.memory(), given.read(), given.pushdown());
         Map<List<String>, QueryTable> tables = new LinkedHashMap<>();
-        tableNames.forEach(name -> tables.put(name, QueryTable.resolve(name, context.tables())));
+        TableResolver resolver = new TableVersions(versions, context);
+        tableNames.forEach(name -> tables.put(name, QueryTable.resolve(name, resolver)));
         List<TableShape> shapes =
                 tables.values().stream().map(QueryTable::shape).toList();
         Plan plan = last;

@@ -1,8 +1,14 @@
 package org.apache.nifi.processors.iceberg.sql.analyse;
 
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.plan.hep.HepPlanner;
@@ -13,10 +19,13 @@ import org.apache.calcite.rel.metadata.RelMetadataQueryBase;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlExplainLevel;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.sql.function.Functions;
 import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.plan.TableShape;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
@@ -30,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record AnalysedQuery(RelNode plan, List<String> names) {
     private static final int MOST_COLUMNS_NAMED = 100;
+    private static final Pattern UNKNOWN_FUNCTION = Pattern.compile("No match found for function signature (\\w+)\\(");
 
     public static AnalysedQuery of(SqlNode parsed, List<TableShape> tables, Cancellation cancellation) {
         QueryCatalog catalog = new QueryCatalog(tables);
@@ -38,11 +48,37 @@ public record AnalysedQuery(RelNode plan, List<String> names) {
         try {
             validated = validator.validate(SqlOperators.prepare(parsed));
         } catch (CalciteContextException failure) {
-            throw withColumns(SqlErrors.explain(failure), tables);
+            throw withFunctions(withColumns(SqlErrors.explain(failure), tables));
         }
         return new AnalysedQuery(
                 new QueryConverter(validator, catalog, cluster(), cancellation).convert(validated),
                 validator.getValidatedNodeType(validated).getFieldNames());
+    }
+
+    private static RuntimeException withFunctions(RuntimeException failure) {
+        Matcher unknown = UNKNOWN_FUNCTION.matcher(String.valueOf(failure.getMessage()));
+        if (!unknown.find()) {
+            return failure;
+        }
+        String name = unknown.group(1).toUpperCase(Locale.ROOT);
+        ToIntFunction<String> distance =
+                known -> LevenshteinDistance.getDefaultInstance().apply(name, known);
+        List<String> near = Stream.concat(
+                        Functions.names().stream(),
+                        SqlOperators.table().getOperatorList().stream()
+                                .filter(SqlOperator::isAggregator)
+                                .map(SqlOperator::getName))
+                .filter(known -> distance.applyAsInt(known) <= Math.min(2, name.length() / 3))
+                .sorted(Comparator.comparingInt(distance).thenComparing(Comparator.naturalOrder()))
+                .distinct()
+                .limit(3)
+                .toList();
+        return near.isEmpty() || near.contains(name)
+                ? failure
+                : new IcebergReadException(
+                        ErrorKind.CONFIGURATION,
+                        failure.getMessage() + ". Did you mean " + String.join(" or ", near) + "?",
+                        failure);
     }
 
     private static RuntimeException withColumns(RuntimeException failure, List<TableShape> tables) {

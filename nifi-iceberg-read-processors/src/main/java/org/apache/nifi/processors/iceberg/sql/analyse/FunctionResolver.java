@@ -20,6 +20,8 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOrderBy;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlLikeOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -71,9 +73,20 @@ final class FunctionResolver {
             case SqlDynamicParam parameter -> parameter.clone(position);
             case SqlLiteral literal -> LiteralSyntax.rewrite(literal);
             case SqlDataTypeSpec type -> LiteralSyntax.withAliasResolved(type);
-            case SqlCall call -> rewriteCall(call, rewriteAll(call.getOperandList()));
+            case SqlCall call -> expand(call);
             default -> node;
         };
+    }
+
+    private SqlNode expand(SqlCall call) {
+        if (call instanceof SqlOrderBy ordered) {
+            DistinctOn.expand(ordered.query, ordered.orderList);
+        } else if (call instanceof SqlSelect select) {
+            DistinctOn.expand(select, List.of());
+            SemiJoins.expand(select);
+        }
+        SqlNode longhand = Shorthands.expand(call);
+        return longhand == null ? rewriteCall(call, rewriteAll(call.getOperandList())) : rewrite(longhand);
     }
 
     /** A clause that is absent is null, and stays so. */

@@ -36,15 +36,19 @@ import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 /** Rewrites the literals that Calcite would read in the Julian calendar or to the millisecond, and the casts. */
 final class LiteralSyntax {
     private static final Pattern SUB_MILLISECOND = Pattern.compile("(.*\\.\\d{3})(\\d+)");
-    private static final Map<String, Type> TYPE_ALIASES = Map.of(
-            "STRING", Types.StringType.get(),
-            "TEXT", Types.StringType.get(),
-            "LONG", Types.LongType.get(),
-            "BOOL", Types.BooleanType.get(),
-            "TIMESTAMPTZ", Types.TimestampType.withZone(),
-            "TIMESTAMP_NTZ", Types.TimestampType.withoutZone(),
-            "TIMESTAMP_NS", Types.TimestampNanoType.withoutZone(),
-            "TIMESTAMPTZ_NS", Types.TimestampNanoType.withZone());
+    private static final Map<String, Type> TYPE_ALIASES = Map.ofEntries(
+            Map.entry("STRING", Types.StringType.get()),
+            Map.entry("TEXT", Types.StringType.get()),
+            Map.entry("LONG", Types.LongType.get()),
+            Map.entry("INT4", Types.IntegerType.get()),
+            Map.entry("INT8", Types.LongType.get()),
+            Map.entry("FLOAT4", Types.FloatType.get()),
+            Map.entry("FLOAT8", Types.DoubleType.get()),
+            Map.entry("BOOL", Types.BooleanType.get()),
+            Map.entry("TIMESTAMPTZ", Types.TimestampType.withZone()),
+            Map.entry("TIMESTAMP_NTZ", Types.TimestampType.withoutZone()),
+            Map.entry("TIMESTAMP_NS", Types.TimestampNanoType.withoutZone()),
+            Map.entry("TIMESTAMPTZ_NS", Types.TimestampNanoType.withZone()));
 
     private LiteralSyntax() {}
 

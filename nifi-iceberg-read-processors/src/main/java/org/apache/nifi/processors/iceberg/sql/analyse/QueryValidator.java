@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.analyse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -61,6 +62,7 @@ final class QueryValidator extends SqlValidatorImpl {
     @Override
     protected void validateSelect(SqlSelect select, RelDataType targetRowType) {
         cancellation.check();
+        AllColumns.group(select);
         qualifyFrom(select.getFrom());
         SqlValidatorScope scope = getWhereScope(select);
         Stream.of(
@@ -93,6 +95,16 @@ final class QueryValidator extends SqlValidatorImpl {
                     }));
         }
         super.validateSelect(select, targetRowType);
+    }
+
+    @Override
+    protected void validateOrderList(SqlSelect select) {
+        AllColumns.order(
+                select,
+                () -> Objects.requireNonNull(Objects.requireNonNull(getRawSelectScope(select))
+                                .getExpandedSelectList())
+                        .size());
+        super.validateOrderList(select);
     }
 
     /** Calcite overlooks that a window's frame can lack the row that a function asks for. */

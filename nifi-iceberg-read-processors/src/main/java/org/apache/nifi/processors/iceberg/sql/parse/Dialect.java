@@ -15,6 +15,11 @@ public final class Dialect extends SqlAbstractConformance {
     }
 
     @Override
+    public SelectAliasLookup isSelectAlias() {
+        return SelectAliasLookup.LEFT_TO_RIGHT;
+    }
+
+    @Override
     public boolean isHavingAlias() {
         return true;
     }

@@ -1,8 +1,10 @@
 package org.apache.nifi.processors.iceberg.sql.parse;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -63,7 +65,17 @@ public final class SqlText {
         return query;
     }
 
+    /** What follows each AS OF of the query, by the label that its table's name starts with. */
+    public Map<String, SqlNode> versions() {
+        Map<String, SqlNode> versions = new HashMap<>();
+        parser.versions.forEach((label, version) -> versions.put(label, parse(() -> version)));
+        return versions;
+    }
+
     public SqlNode condition() {
+        if (tokens.getFirst().kind == QueryParserConstants.WHERE) {
+            tokens.removeFirst();
+        }
         for (Token token : tokens) {
             if (token.kind == QueryParserConstants.SELECT || token.kind == QueryParserConstants.HOOK) {
                 throw SqlErrors.at(token.beginLine, token.beginColumn, "a filter cannot have subqueries or parameters");

@@ -14,6 +14,7 @@ import org.apache.nifi.processors.iceberg.sql.grammar.TokenMgrError;
 /** All the tokens of a text, which are checked before the parser gets the first. */
 final class SqlTokens extends QueryParserTokenManager {
     private static final Pattern LEXICAL_ERROR = Pattern.compile("line (\\d+), column (\\d+)");
+    private static final Pattern CURLY_QUOTE = Pattern.compile("Encountered: \"\\\\u201[89a-f]");
     private static final Pattern HUGE_EXPONENT = Pattern.compile("[eE][+-]?0*[1-9]\\d{3}");
     private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
     private static final Pattern UNIT = Pattern.compile("(?i)(year|month|week|day|hour|minute|second)s?");
@@ -44,6 +45,9 @@ final class SqlTokens extends QueryParserTokenManager {
             do {
                 Token token = lexer.getNextToken();
                 tokens.add(token);
+                if (NUMBERS.contains(token.kind)) {
+                    token.image = token.image.replace("_", "");
+                }
                 literals += token.kind == QUOTED_STRING || token.kind == HOOK || NUMBERS.contains(token.kind) ? 1 : 0;
                 // Each literal may have a comma and a sign or a type with it.
                 if (literals > QueryLimits.LITERALS || tokens.size() > 3 * QueryLimits.LITERALS + QueryLimits.WORDS) {
@@ -62,7 +66,9 @@ final class SqlTokens extends QueryParserTokenManager {
             throw SqlErrors.at(
                     found ? Integer.parseInt(position.group(1)) : 1,
                     found ? Integer.parseInt(position.group(2)) : 1,
-                    "a character that SQL does not use, or a quote or a comment that is not closed");
+                    CURLY_QUOTE.matcher(String.valueOf(unreadable.getMessage())).find()
+                            ? "a curly quote, as word processors write it. Write ' around a string, and \" around a name"
+                            : "a character that SQL does not use, or a quote or a comment that is not closed");
         }
         while (tokens.size() > 1 && tokens.get(tokens.size() - 2).kind == SEMICOLON) {
             tokens.remove(tokens.size() - 2);

@@ -26,7 +26,6 @@ public final class TableReferences {
             EnumSet.of(SqlKind.AS, SqlKind.LATERAL, SqlKind.TABLE_REF, SqlKind.PIVOT, SqlKind.UNPIVOT);
     private static final Set<SqlKind> REFUSED = EnumSet.of(
             SqlKind.TABLESAMPLE,
-            SqlKind.SNAPSHOT,
             SqlKind.MATCH_RECOGNIZE,
             SqlKind.COLLECTION_TABLE,
             SqlKind.EXTEND,

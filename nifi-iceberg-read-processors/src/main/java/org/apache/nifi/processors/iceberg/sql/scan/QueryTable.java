@@ -34,11 +34,29 @@ public record QueryTable(
         int dollar = last.lastIndexOf('$');
         MetadataTableType type = dollar > 0 ? MetadataTable.typeNamed(last.substring(dollar + 1)) : null;
         if (type == null) {
-            return new QueryTable(name, load(name, tables), null, null);
+            return tableOrItsMetadata(name, tables);
         }
         PinnedTable pinned =
                 load(PlanNodes.concat(name.subList(0, name.size() - 1), List.of(last.substring(0, dollar))), tables);
         return new QueryTable(name, pinned, new MetadataTable(pinned, type), null);
+    }
+
+    /** Spark writes t.snapshots. A table of that name comes first. */
+    private static QueryTable tableOrItsMetadata(List<String> name, TableResolver tables) {
+        MetadataTableType type = name.size() > 1 ? MetadataTable.typeNamed(name.getLast()) : null;
+        try {
+            return new QueryTable(name, load(name, tables), null, null);
+        } catch (RuntimeException failure) {
+            if (type == null || Failures.explain(failure).kind() != ErrorKind.CONFIGURATION) {
+                throw failure;
+            }
+            try {
+                PinnedTable pinned = load(name.subList(0, name.size() - 1), tables);
+                return new QueryTable(name, pinned, new MetadataTable(pinned, type), null);
+            } catch (RuntimeException neither) {
+                throw Failures.explain(neither).kind() == ErrorKind.CONFIGURATION ? failure : neither;
+            }
+        }
     }
 
     /** A catalog cannot be asked for a name in any case, but most engines store names in lower case. */

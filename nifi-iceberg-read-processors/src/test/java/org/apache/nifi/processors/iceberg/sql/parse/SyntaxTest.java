@@ -11,6 +11,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -205,6 +206,8 @@ class SyntaxTest {
                 .matcher(grammar)
                 .results()
                 .map(word -> word.group(1).toLowerCase(Locale.ROOT))
+                // After a value these are PostgreSQL's operators, so as aliases they need AS.
+                .filter(word -> !Set.of("isnull", "notnull").contains(word))
                 .toList();
         assertThat(words).contains("value", "date", "year", "user", "count", "partition", "stream");
         SoftAssertions.assertSoftly(softly -> words.forEach(word -> softly.assertThatCode(() ->

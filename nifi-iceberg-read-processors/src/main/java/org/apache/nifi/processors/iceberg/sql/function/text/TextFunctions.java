@@ -9,11 +9,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -21,6 +23,7 @@ import org.apache.nifi.processors.iceberg.sql.expression.Arguments;
 import org.apache.nifi.processors.iceberg.sql.expression.Call;
 import org.apache.nifi.processors.iceberg.sql.expression.Expression;
 import org.apache.nifi.processors.iceberg.sql.expression.Kernel;
+import org.apache.nifi.processors.iceberg.sql.expression.KernelExpression;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 import org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
@@ -36,6 +39,9 @@ public final class TextFunctions {
     /** Below this, a replacement can neither take long nor give a value that is too large. */
     private static final long SHORT_SEARCH = 1 << 16;
 
+    /** Comparing takes the product of the two lengths. */
+    private static final int LONGEST_COMPARED = 2_000;
+
     private static final int BYTES_PER_LIST_ELEMENT = 32;
 
     private TextFunctions() {}
@@ -50,6 +56,14 @@ public final class TextFunctions {
                         .as(call -> changingCase(call, 'A', text -> text.toLowerCase(Locale.ROOT))),
                 function("INITCAP").takes(OperandKind.TEXT).byRow(row -> capitalize(row.text(0))),
                 function("REVERSE").takes(OperandKind.TEXT).byRow(row -> new StringBuilder(row.text(0)).reverse()),
+                function("LEVENSHTEIN")
+                        .takes(OperandKind.TEXT, OperandKind.TEXT)
+                        .returns(SqlTypeName.INTEGER)
+                        .byRow(row -> editDistance(row.text(0), row.text(1))),
+                function("UUID", "GEN_RANDOM_UUID")
+                        .random()
+                        .returns(SqlTypeName.UUID)
+                        .as(call -> KernelExpression.unfolded(call, call.rowKernel(row -> UUID.randomUUID()))),
                 function("ASCII")
                         .takes(OperandKind.TEXT)
                         .returns(SqlTypeName.INTEGER)
@@ -218,6 +232,19 @@ public final class TextFunctions {
     private static String repeat(String text, long count) {
         ValueErrors.checkLength("REPEAT", (double) text.length() * (double) count);
         return text.isEmpty() || count < 1 ? "" : text.repeat((int) count);
+    }
+
+    private static int editDistance(String first, String second) {
+        if (Math.max(first.length(), second.length()) > LONGEST_COMPARED) {
+            throw IcebergReadException.data("LEVENSHTEIN takes strings of up to " + LONGEST_COMPARED + " characters");
+        }
+        // The library counts UTF-16 units, so each code point gets one of its own.
+        Map<Integer, Integer> units = new HashMap<>();
+        UnaryOperator<String> narrow = text -> text.codePoints()
+                .map(point -> units.computeIfAbsent(point, unseen -> units.size()))
+                .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+                .toString();
+        return LevenshteinDistance.getDefaultInstance().apply(narrow.apply(first), narrow.apply(second));
     }
 
     private static ScalarFunction padding(String name, boolean before) {
