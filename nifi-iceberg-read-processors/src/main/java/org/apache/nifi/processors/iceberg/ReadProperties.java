@@ -281,12 +281,13 @@ final class ReadProperties implements ReadRequest {
     public FollowOptions options() {
         String text = MODES.of(context, READ_MODE).readsCommits() ? PropertyValues.text(context, MAX_SNAPSHOTS) : "";
         int most = text.isEmpty() ? 0 : PropertyValues.count(text);
+        boolean follows = MODES.of(context, READ_MODE) != ReadMode.SNAPSHOT;
         return new FollowOptions(
                 most == 0 ? Long.MAX_VALUE : most,
-                SCHEMA_CHANGES.of(context, ON_SCHEMA_CHANGE)
+                follows && SCHEMA_CHANGES.of(context, ON_SCHEMA_CHANGE)
                         ? TableLabels.parse(PropertyValues.text(context, ACCEPTED_SCHEMAS))
                         : null,
-                TableLabels.parse(PropertyValues.text(context, RELOAD_TABLES)));
+                TableLabels.parse(follows ? PropertyValues.text(context, RELOAD_TABLES) : ""));
     }
 
     void verify(Verification verification, Map<String, String> attributes) {

@@ -57,6 +57,7 @@ class PastedSqlTest {
             SELECT id, x FROM t LATERAL VIEW OUTER explode(split(nullif(name, 'n1'), ',')) e AS x WHERE id < 3 ORDER BY 1 | [[1, null], [2, n2]]
             SELECT approx_percentile(id, 0.5), percentile_approx(id, 1.0, 100), percentile(id, 0.25) FROM t | [[2, 3, 1.5]]
             SELECT hour(convert_timezone('UTC', 'Asia/Tokyo', TIMESTAMP '2026-01-01 01:00:00'))     | [[10]]
+            SELECT hour(convert_timezone('UTC', 'Asia/Tokyo', TIMESTAMP '2026-01-01 01:00:00Z'))    | [[10]]
             SELECT zeroifnull(nullifzero(id - 1)), levenshtein('a😀', 'ab') FROM t WHERE id = 1     | [[0, 1]]
             """)
     void runs(String sql, String rows) {

@@ -93,7 +93,14 @@ final class Shorthands {
             case "STRLEN/1" -> function("OCTET_LENGTH", operands.getFirst());
             case "LIST_CONTAINS/2" -> function("ARRAY_CONTAINS", operands.get(0), operands.get(1));
             case "CONVERT_TIMEZONE/3" ->
-                function("TIMEZONE", operands.get(1), function("TIMEZONE", operands.get(0), operands.get(2)));
+                function(
+                        "TIMEZONE",
+                        operands.get(1),
+                        function(
+                                "TIMEZONE",
+                                operands.get(0),
+                                LiteralSyntax.cast(
+                                        operands.get(2), SqlTypes.timestamp(false, SqlTypes.MICROSECOND_DIGITS))));
             default -> null;
         };
     }

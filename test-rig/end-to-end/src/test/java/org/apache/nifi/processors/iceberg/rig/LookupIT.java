@@ -118,9 +118,11 @@ class LookupIT {
         long allowedMillis = 300 + 3000;
         NavigableMap<Long, Integer> committed = new TreeMap<>(Map.of(0L, 0));
         try (ImportedFlow flow = load(nifi, "enrich-with-a-lookup")) {
-            Processor source = feed(flow, "LookupRecord", "150 millis");
+            Processor source = feed(flow, "LookupRecord", "1 hour");
             flow.start();
             flow.queue("enriched").await(1);
+            // Only now, since NiFi lists no more than a hundred FlowFiles of a queue.
+            source.stop().runEvery("300 millis").start();
             for (int version = 1; version <= 12; version++) {
                 commit(version);
                 committed.put(System.currentTimeMillis(), version);
