@@ -389,6 +389,8 @@
                 <artifactId>maven-failsafe-plugin</artifactId>
                 <configuration>
                     <argLine>-Xmx2g --enable-native-access=ALL-UNNAMED</argLine>
+                    <!-- UpgradeIT leaves a second version of the bundle in the shared NiFi, so it must follow BrowserIT. -->
+                    <runOrder>alphabetical</runOrder>
                     <systemPropertyVariables>
                         <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
                     </systemPropertyVariables>
