@@ -476,6 +476,7 @@
                 <artifactId>maven-surefire-plugin</artifactId>
                 <configuration>
                     <argLine>@{argLine} -Xmx2g --enable-native-access=ALL-UNNAMED</argLine>
+                    <forkCount>2</forkCount>
                     <redirectTestOutputToFile>true</redirectTestOutputToFile>
                     <systemPropertyVariables>
                         <corpus.dir>${corpus.dir}</corpus.dir>
