@@ -357,9 +357,20 @@
                 <version>42.7.8</version>
             </dependency>
             <dependency>
+                <groupId>net.hydromatic</groupId>
+                <artifactId>sql-logic-test</artifactId>
+                <version>0.3</version>
+                <exclusions>
+                    <exclusion>
+                        <groupId>*</groupId>
+                        <artifactId>*</artifactId>
+                    </exclusion>
+                </exclusions>
+            </dependency>
+            <dependency>
                 <groupId>org.duckdb</groupId>
                 <artifactId>duckdb_jdbc</artifactId>
-                <version>1.5.6.0</version>
+                <version>2.0.0.1</version>
             </dependency>
             <dependency>
                 <groupId>io.trino.tpch</groupId>

@@ -377,6 +377,11 @@
             <artifactId>slf4j-simple</artifactId>
             <scope>test</scope>
         </dependency>
+        <dependency>
+            <groupId>net.hydromatic</groupId>
+            <artifactId>sql-logic-test</artifactId>
+            <scope>test</scope>
+        </dependency>
     </dependencies>
 
     <build>

@@ -15,7 +15,6 @@ SELECT 1_000 + 1_000.5
 ! // is a comment: SELECT 7 // 2
 ! INTERVAL '30' days: d + 30 days
 ! ^: 2 ^ 3
-! unexpected: n DIV 2
 ! continued: 'a' 'b'
 ! Expecting alias: r'a'
 ! Expecting alias: text 'a'
@@ -69,7 +68,8 @@ s ILIKE 'A_%'
 ! doubled backslash: REGEXP_LIKE(s, 'a\\.b')
 ! POSIX: REGEXP_LIKE(s, '[[:digit:]]')
 ! REGEXP_EXTRACT: REGEXP_SUBSTR(s, '(a)', 1)
-! REGEXP_REPLACE: REGEXP_REPLACE(s, 'a', 'b', 'g')
+REGEXP_REPLACE(s, '([ab])', '<\1$>', 'g'), REGEXP_REPLACE(s, 'A', '', 'gi')
+! flags: REGEXP_REPLACE(s, 'a', 'b', 'i')
 REGEXP_LIKE(s, '\d')
 REGEXP_COUNT(s, '[a-c]')
 ! REGEXP_SPLIT: SPLIT(s, '\\|')
@@ -110,8 +110,7 @@ TO_CHAR(d, 'Q DDD')
 ! PostgreSQL and another in Spark: TO_CHAR(ts, 'HH')
 ! PostgreSQL and another in Spark: TO_CHAR(ts, 'mm')
 ! PostgreSQL and another in Spark: TO_CHAR(ts, 'd')
-! neither: TO_CHAR(d, 'D')
-! neither: TO_CHAR(d, 'IYYY-IW')
+TO_CHAR(d, 'D ID IYYY-IW WW W J'), TO_CHAR(ts, 'DDth FMDDTH RM rm Y YYY SSSS FF2 AD')
 ! neither: TO_CHAR(ts, 'YYYY-MM-DD HH:MM:SS')
 TO_DATE('31/01/2026', 'dd/mm/yyyy')
 TO_DATE('31-JAN-99', 'DD-MON-YY')
@@ -171,11 +170,10 @@ id = ANY(ARRAY[1, n]), 5 = ANY(ARRAY[1, n]), 5 <> ALL(ARRAY[1, n]), n = ANY(ARRA
 SELECT 'a' = ANY(l), 'q' = ANY(l), 'q' <> ALL(l) FROM (SELECT ARRAY['a', s] AS l FROM t) x
 ts AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Tokyo', ts AT TIME ZONE 'UTC' AT TIME ZONE 'Europe/Berlin' + INTERVAL '1' HOUR
 '{"a": {"b": [5, "x"]}}' -> 'a' -> 'b' ->> 1, UPPER('{"a b": "c"}' ->> 'a b'), '{"a": 1}' ->> '$.a', ('{"a": 1}' ->> 'a')::int + n
-! Write ->>: '{"a": 1}' -> 'a'
+'{"a": {"b": [1, "x"]}}' -> 'a', '{"a": "x"}' -> 'a', JSON_EXTRACT('{"a": [1.5, 2]}', '$.a[0]')
 s ~ '^a.b$', s !~ '^a.*$', s ~ '.*x.*'
 s ~* 'XB', s !~* '^A_'
-~ s ~ '^a'
-! REGEXP_LIKE: s ~ 'x'
+s ~ '^a', s ~ 'x', 'axb' ~ s
 -- Clauses of other engines.
 SELECT n IS NULL AS unknown_n, 7, COUNT(*) + 1, sum(amt) FILTER (WHERE id > 1) FROM t GROUP BY ALL
 SELECT MAX(id) FROM t GROUP BY ALL
@@ -200,3 +198,113 @@ SELECT CORR(id, amt), CORR(id * id, id), CORR(n, amt + NULL) FROM t
 STRLEN(s || 'é'), LEVENSHTEIN(s, 'abc'), LIST_CONTAINS([1, 2], id)
 SELECT COUNT(DISTINCT UUID()), MIN(LENGTH(CAST(UUID() AS VARCHAR))) FROM t
 ! Did you mean SPLIT_PART: SPLITPART(s, '_', 1)
+IF(n > 1, 'a', 'b'), TRY(CAST(s AS INTEGER)), TRY(CAST(id * 1e9 AS INTEGER))
+ROUND_EVEN(amt, 1), ROUND_EVEN(2.5, 0), GCD(id * 4, 6), LCM(id, 6), id & 2, id + 1 & 2 = 2
+WIDTH_BUCKET(amt, 0, 20, 4), WIDTH_BUCKET(id, 1, 3, 2)
+ISINF(CAST('Infinity' AS DOUBLE)), BIT_LENGTH(s), UNICODE(s), STRIP_ACCENTS('Ünï'), TRIM(s, 'ab')
+~ FORMAT('%s is %5s%%, %1$s', id, 'x')
+FORMAT('{} has {:.2f}% {:>4} {:03d} {:,}', s, 1.234e0, 'x', id, 1234567), PRINTF('%05d|%-4s|%.1f|%x', id, s, 2.26e0, 255)
+! needs more values: FORMAT('%s %s', id)
+! not supported: FORMAT('%L', id)
+TO_CHAR(amt, '999.99'), TO_CHAR(amt * 1000, 'FM999,990.00'), TO_CHAR(id, '000'), TO_CHAR(amt, 'S990D9'), TO_CHAR(amt, 'FM99.999'), TO_CHAR(amt, '99MI')
+TO_CHAR(amt, '9.9'), TO_CHAR(id - 1, '9'), TO_CHAR(amt, '$99.99')
+s ILIKE ANY (ARRAY['A_B', 'x%']), s NOT LIKE ALL (ARRAY['%1', 'x%'])
+s SIMILAR TO '(ax|q)b', s NOT SIMILAR TO '[a-z]+'
+~ s SIMILAR TO 'a_(b|c)%'
+~ s SIMILAR TO 'a.*'
+! REGEXP_FULL_MATCH: s SIMILAR TO 'a_b'
+REGEXP_FULL_MATCH(s, 'a.b|x'), ARRAY_TO_STRING(STRING_TO_ARRAY('a,b', ','), '-')
+-- Intervals and dates.
+ts + INTERVAL '1 year 1 month 2 days 3 hours', ts - INTERVAL '1 day 02:30:00', ts + INTERVAL '1.5 hours', ts + INTERVAL '-1 week 250 ms'
+ts + '2 days'::interval, d + CAST('1 month' AS INTERVAL), ts - (id || ' hours')::interval, INTERVAL '1 month 1 day' + ts
+EXTRACT(EPOCH FROM INTERVAL '1 day 2 hours 3 minutes')
+ts + INTERVAL 2 HOUR + INTERVAL 5 MILLISECOND
+! can only be added: INTERVAL '1 month 1 day'
+! not an interval: ts + INTERVAL '2 fortnights'
+TIMESTAMPTZ '2026-01-31 10:00:00+02'
+DATE_DIFF('day', DATE '2024-01-01', d), DATEDIFF('hour', d, DATE '2026-02-01')
+! TIMESTAMPDIFF(DAY: DATE_DIFF('day', ts, ts)
+! TIMESTAMPDIFF(MONTH: DATEDIFF(month, d, d)
+TIME_BUCKET(INTERVAL '15 minutes', ts), TIME_BUCKET(INTERVAL '2 weeks', d), TIME_BUCKET(INTERVAL '5 months', ts), TIME_BUCKET(INTERVAL '7 hours', ts, TIMESTAMP '2030-01-01 01:00:00')
+DATE_BIN('15 minutes', ts, TIMESTAMP '2001-02-16 20:07:30'), DATE_BIN(INTERVAL '3 days', ts, TIMESTAMP '2030-01-01')
+DATE_ADD(d, INTERVAL 2 DAY), EPOCH(ts), EPOCH_MS(ts), ISODOW(d), ISOYEAR(d), STRFTIME(d, '%G-%V-%u')
+TO_TIMESTAMP(1700000000 + id), MAKE_TIMESTAMP(2024, 2, 29, id, 5, 6.5)
+TRY_STRPTIME(s, '%Y'), TRY_STRPTIME('2024', '%Y')
+TO_DATE('2026-05-3', 'IYYY-IW-ID'), TO_DATE('2460000', 'J')
+-- Lists, structs and lambdas.
+(ARRAY[1, 2, 3, 4])[id:3], (ARRAY[1, 2, 3])[:id], (ARRAY[1, 2, 3])[2:], ARRAY[1] || ARRAY[id], ARRAY_APPEND(ARRAY[1], n), ARRAY_LENGTH(ARRAY[1, id], 1)
+LIST_SLICE([1, 2, 3], -2, -1), LIST_SORT([3, n, 2]), LIST_SORT([3, n, 2], 'DESC'), LIST_REVERSE_SORT([s, 'b']), LIST_MAX([id, n]), LIST_MIN([n]), LIST_SUM([amt, 1])
+LIST_POSITION([3, 2], id), LIST_HAS_ANY([1, 2], [id]), LIST_HAS_ALL([1, 2], [id, 1]), FLATTEN([[1], [id, 3]]), LEN([1, id]), CONTAINS([1, 2], id), LIST_VALUE(1, id)
+ARRAY_REMOVE(ARRAY[1, n, 2], id), CAST(ARRAY['1', '2'] AS INT[]), ARRAY[id]::text[]
+GENERATE_SERIES(1, id, 1)[2], RANGE(id), RANGE(5, id, -2)
+! LIST_POSITION: ARRAY_POSITION([1], 1)
+! list[first:last]: ARRAY_SLICE([1], 0, 1)
+LIST_TRANSFORM([1, 2, n], lambda x: x * id), LIST_FILTER([1, 2, n], lambda x, i: x > id OR i = 1)
+LIST_TRANSFORM([[1, 2], [id]], lambda l: LIST_SUM(LIST_TRANSFORM(l, lambda x: x + LEN(l) + id)))
+SELECT LIST_TRANSFORM([10, 20], lambda x: x + inner_sum) FROM (SELECT LIST_SUM(LIST_TRANSFORM([id, n], lambda x: x * 2)) AS inner_sum FROM t) q
+SELECT LIST_TRANSFORM(LIST(id ORDER BY id DESC), lambda id: id + COUNT(*)) FROM t
+SELECT LIST_TRANSFORM([id % 2], lambda x: -x), COUNT(*) FROM t GROUP BY LIST_TRANSFORM([id % 2], lambda x: -x)
+LIST_TRANSFORM([{'a': id, 'b': s}], lambda e: e.b)
+! subquery cannot use: LIST_TRANSFORM([1], lambda x: (SELECT x))
+! aggregate: SELECT LIST_TRANSFORM([1], x -> SUM(x)) FROM t
+! needs a list: LIST_TRANSFORM(id, x -> x)
+({'a': id, total: {'d': s}}).total.d, STRUCT_PACK(x := id, y := s).y, (MAP {'k': id})['k'], STRUCT_EXTRACT({'a': n}, 'a')
+CAST({'a': id, 'b': s} AS STRUCT(a BIGINT, b TEXT)).a, MAP_ENTRIES(MAP {'k': id})[1].value, MAP_FROM_ENTRIES([('a', id)])['a']
+TO_JSON({'a': id, 'b': [s, NULL], 'c': {'d': n > 1}}), TO_JSON(s), TO_JSON([1, id])
+FROM_JSON('{"a": 1, "b": ["x", 2], "c": {"d": "no"}}', '{"a": "INTEGER", "b": ["VARCHAR"], "c": {"d": "INTEGER"}}').b, JSON_VALID(s), JSON_KEYS('{"x": 1, "y": 2}')
+JSON_ARRAY_LENGTH('[1, [2, 3]]'), '{"a": [5]}'::json -> 'a' ->> 0
+JSON_EXTRACT_PATH_TEXT('{"a": {"b": 1}}', 'a', 'b')
+! JSON_PARSE: CAST(s AS JSON)
+-- Aggregates.
+SELECT FIRST(s), LAST(s), FIRST(id ORDER BY amt), LAST(id ORDER BY d DESC), ARBITRARY(7), GEOMEAN(id) FROM t
+SELECT id % 2, FIRST(n), LAST(n) FILTER (WHERE id < 3) FROM t GROUP BY 1
+SELECT REGR_SLOPE(amt, id), REGR_INTERCEPT(amt, id), REGR_R2(id * id, id), REGR_AVGX(n, id), REGR_AVGY(n, id), REGR_SXY(n, id), CORR(id * id, id) FILTER (WHERE id > 1) FROM t
+SELECT id, CORR(id * id, id) OVER (), MEDIAN(id) OVER (PARTITION BY id % 2), COUNT_IF(n > 0) OVER (ORDER BY id), QUANTILE_DISC(id, 0.9) OVER () FROM t
+SELECT QUANTILE_CONT(id, [0.25, 0.5]), MEDIAN(id) FILTER (WHERE id > 1), GROUP_CONCAT(s, '+' ORDER BY id DESC), MEAN(DISTINCT id % 2) FROM t
+SELECT LAST_VALUE(n IGNORE NULLS) OVER (ORDER BY id), LAG(n, 1 IGNORE NULLS) OVER (ORDER BY id) FROM t
+SELECT ARRAY_AGG(id) FROM (SELECT id FROM t ORDER BY id DESC) q
+SELECT PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY id DESC) FILTER (WHERE id < 3) FROM t
+! not an aggregate: SELECT ZEROIFNULL(n) OVER () FROM t
+-- More clauses.
+SELECT id, n, FROM t
+SELECT k, id FROM (FROM u) q JOIN (FROM t SELECT id WHERE id < 3) r USING (id)
+SELECT * EXCLUDE k FROM u
+SELECT * EXCLUDE (n, amt, ts) FROM t JOIN u USING (id)
+SELECT * REPLACE (k + 1 AS k) FROM t JOIN u USING (id)
+SELECT id * 2 AS twice, twice + 1 AS more FROM t WHERE more > 3
+SELECT 1 WHERE 1 = 2
+SELECT * FROM (WITH c AS MATERIALIZED (SELECT id FROM t), e AS NOT MATERIALIZED (SELECT 2 AS two) SELECT * FROM c, e) q
+SELECT * FROM GENERATE_SERIES(1, 5, 2)
+SELECT g + 1 FROM GENERATE_SERIES(1, 3) AS g WHERE g > 1
+SELECT id, x FROM t, GENERATE_SERIES(1, id) AS g (x)
+SELECT id, x FROM t CROSS JOIN LATERAL GENERATE_SERIES(id, 1, -1) g (x)
+SELECT x FROM GENERATE_SERIES(TIMESTAMP '2024-02-28', TIMESTAMP '2024-03-01', INTERVAL '12 hours') g (x)
+SELECT x FROM GENERATE_SERIES(DATE '2024-01-01', DATE '2024-03-01', '1 month') g (x)
+SELECT i FROM RANGE(3) r (i)
+! million: SELECT COUNT(*) FROM GENERATE_SERIES(1, 2000000)
+SELECT id, UNNEST(ARRAY[id, n]) AS x FROM t
+SELECT *, UNNEST(ARRAY[1, 2]) FROM u
+SELECT UNNEST(ARRAY[id, 1]) AS x, COUNT(*) FROM t GROUP BY 1
+SELECT item.b FROM t, UNNEST([{'a': id, 'b': s}]) AS i (item)
+SELECT id FROM t TABLESAMPLE BERNOULLI (100)
+SELECT id FROM t AS x TABLESAMPLE SYSTEM (0) REPEATABLE (1)
+SELECT COUNT(*) FROM t TABLESAMPLE (2 ROWS)
+SELECT COUNT(*) FROM t USING SAMPLE 2
+SELECT COUNT(*) FROM t USING SAMPLE 100% (bernoulli)
+! PERCENT or ROWS: SELECT * FROM t TABLESAMPLE (10)
+SELECT * FROM (SELECT id % 2 AS odd, s, amt FROM t) PIVOT (SUM(AMT) FOR S IN ('axb', 'a_bc1' AS other))
+SELECT axb_total, axb_rows FROM (SELECT s, amt FROM t) PIVOT (SUM(amt) AS total, COUNT(*) AS rows FOR s IN ('axb'))
+SELECT * FROM u PIVOT (MAX(k) FOR id IN (1, 2)) p
+SELECT * FROM (SELECT s, id, n FROM t) UNPIVOT (amount FOR what IN (ID, n))
+SELECT what, amount FROM (SELECT id, amt FROM t) UNPIVOT INCLUDE NULLS (amount FOR what IN (id AS 'key', amt))
+SELECT a.id, b.id, b.s FROM t a ASOF JOIN t b ON a.ts > b.ts
+SELECT a.id, b.id, b.n FROM t a ASOF LEFT JOIN t b ON a.id % 2 = b.id % 2 AND b.id < a.id WHERE a.id > 1
+SELECT a.id, b.id FROM t a ASOF LEFT JOIN t b ON a.n <= b.id
+! one of <: SELECT 1 FROM t a ASOF JOIN t b ON a.id = b.id
+SELECT * FROM (WITH RECURSIVE c (x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c WHERE x < 5) SELECT * FROM c) q
+SELECT * FROM (WITH RECURSIVE c (x) AS (SELECT 0 UNION SELECT (x + 1) % 4 FROM c), one AS (SELECT 1 AS y) SELECT x, y FROM c, one) q
+SELECT * FROM (WITH RECURSIVE c AS (SELECT id, 7 AS n, CAST(id AS TEXT) AS path FROM t WHERE id = 1 UNION ALL SELECT t.id, t.n, path || '>' || t.id FROM c JOIN t ON t.id = c.id + 1) SELECT *, COUNT(n) OVER () FROM c) q
+SELECT * FROM (WITH RECURSIVE c (x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c) SELECT * FROM c LIMIT 3) q
+SELECT id, (WITH RECURSIVE c (x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c WHERE x < t.id) SELECT SUM(x) FROM c) FROM t
+! Cast it in the first: SELECT * FROM (WITH RECURSIVE c (x) AS (SELECT 1 UNION ALL SELECT x * 1.5 FROM c WHERE x < 5) SELECT * FROM c) q
+! 100,000 rounds: SELECT COUNT(*) FROM (WITH RECURSIVE c (x) AS (SELECT 1 UNION ALL SELECT x FROM c) SELECT * FROM c) q

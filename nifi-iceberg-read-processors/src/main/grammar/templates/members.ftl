@@ -1,18 +1,17 @@
-    private static final java.util.regex.Pattern INTERVAL_WITH_UNIT = java.util.regex.Pattern.compile(
-        "(?i)\\s*([+-]?[\\d.]+)\\s*(year|month|week|day|hour|minute|second)s?\\s*");
+    private static final String INTERVAL_UNIT = "(?i)(year|quarter|month|week|day|hour|minute|(milli|micro)?second)s?";
 
-    /** The analyser puts functions and windows in the place of these. */
-    public static final SqlBinaryOperator AT_TIME_ZONE = infix("AT TIME ZONE", 70);
-    public static final SqlBinaryOperator JSON_ARROW = infix("->", 62);
-    public static final SqlBinaryOperator JSON_TEXT_ARROW = infix("->>", 62);
-    public static final SqlOperator DISTINCT_ON = new org.apache.calcite.sql.SqlSpecialOperator("DISTINCT ON", SqlKind.OTHER);
+    public Explanation explanation = Explanation.NONE;
 
-    /** What follows each AS OF, by the name that stands before its table's as if it were a namespace. */
-    public final java.util.Map<String, SqlNode> versions = new java.util.LinkedHashMap<String, SqlNode>();
+    /** Such a sample is drawn by file and position. */
+    public boolean hasSeededSample;
 
-    private static SqlBinaryOperator infix(String name, int precedence) {
-        return new SqlBinaryOperator(name, SqlKind.OTHER, precedence, true, null, null, null);
-    }
+    /** Whether a function of this name takes lambdas. For any other, an arrow before a string or a number is JSON's. */
+    public java.util.function.Predicate<String> higherOrder;
+
+    private boolean takesLambda;
+
+    /** Inside one, a colon makes a slice and not a JSON path. */
+    private int openSubscripts;
 
     private static boolean isJsonKey(Token next) {
         return next.kind == QUOTED_STRING || next.kind == UNSIGNED_INTEGER_LITERAL;
@@ -27,41 +26,10 @@
     private static void keepDistinctOn(SqlSelect select, SqlNode keys) {
         if (keys != null) {
             if (select.getQualify() != null) {
-                throw refusal(keys.getParserPosition(), "DISTINCT ON and QUALIFY cannot be in one SELECT. Put one in a subquery");
+                throw SqlErrors.refusal(keys.getParserPosition(), "DISTINCT ON and QUALIFY cannot be in one SELECT. Put one in a subquery");
             }
             select.setQualify(keys);
         }
-    }
-
-    private SqlIdentifier versioned(SqlIdentifier table, SqlNode version, SqlTypeName type) {
-        String name = "version " + (versions.size() + 1);
-        SqlParserPos position = version.getParserPosition();
-        versions.put(name, SqlStdOperatorTable.CAST.createCall(
-            position, version, new SqlDataTypeSpec(new SqlBasicTypeNameSpec(type, position), position)));
-        return table.add(0, name, table.getParserPosition());
-    }
-
-    private static SqlNode explode(
-            SqlNode left, boolean outer, SqlIdentifier generator, SqlNode exploded, SqlIdentifier alias, List<SqlNode> names,
-            SqlParserPos position) {
-        if (!generator.getSimple().equalsIgnoreCase("explode")) {
-            throw refusal(generator.getParserPosition(), "LATERAL VIEW takes only explode. Write UNNEST(...) WITH ORDINALITY for positions");
-        }
-        names.addAll(0, List.of(SqlStdOperatorTable.UNNEST.createCall(position, exploded), alias));
-        return new SqlJoin(
-            position, left, SqlLiteral.createBoolean(false, position), (outer ? JoinType.LEFT : JoinType.CROSS).symbol(position),
-            SqlStdOperatorTable.AS.createCall(position, names),
-            (outer ? JoinConditionType.ON : JoinConditionType.NONE).symbol(position),
-            outer ? SqlLiteral.createBoolean(true, position) : null);
-    }
-
-    private SqlLiteral intervalWithUnit(Span span, int sign, String text) {
-        java.util.regex.Matcher parts = INTERVAL_WITH_UNIT.matcher(text);
-        parts.matches();
-        TimeUnit unit = TimeUnit.valueOf(parts.group(2).toUpperCase(Locale.ROOT));
-        SqlParserPos position = span.end(this);
-        return SqlParserUtil.parseIntervalLiteral(
-            position, sign, parts.group(1), new SqlIntervalQualifier(unit, null, position));
     }
 
     /** After AS, any word is a name. */
@@ -69,13 +37,15 @@
         Token next = getToken(1);
         if (next.image.matches("[A-Za-z_]\\w*")) {
             next.kind = IDENTIFIER;
+        // The parser may have noted the kind already.
+        jj_ntk = -1;
         }
     }
 
     /** DuckDB's POSITIONAL JOIN would pass for an alias and an inner join. */
     private SqlIdentifier unlessSyntax(SqlIdentifier alias) {
         if (token.image.equalsIgnoreCase("POSITIONAL")) {
-            throw refusal(alias.getParserPosition(),
+            throw SqlErrors.refusal(alias.getParserPosition(),
                 "POSITIONAL is not supported here. Write a join on ROW_NUMBER() OVER (), or AS " + token.image + " if it is an alias");
         }
         return alias;
@@ -85,8 +55,78 @@
         return getToken(1).image.matches("(?i)CURRENT_\\w+|LOCALTIME(STAMP)?|SESSION_USER|SYSTEM_USER");
     }
 
-    private static CalciteContextException refusal(SqlParserPos position, String message) {
-        CalciteContextException refusal = new CalciteContextException(message, new RuntimeException(message));
-        refusal.setPosition(position.getLineNum(), position.getColumnNum());
-        return refusal;
+    private boolean isTypedLiteral() {
+        return getToken(2).kind == QUOTED_STRING && getToken(1).image.matches("(?i)TIMESTAMP(TZ|_NTZ|_LTZ|_NS)|JSONB?");
+    }
+
+    private SqlTypeNameSpec listOf(SqlTypeNameSpec element) throws ParseException {
+        return new SqlCollectionTypeNameSpec(element, SqlTypeName.ARRAY, getPos());
+    }
+
+    /** TOP applies after the ORDER BY that follows its SELECT. */
+    private static SqlNode takeTop(SqlNode query) {
+        SqlNode body = query instanceof SqlWith ? ((SqlWith) query).body : query;
+        SqlNode top = body instanceof SqlSelect ? ((SqlSelect) body).getFetch() : null;
+        if (top != null) {
+            ((SqlSelect) body).setFetch(null);
+        }
+        return top;
+    }
+
+    private SqlNode versioned(SqlIdentifier table, SqlNode version, SqlTypeName type) throws ParseException {
+        SqlParserPos position = version.getParserPosition();
+        SqlNode typed = SqlStdOperatorTable.CAST.createCall(
+            position, version, new SqlDataTypeSpec(new SqlBasicTypeNameSpec(type, position), position));
+        return SqlNodes.as(tableFunction("$VERSION", table, typed), List.of(Util.last(table.names)));
+    }
+
+    private SqlNode tableFunction(String name, SqlNode... operands) throws ParseException {
+        return SqlStdOperatorTable.COLLECTION_TABLE.createCall(getPos(), SqlNodes.function(name, getPos(), operands));
+    }
+
+    /** Spark's patterns have a star for any text, and the others' a percent sign. */
+    private SqlNode listing(String kind, SqlIdentifier namespace, String pattern, SqlParserPos position) throws ParseException {
+        SqlNode where = null;
+        for (String choice : pattern == null ? new String[0] : pattern.split("[|]")) {
+            SqlNode like = SqlLibraryOperators.ILIKE.createCall(
+                position,
+                new SqlIdentifier(kind.equals("NAMESPACE") ? "namespace" : "name", position),
+                SqlNodes.text(choice.replace('*', '%'), position));
+            where = where == null ? like : SqlStdOperatorTable.OR.createCall(position, where, like);
+        }
+        SqlIdentifier listed = new SqlIdentifier(kind, position);
+        return SqlNodes.selectAll(
+            tableFunction("$SHOW", namespace == null ? listed : namespace.plus(kind, position)), where);
+    }
+
+    /** Null, with no token taken, for an interval that Calcite's own grammar reads. */
+    private SqlNode spelledInterval(Span span) throws ParseException {
+        boolean negated = getToken(1).kind == MINUS;
+        Token first = getToken(negated ? 2 : 1);
+        if (first.kind == QUOTED_STRING
+                && (first.image.matches("(?s).*[A-Za-z].*") || !getToken(negated ? 3 : 2).image.matches(INTERVAL_UNIT))) {
+            skip(negated ? 2 : 1);
+            return IntervalText.parse(SqlParserUtil.parseString(first.image), negated, span.end(this));
+        }
+        List<String> parts = new ArrayList<String>();
+        int taken = 0;
+        while (true) {
+            int amount = taken + (getToken(taken + 1).kind == MINUS ? 2 : 1);
+            if (!getToken(amount).image.matches("[0-9.]+|'-?[0-9.]+'") || !getToken(amount + 1).image.matches(INTERVAL_UNIT)) {
+                break;
+            }
+            parts.add((amount == taken + 1 ? "" : "-") + getToken(amount).image.replace("'", "") + getToken(amount + 1).image);
+            taken = amount + 1;
+        }
+        if (parts.size() < 2 && !String.join("", parts).matches("(?i).*(milli|micro).*")) {
+            return null;
+        }
+        skip(taken);
+        return IntervalText.parse(String.join(" ", parts), false, span.end(this));
+    }
+
+    private void skip(int tokens) {
+        for (int count = 0; count < tokens; count++) {
+            getNextToken();
+        }
     }

@@ -10,11 +10,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
+import org.apache.nifi.processors.iceberg.service.IcebergRestCatalogService;
 import org.apache.nifi.processors.iceberg.testing.Flow;
 import org.apache.nifi.processors.iceberg.testing.People;
+import org.apache.nifi.processors.iceberg.testing.Views;
 import org.apache.nifi.provenance.ProvenanceEventType;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.BeforeEach;
@@ -66,6 +73,43 @@ class QueryIcebergTest {
         assertThat(query.output("upper").getFirst().getAttributes())
                 .containsEntry("iceberg.pushdown.filter", "")
                 .containsEntry("iceberg.scan.result.data.files", "2");
+    }
+
+    @Test
+    void showsACatalogAndReadsItsViews(@TempDir Path folder) {
+        try (JdbcCatalog catalog = new JdbcCatalog();
+                RestCatalogServer server = new RestCatalogServer(catalog)) {
+            catalog.setConf(warehouse.catalog().getConf());
+            catalog.initialize(
+                    "lake",
+                    Map.of(
+                            "uri",
+                            "jdbc:sqlite:" + folder.resolve("lake.db"),
+                            "warehouse",
+                            folder.toUri().toString(),
+                            "jdbc.schema-version",
+                            "V1"));
+            catalog.registerTable(TableIdentifier.of("db", "t"), TableUtil.metadataFileLocation(people.table()));
+            Views.create(catalog, TableIdentifier.of("db", "halves"), "SELECT SUM(id / 2) FROM t");
+
+            Flow flow = new Flow(
+                            QueryIceberg.class, new IcebergRestCatalogService(), Map.of("catalog-uri", server.uri()))
+                    .set("view", "SELECT * FROM lake.db.HALVES")
+                    .set("namespaces", "SHOW NAMESPACES")
+                    .set("tables", "SHOW TABLES IN db LIKE 't*'")
+                    .set("views", "SHOW VIEWS")
+                    .set("snapshots", "SELECT COUNT(*) AS n FROM db.t, db.t.snapshots")
+                    .run();
+
+            assertThat(Stream.of("view", "namespaces", "tables", "views", "snapshots")
+                            .flatMap(name -> Flow.lines(flow.output(name)).stream()))
+                    .containsExactly(
+                            "{\"c1\":5}",
+                            "{\"namespace\":\"db\"}",
+                            "{\"namespace\":\"db\",\"name\":\"t\"}",
+                            "{\"namespace\":\"db\",\"name\":\"halves\"}",
+                            "{\"n\":8}");
+        }
     }
 
     @Test

@@ -91,6 +91,45 @@ public record Batch(Types.StructType type, List<Vector> columns, int size) imple
         };
     }
 
+    /** The same values under other names and field ids, at every depth. */
+    public Batch relabel(Types.StructType other) {
+        return new Batch(other, relabel(columns, other), size);
+    }
+
+    private static List<Vector> relabel(List<Vector> vectors, Types.StructType type) {
+        return IntStream.range(0, vectors.size())
+                .mapToObj(position -> relabel(
+                        vectors.get(position), type.fields().get(position).type()))
+                .toList();
+    }
+
+    public static Vector relabel(Vector vector, Type type) {
+        return switch (vector) {
+            case StructVector struct ->
+                new StructVector(
+                        type.asStructType(),
+                        struct.size(),
+                        struct.nulls(),
+                        relabel(struct.fields(), type.asStructType()));
+            case ListVector list ->
+                new ListVector(
+                        type.asListType(),
+                        list.size(),
+                        list.nulls(),
+                        list.offsets(),
+                        relabel(list.elements(), type.asListType().elementType()));
+            case MapVector map ->
+                new MapVector(
+                        type.asMapType(),
+                        map.size(),
+                        map.nulls(),
+                        map.offsets(),
+                        relabel(map.keys(), type.asMapType().keyType()),
+                        relabel(map.values(), type.asMapType().valueType()));
+            default -> vector;
+        };
+    }
+
     @Override
     public long bytes() {
         return columns.stream().mapToLong(Vector::bytes).sum();

@@ -11,6 +11,7 @@ import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.view.ViewMetadata;
 import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
 import org.apache.nifi.processors.iceberg.catalog.source.MetadataReader;
@@ -20,6 +21,7 @@ import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.error.LogText;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.name.CatalogEntry;
 import org.apache.nifi.processors.iceberg.nar.ContextLoader;
 import org.apache.nifi.processors.iceberg.remote.Retries;
 import org.apache.nifi.processors.iceberg.storage.Storage;
@@ -77,6 +79,31 @@ final class ConnectedCatalog implements OpenCatalog {
             Namespace matched = inAnyCase(typed);
             return matched.equals(typed) ? exact : tablesIn(matched);
         });
+    }
+
+    @Override
+    public List<TableIdentifier> show(CatalogEntry kind, Namespace typed) {
+        return explaining("Cannot list '" + typed + "'", retries.secrets(), () -> {
+            Namespace namespace = inAnyCase(typed);
+            List<String> names =
+                    switch (kind) {
+                        case NAMESPACE -> tables.namespaces(namespace);
+                        case TABLE -> tables.tableNames(namespace);
+                        case VIEW -> tables.viewNames(namespace);
+                    };
+            return names.stream()
+                    .filter(name -> !name.isEmpty())
+                    .distinct()
+                    .sorted()
+                    .map(name -> TableIdentifier.of(namespace, name))
+                    .filter(name -> tables.isEntry(kind, name))
+                    .toList();
+        });
+    }
+
+    @Override
+    public Optional<ViewMetadata> findView(TableIdentifier name) {
+        return explaining("Cannot load view " + name, retries.secrets(), () -> tables.findView(name));
     }
 
     private List<TableIdentifier> tablesIn(Namespace namespace) {

@@ -5,10 +5,12 @@ import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.view.ViewMetadata;
 import org.apache.nifi.processors.iceberg.catalog.source.Revision;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.memory.MemoryLease;
+import org.apache.nifi.processors.iceberg.name.CatalogEntry;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Monitor;
 
@@ -34,6 +36,12 @@ public interface OpenCatalog extends AutoCloseable {
 
     /** Sorted, and perhaps with names of things that are no Iceberg tables. The namespace may be in another letter case. */
     List<TableIdentifier> list(Namespace namespace);
+
+    /** What SHOW gives, sorted. The namespace may be in another letter case. */
+    List<TableIdentifier> show(CatalogEntry kind, Namespace namespace);
+
+    /** Empty if there is no Iceberg view of exactly this name. */
+    Optional<ViewMetadata> findView(TableIdentifier name);
 
     /** Returns if the catalog answers and accepts the credentials. */
     void probe();

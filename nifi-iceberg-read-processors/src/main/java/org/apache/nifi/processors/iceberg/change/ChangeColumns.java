@@ -17,7 +17,7 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.jspecify.annotations.Nullable;
 
 /** Adds to each row what happened to it, and in which commit. */
-final class ChangeColumns {
+public final class ChangeColumns {
     /** In the range that Iceberg reserves, far from the ids that it has given out. */
     private static final int TIMESTAMP_ID = Integer.MAX_VALUE - 199;
 
@@ -34,6 +34,15 @@ final class ChangeColumns {
 
     /** @param commit null only for a step that has no rows */
     ChangeColumns(Types.StructType columns, @Nullable Snapshot commit) {
+        this.type = after(columns);
+        this.commit = commit;
+        VectorBuilder builder = VectorBuilder.of(TYPE.type(), ChangeType.values().length);
+        Arrays.stream(ChangeType.values()).forEach(value -> builder.append(value.name()));
+        this.names = (BytesVector) builder.build();
+    }
+
+    /** The columns, and the three of a change after them. */
+    public static Types.StructType after(Types.StructType columns) {
         List<Types.NestedField> fields = new ArrayList<>(columns.fields());
         for (Types.NestedField added : List.of(TYPE, SNAPSHOT, TIMESTAMP)) {
             if (columns.field(added.name()) != null) {
@@ -42,11 +51,7 @@ final class ChangeColumns {
             }
             fields.add(added);
         }
-        this.type = Types.StructType.of(fields);
-        this.commit = commit;
-        VectorBuilder builder = VectorBuilder.of(TYPE.type(), ChangeType.values().length);
-        Arrays.stream(ChangeType.values()).forEach(value -> builder.append(value.name()));
-        this.names = (BytesVector) builder.build();
+        return Types.StructType.of(fields);
     }
 
     Types.StructType type() {

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * they match NULL, tell the two zeros apart, leave NaN out of bounds and round their literals.
  */
 public final class PrunedColumn {
+    /** The columns that a read adds to a table's own have ids from here on, and no statistics. */
+    public static final int FIRST_ADDED_ID = 1 << 30;
+
     /** Iceberg stops using statistics for a longer list. */
     private static final int LONGEST_IN = 200;
 
@@ -44,7 +47,7 @@ public final class PrunedColumn {
                     default -> true;
                 };
         String name = schema.findColumnName(field.fieldId());
-        return comparable && name != null && field.equals(schema.findField(name))
+        return comparable && field.fieldId() < FIRST_ADDED_ID && name != null && field.equals(schema.findField(name))
                 ? new PrunedColumn(name, field.type(), field.isOptional())
                 : null;
     }

@@ -146,7 +146,7 @@ public final class Verification implements AutoCloseable {
                     return "It parses. It is bound when a FlowFile gives FLOWFILE its columns";
                 }
                 PinnedTables tables = new PinnedTables(
-                        catalog::load, request.get().identifier(), Objects.requireNonNull(table), null);
+                        catalog, catalog::load, request.get().identifier(), Objects.requireNonNull(table), null);
                 SqlClock clock = new SqlClock(settings.zone(), Instant.now());
                 try (QueryResult result = query.sql()
                         .get()

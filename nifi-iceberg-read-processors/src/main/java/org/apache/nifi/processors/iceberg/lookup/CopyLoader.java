@@ -9,7 +9,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.change.SplitReader;
+import org.apache.nifi.processors.iceberg.change.StepRows;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.plan.follow.Cursor;
@@ -18,15 +18,11 @@ import org.apache.nifi.processors.iceberg.plan.follow.HistoryWalker;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadMode;
 import org.apache.nifi.processors.iceberg.plan.follow.ReadSettings;
 import org.apache.nifi.processors.iceberg.plan.follow.Start;
-import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
-import org.apache.nifi.processors.iceberg.plan.scan.StepPlanner;
-import org.apache.nifi.processors.iceberg.read.SliceReader;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
 import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.ChangeSplit;
 import org.apache.nifi.processors.iceberg.split.Phase;
-import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.ReadSpec;
 import org.apache.nifi.processors.iceberg.split.Split;
 import org.apache.nifi.processors.iceberg.split.Step;
@@ -39,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings a copy up to one state of its table, beside the copy that is being served. */
 final class CopyLoader {
-    private static final long SPLIT_BYTES = 8L << 20;
+
     private static final long READ_AHEAD_BYTES = 4L << 20;
 
     /** A segment is merged into the one before it once it is this part of its size, so a lookup meets only a few. */
@@ -92,14 +88,11 @@ final class CopyLoader {
         }
         try {
             TableCopy copy = old;
-            for (Cursor next = next(copy); next.step() != null; next = next(copy)) {
-                if (next.gap() != null) {
-                    return load();
-                }
+            Cursor next = next(copy);
+            for (; next.step() != null && next.gap() == null; next = next(copy)) {
                 copy = apply(copy, next);
             }
-            Cursor reached = next(copy);
-            return reached.gap() == null ? copy.with(reached, copy.segments()) : load();
+            return next.gap() == null ? copy.with(next, copy.segments()) : load();
         } catch (RuntimeException failure) {
             // The files of earlier snapshots may be gone while the newest is whole.
             if (Failures.mayPass(failure)) {
@@ -116,9 +109,7 @@ final class CopyLoader {
 
     private TableCopy apply(TableCopy copy, Cursor cursor) {
         resources.memory().admit(resources.workers().threads());
-        Step found = Objects.requireNonNull(cursor.step());
-        Step step = new Step(
-                found.fromSnapshotId(), found.toSnapshotId(), schema.schemaId(), found.keptFrom(), found.keptTo());
+        Step step = Objects.requireNonNull(cursor.step()).inSchema(schema.schemaId());
         List<Segment> segments = new ArrayList<>(step.fromSnapshotId() == null ? List.of() : copy.segments());
         segments.add(read(step, copy.layout()));
         return copy.with(cursor.advance(table, true), segments);
@@ -127,24 +118,20 @@ final class CopyLoader {
     private Segment read(Step step, LookupLayout layout) {
         ReadSpec spec = changes.specOf(step, now);
         RowFilter rowFilter = filter == null ? null : filter.bind(schema, new SqlClock(settings.zone(), now));
-        try (ScanPlan plan = StepPlanner.plan(
+        try (StepRows reader = new StepRows(
                         table,
                         spec,
+                        layout.read,
+                        rowFilter,
                         rowFilter == null ? Expressions.alwaysTrue() : rowFilter.pruning(),
-                        SPLIT_BYTES,
-                        resources);
-                SliceReader slices = new SliceReader(
-                        new PinnedTable(table, step.to(table), schema),
-                        plan.io(),
                         new ReadOptions(true, resources, new ReadCounters()));
-                SplitReader reader = new SplitReader(table, spec, layout.read, rowFilter, slices, resources);
                 Source<Batch> rows = resources.readAhead(
-                        reader.prefetching(plan.splits()), new Counting(reader, layout), READ_AHEAD_BYTES, resources)) {
+                        reader.splits(), new Counting(reader, layout), READ_AHEAD_BYTES, resources)) {
             return new SegmentSorter(layout, store, resources).sort(rows);
         }
     }
 
-    private record Counting(SplitReader reader, LookupLayout layout) implements ReadAhead.Job<Split, Batch> {
+    private record Counting(StepRows reader, LookupLayout layout) implements ReadAhead.Job<Split, Batch> {
         @Override
         public Source<Batch> open(Split split) {
             long count = split instanceof ChangeSplit changed && changed.phase() == Phase.DELETES ? -1 : 1;

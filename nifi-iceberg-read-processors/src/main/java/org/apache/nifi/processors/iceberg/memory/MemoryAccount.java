@@ -29,6 +29,7 @@ public final class MemoryAccount implements AutoCloseable {
     private final @Nullable MemoryPool pool;
     private final String purpose;
     private volatile long bytes;
+    private volatile long mostBytes;
     private boolean closed;
 
     MemoryAccount(MemoryLease lease, boolean elastic) {
@@ -69,6 +70,11 @@ public final class MemoryAccount implements AutoCloseable {
 
     public long bytes() {
         return bytes;
+    }
+
+    /** The most that it has held at one time. */
+    public long mostBytes() {
+        return mostBytes;
     }
 
     /** The most room that it could ever have. */
@@ -178,6 +184,7 @@ public final class MemoryAccount implements AutoCloseable {
             return;
         }
         bytes = bytes + amount;
+        mostBytes = Math.max(mostBytes, bytes);
         if (pool != null && (parent == null || parent.pool == null)) {
             pool.add(amount);
         }

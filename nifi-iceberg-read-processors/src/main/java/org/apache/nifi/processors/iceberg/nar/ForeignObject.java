@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ClassUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
@@ -55,7 +56,12 @@ public record ForeignObject(Object target) {
     public Object create(String className, String name, Object... arguments) {
         try {
             Class<?> type = Class.forName(className, true, target.getClass().getClassLoader());
-            return Objects.requireNonNull(invoke(type.getMethod(name, ClassUtils.toClass(arguments)), null, arguments));
+            return Objects.requireNonNull(invoke(
+                    Optional.ofNullable(
+                                    MethodUtils.getMatchingAccessibleMethod(type, name, ClassUtils.toClass(arguments)))
+                            .orElseThrow(NoSuchMethodException::new),
+                    null,
+                    arguments));
         } catch (ReflectiveOperationException failure) {
             throw new IcebergReadException(ErrorKind.UNSUPPORTED, "Cannot call " + className + "." + name, failure);
         }

@@ -14,8 +14,12 @@ import org.apache.nifi.processors.iceberg.remote.RemoteFailure.Reaction;
 
 /** Tells what the exceptions of a FileIO or of another NAR mean, by their names and by the HTTP status that cloud SDKs put on theirs. */
 public final class ForeignFailures {
-    private static final Set<String> MISSING =
-            Set.of("NoSuchTableException", "NoSuchNamespaceException", "NotFoundException", "FileNotFoundException");
+    private static final Set<String> MISSING = Set.of(
+            "NoSuchTableException",
+            "NoSuchViewException",
+            "NoSuchNamespaceException",
+            "NotFoundException",
+            "FileNotFoundException");
     private static final Set<String> PASSING = Set.of("ServiceUnavailableException", "ServiceFailureException");
     private static final List<String> STATUS_METHODS = List.of("statusCode", "getStatusCode", "getCode");
 

@@ -4,6 +4,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.function.LongConsumer;
 import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,15 @@ public final class Spills implements AutoCloseable {
     /** Files that end with these at the latest. */
     public Spills child() {
         return new Spills(folder, monitor, this);
+    }
+
+    /** @param onWrite is told the bytes of each write */
+    public Spills child(LongConsumer onWrite) {
+        Monitor counting = (event, amount, description) -> {
+            onWrite.accept(amount);
+            monitor.note(event, amount, description);
+        };
+        return new Spills(folder, counting, this);
     }
 
     public SpillFolder folder() {

@@ -24,6 +24,10 @@ public record Step(
         this(fromSnapshotId, toSnapshotId, schemaId, null, null);
     }
 
+    public Step inSchema(int other) {
+        return new Step(fromSnapshotId, toSnapshotId, other, keptFrom, keptTo);
+    }
+
     public boolean isLeap() {
         return keptFrom != null;
     }

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,30 +15,29 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BatchBuilder;
-import org.apache.nifi.processors.iceberg.sql.analyse.ResultColumns;
 import org.apache.nifi.processors.iceberg.sql.compile.ExpressionCompiler;
-import org.apache.nifi.processors.iceberg.sql.context.HeldTable;
 import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.context.QueryResult;
 import org.apache.nifi.processors.iceberg.sql.context.ScanReport;
+import org.apache.nifi.processors.iceberg.sql.explain.ListedResult;
+import org.apache.nifi.processors.iceberg.sql.explain.PlanListing;
 import org.apache.nifi.processors.iceberg.sql.operator.PlanExecutor;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ExecutionContext;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.StepProfile;
 import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
 import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.scan.DataScan;
-import org.apache.nifi.processors.iceberg.sql.scan.HeldScan;
 import org.apache.nifi.processors.iceberg.sql.scan.MetadataAggregate;
-import org.apache.nifi.processors.iceberg.sql.scan.MetadataScan;
-import org.apache.nifi.processors.iceberg.sql.scan.MetadataTable;
 import org.apache.nifi.processors.iceberg.sql.scan.OpenScan;
-import org.apache.nifi.processors.iceberg.sql.scan.PathProjection;
 import org.apache.nifi.processors.iceberg.sql.scan.PruningTranslator;
 import org.apache.nifi.processors.iceberg.sql.scan.QueryTable;
 import org.apache.nifi.processors.iceberg.sql.scan.ScanFilter;
+import org.apache.nifi.processors.iceberg.sql.syntax.Explanation;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a plan: its scans, planned at the snapshots of this run, and the rows that come of them. */
@@ -47,6 +47,7 @@ final class QueryRun implements QueryResult {
     private final QueryContext context;
     private final ExpressionCompiler compiler;
     private final List<OpenScan> opened = new ArrayList<>();
+    private final Map<RelNode, StepProfile> profiles = Collections.synchronizedMap(new IdentityHashMap<>());
     private final Map<RelNode, ScanNode> leaves = new IdentityHashMap<>();
     private Source<Batch> rows = Source.of(List.of());
 
@@ -59,21 +60,39 @@ final class QueryRun implements QueryResult {
     }
 
     static QueryResult open(
-            RelNode plan, Types.StructType type, Map<List<String>, QueryTable> tables, QueryContext context) {
+            RelNode plan,
+            Types.StructType type,
+            Map<List<String>, QueryTable> tables,
+            Explanation explanation,
+            QueryContext context) {
         QueryRun run = new QueryRun(type, tables, context);
         try {
+            RelNode bound = run.bind(plan);
+            boolean measured = explanation == Explanation.PROFILE;
             run.rows = PlanExecutor.execute(
-                    run.bind(plan),
+                    bound,
                     new ExecutionContext(
                             run.compiler,
                             context.read().resources(),
                             context.memory(),
-                            leaf -> Objects.requireNonNull(run.leaves.get(leaf))));
-            return run;
+                            leaf -> Objects.requireNonNull(run.leaves.get(leaf)),
+                            step -> measured ? run.profiles.computeIfAbsent(step, unused -> new StepProfile()) : null));
+            return explanation == Explanation.NONE
+                    ? run
+                    : new ListedResult(
+                            PlanListing.type(measured), run.scans(), () -> run.explain(bound, measured), run::close);
         } catch (RuntimeException | Error failure) {
             run.close();
             throw failure;
         }
+    }
+
+    private List<List<@Nullable Object>> explain(RelNode plan, boolean measured) {
+        if (measured) {
+            Sources.forEach(rows, batch -> {});
+        }
+        return PlanListing.of(
+                plan, step -> leaves.get(step) instanceof DataScan scan ? scan.report() : null, profiles::get);
     }
 
     private RelNode bind(RelNode node) {
@@ -93,19 +112,7 @@ final class QueryRun implements QueryResult {
         QueryTable table = Objects.requireNonNull(tables.get(scan.source().name()));
         ScanFilter filter = ScanFilter.of(
                 table.schema(), scan.condition(), compiler, context.clock().zone());
-        HeldTable held = table.held();
-        if (held != null) {
-            return new HeldScan(held, new PathProjection(held.type(), scan.columns()), filter);
-        }
-        MetadataTable metadata = table.metadata();
-        OpenScan open = metadata == null
-                ? new DataScan(table.pinned(), scan.columns(), filter, context)
-                : new MetadataScan(
-                        table.pinned(),
-                        metadata,
-                        new PathProjection(table.schema().asStruct(), scan.columns()),
-                        filter,
-                        context.read().cancellation());
+        OpenScan open = table.open(scan.columns(), filter, context);
         opened.add(open);
         return open;
     }
@@ -127,9 +134,8 @@ final class QueryRun implements QueryResult {
             }
             columns.add(scan.columns().get(reference.getIndex()));
         }
-        ScanReport report = data.report();
-        PruningTranslator translator = new PruningTranslator(
-                report.table().schema(), compiler, context.clock().zone());
+        PruningTranslator translator =
+                new PruningTranslator(data.schema(), compiler, context.clock().zone());
         List<@Nullable Object> row = MetadataAggregate.of(
                 aggregate,
                 columns,
@@ -143,14 +149,14 @@ final class QueryRun implements QueryResult {
                 new BatchBuilder(SqlTypes.toIceberg(aggregate.getRowType()).asStructType(), 1);
         builder.append(row);
         List<Batch> batch = List.of(builder.build());
-        RelNode leaf = new KnownRow(aggregate);
+        RelNode leaf = new AnswerFromMetadata(aggregate);
         leaves.put(leaf, filters -> Source.of(List.<ScanNode.Part>of(() -> Source.of(batch))));
         return leaf;
     }
 
     /** Stands for an aggregate whose result is known. */
-    private static final class KnownRow extends AbstractRelNode {
-        KnownRow(Aggregate aggregate) {
+    private static final class AnswerFromMetadata extends AbstractRelNode {
+        AnswerFromMetadata(Aggregate aggregate) {
             super(aggregate.getCluster(), aggregate.getTraitSet());
             rowType = aggregate.getRowType();
         }
@@ -163,13 +169,13 @@ final class QueryRun implements QueryResult {
 
     @Override
     public List<ScanReport> scans() {
-        return opened.stream().map(OpenScan::report).toList();
+        return opened.stream().map(OpenScan::report).filter(Objects::nonNull).toList();
     }
 
     @Override
     public @Nullable Batch next() {
         Batch batch = rows.next();
-        return batch == null ? null : ResultColumns.relabel(batch, type);
+        return batch == null ? null : batch.relabel(type);
     }
 
     @Override

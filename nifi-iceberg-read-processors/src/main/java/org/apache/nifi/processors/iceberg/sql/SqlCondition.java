@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rex.RexNode;
@@ -11,7 +12,6 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.dialect.CalciteSqlDialect;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlShuttle;
@@ -22,11 +22,12 @@ import org.apache.nifi.processors.iceberg.sql.analyse.AnalysedQuery;
 import org.apache.nifi.processors.iceberg.sql.analyse.SqlOperators;
 import org.apache.nifi.processors.iceberg.sql.compile.ExpressionCompiler;
 import org.apache.nifi.processors.iceberg.sql.context.SqlClock;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.parse.SqlText;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
 import org.apache.nifi.processors.iceberg.sql.plan.TableShape;
 import org.apache.nifi.processors.iceberg.sql.scan.ScanFilter;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
@@ -98,22 +99,14 @@ public final class SqlCondition {
 
     private RexNode convert(Schema schema) {
         SqlParserPos nowhere = SqlParserPos.ZERO;
-        SqlNode select = new SqlSelect(
-                nowhere,
-                null,
-                SqlNodeList.of(SqlLiteral.createBoolean(true, nowhere)),
+        SqlNode select = SqlNodes.select(
+                SqlLiteral.createBoolean(true, nowhere),
                 new SqlIdentifier(TABLE, nowhere),
-                new SqlText(text).condition(),
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null);
+                new SqlText(text).condition());
         RelNode filtered = AnalysedQuery.of(
-                        select, List.of(new TableShape(List.of(TABLE), schema.asStruct(), 0)), Cancellation.NEVER)
+                        select,
+                        List.of(new TableShape(List.of(TABLE), schema.asStruct(), 0, Set.of())),
+                        Cancellation.NEVER)
                 .plan()
                 .getInput(0);
         RexNode condition =

@@ -17,12 +17,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.ViewCatalog;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.RangeReadable;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.view.ViewMetadata;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.ConfigVerificationResult.Outcome;
 import org.apache.nifi.controller.AbstractControllerService;
@@ -37,7 +41,9 @@ import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.AzuriteServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.MotoServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
+import org.apache.nifi.processors.iceberg.name.CatalogEntry;
 import org.apache.nifi.processors.iceberg.testing.Services;
+import org.apache.nifi.processors.iceberg.testing.Views;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -151,6 +157,29 @@ class EveryCatalogTest {
         assertThat(missing.exists()).isFalse();
         assertFails(
                 ErrorKind.DATA, location + ".gone", () -> missing.newStream().read());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void showsItsNamespacesTablesAndViews(Kind kind) {
+        OpenCatalog catalog = open(kind);
+        boolean hasViews = kind.name().matches("REST.*|JDBC.*");
+        TableIdentifier view = TableIdentifier.of("db", "report");
+        if (hasViews) {
+            Views.create((ViewCatalog) warehouse.catalog(), view, "SELECT 1");
+        }
+
+        assertThat(catalog.show(CatalogEntry.NAMESPACE, Namespace.empty()))
+                .extracting(TableIdentifier::name)
+                .contains("db");
+        assertThat(catalog.show(CatalogEntry.NAMESPACE, Namespace.of("db"))).isEmpty();
+        assertThat(catalog.show(CatalogEntry.TABLE, Namespace.of("DB")))
+                .contains(NUMBERS)
+                .noneMatch(name -> hasViews && name.equals(view));
+        assertThat(catalog.show(CatalogEntry.VIEW, Namespace.of("db"))).isEqualTo(hasViews ? List.of(view) : List.of());
+        assertThat(catalog.findView(view).map(ViewMetadata::currentVersionId))
+                .isEqualTo(Optional.of(1).filter(id -> hasViews));
+        assertThat(catalog.findView(NUMBERS)).isEmpty();
     }
 
     private static void assertReadsRanges(InputFile file, byte[] content) throws IOException {

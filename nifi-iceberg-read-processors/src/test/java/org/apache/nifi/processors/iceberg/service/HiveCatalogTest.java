@@ -14,6 +14,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import org.apache.hc.core5.io.Closer;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.view.BaseView;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
@@ -22,7 +24,9 @@ import org.apache.nifi.processors.iceberg.fixtures.storage.LoopbackCertificate;
 import org.apache.nifi.processors.iceberg.fixtures.storage.MetastoreServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Programs;
 import org.apache.nifi.processors.iceberg.fixtures.storage.SiteFiles;
+import org.apache.nifi.processors.iceberg.name.CatalogEntry;
 import org.apache.nifi.processors.iceberg.testing.Services;
+import org.apache.nifi.processors.iceberg.testing.Views;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -76,6 +80,26 @@ class HiveCatalogTest {
                 "ssl-context-service",
                 services.enable(new RestCatalogTest.Certificates(certificate.context()), Map.of())
                         .getIdentifier()));
+    }
+
+    @Test
+    void tellsViewsFromTables(Stores stores) {
+        TableIdentifier view = TableIdentifier.of("db", "totals");
+        JdbcCatalog files = stores.hdfs().warehouse().catalog();
+        Views.create(files, view, "SELECT 1");
+        metastore.enter(
+                view,
+                "VIRTUAL_VIEW",
+                Map.of(
+                        "table_type",
+                        "ICEBERG-VIEW",
+                        "metadata_location",
+                        ((BaseView) files.loadView(view)).operations().current().metadataFileLocation()));
+        try (OpenCatalog catalog = openWithTls("localhost:" + metastore.port())) {
+            assertThat(catalog.show(CatalogEntry.VIEW, view.namespace())).containsExactly(view);
+            assertThat(catalog.show(CatalogEntry.TABLE, view.namespace())).containsExactly(Stores.NUMBERS);
+            assertThat(catalog.findView(view).orElseThrow().schema().columns()).hasSize(1);
+        }
     }
 
     @Test

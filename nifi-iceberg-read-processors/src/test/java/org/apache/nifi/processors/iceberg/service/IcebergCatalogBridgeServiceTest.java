@@ -29,8 +29,10 @@ import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.fixtures.storage.AzuriteServer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
+import org.apache.nifi.processors.iceberg.name.CatalogEntry;
 import org.apache.nifi.processors.iceberg.storage.file.ReadOnlyFileIO;
 import org.apache.nifi.processors.iceberg.testing.Services;
+import org.apache.nifi.processors.iceberg.testing.Views;
 import org.apache.nifi.services.iceberg.IcebergCatalog;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -75,7 +77,13 @@ class IcebergCatalogBridgeServiceTest {
             };
             catalog.initialize(
                     StoredWarehouse.CATALOG_NAME,
-                    Map.of("uri", warehouse.databaseUrl(), "warehouse", warehouse.location()));
+                    Map.of(
+                            "uri",
+                            warehouse.databaseUrl(),
+                            "warehouse",
+                            warehouse.location(),
+                            "jdbc.schema-version",
+                            "V1"));
             return catalog;
         }
 
@@ -99,6 +107,21 @@ class IcebergCatalogBridgeServiceTest {
     @AfterEach
     void closeWarehouse() {
         warehouse.close();
+    }
+
+    @Test
+    void findsTheOtherServicesViews() {
+        TableIdentifier view = TableIdentifier.of("db", "report");
+        Views.create(warehouse.catalog(), view, "SELECT 1");
+        try (OpenCatalog catalog = open()) {
+            assertThat(catalog.show(CatalogEntry.VIEW, view.namespace())).containsExactly(view);
+            assertThat(catalog.findView(view).orElseThrow().schema().columns()).hasSize(1);
+            assertThat(catalog.findView(NUMBERS)).isEmpty();
+            assertFails(
+                    ErrorKind.CONFIGURATION,
+                    "db.numbers.files",
+                    () -> catalog.load(TableIdentifier.of("db", "numbers", "files")));
+        }
     }
 
     @Test

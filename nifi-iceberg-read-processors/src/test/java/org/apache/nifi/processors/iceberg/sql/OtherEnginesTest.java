@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.Date;
 import java.sql.DriverManager;
@@ -21,6 +22,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -29,6 +31,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
@@ -70,9 +73,21 @@ class OtherEnginesTest {
             engine.createStatement().execute("SET TimeZone = 'UTC';" + TABLES);
         }
         Warehouse warehouse = new Warehouse(folder);
-        TableWriter t = new TableWriter(warehouse.create(
+        createTable(warehouse);
+        TableWriter u = new TableWriter(warehouse.create(
+                "u",
+                new Schema(
+                        Types.NestedField.optional(1, "k", Types.IntegerType.get()),
+                        Types.NestedField.optional(2, "id", Types.IntegerType.get()))));
+        u.append(u.row(7, 1));
+        queries = Queries.on(warehouse);
+    }
+
+    static Table createTable(Warehouse warehouse) {
+        Table table = warehouse.create(
                 "t",
-                SqlTables.schema("n", "int", "amt", "decimal(10,2)", "s", "string", "d", "date", "ts", "timestamp")));
+                SqlTables.schema("n", "int", "amt", "decimal(10,2)", "s", "string", "d", "date", "ts", "timestamp"));
+        TableWriter t = new TableWriter(table);
         t.append(
                 t.row(
                         1,
@@ -89,13 +104,7 @@ class OtherEnginesTest {
                         LocalDate.parse("2024-02-29"),
                         LocalDateTime.parse("2024-02-29T00:05")),
                 t.row(3, 1));
-        TableWriter u = new TableWriter(warehouse.create(
-                "u",
-                new Schema(
-                        Types.NestedField.optional(1, "k", Types.IntegerType.get()),
-                        Types.NestedField.optional(2, "id", Types.IntegerType.get()))));
-        u.append(u.row(7, 1));
-        queries = Queries.on(warehouse);
+        return table;
     }
 
     @AfterAll
@@ -187,6 +196,9 @@ class OtherEnginesTest {
                         .setScale(9, RoundingMode.HALF_UP)
                         .stripTrailingZeros()
                         .toPlainString();
+            case Array list -> text(Arrays.asList(elementsOf(list)));
+            case List<?> list ->
+                list.stream().map(OtherEnginesTest::text).toList().toString();
             case Date date -> text(date.toLocalDate());
             case LocalDate date -> text(date.atStartOfDay());
             case Timestamp time -> text(time.toLocalDateTime());
@@ -194,6 +206,14 @@ class OtherEnginesTest {
                 text(time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime());
             default -> value.toString();
         };
+    }
+
+    private static Object[] elementsOf(Array list) {
+        try {
+            return (Object[]) list.getArray();
+        } catch (SQLException failure) {
+            throw new IllegalStateException(failure);
+        }
     }
 
     @Test

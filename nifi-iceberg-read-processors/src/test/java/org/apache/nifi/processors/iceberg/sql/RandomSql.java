@@ -133,7 +133,8 @@ final class RandomSql {
     }
 
     String query() {
-        return switch (random.nextInt(12)) {
+        return switch (random.nextInt(18)) {
+            case 12, 13, 14, 15, 16, 17 -> idiom();
             case 0, 1 ->
                 "SELECT " + aggregates("a") + " FROM t a" + pick("", " WHERE " + leaf("a"), " WHERE " + predicate("a"));
             case 2, 3 -> {
@@ -165,6 +166,55 @@ final class RandomSql {
                 "SELECT a.id, n FROM (SELECT c.*, " + pick("RANK()", "COUNT(*)", "SUM(c.id)", "MIN(c.s)")
                         + " OVER (PARTITION BY " + name("c", column()) + " ORDER BY " + name("c", ordered())
                         + pick("", " DESC") + ") AS n FROM t c) a WHERE " + leaf("a");
+        };
+    }
+
+    /** What the standard lacks, and other engines have. */
+    private String idiom() {
+        String key = name("a", ordered());
+        String where = " WHERE " + leaf("a");
+        return switch (random.nextInt(14)) {
+            case 0 -> "SELECT " + key + ", " + aggregates("a") + " FROM t a" + where + " GROUP BY ALL ORDER BY ALL";
+            case 1 ->
+                "SELECT DISTINCT ON (" + key + ") a.id FROM t a" + where + " ORDER BY " + key + ", a.id"
+                        + pick("", " DESC");
+            case 2 ->
+                "SELECT a.id FROM t a " + pick("SEMI", "ANTI") + " JOIN t c ON " + link("a", "c") + " AND (" + leaf("c")
+                        + ")" + where;
+            case 3 ->
+                "SELECT a.id, c.id FROM t a ASOF " + pick("", "LEFT ") + "JOIN (SELECT * FROM t e WHERE " + leaf("e")
+                        + ") c ON a.b = c.b AND a.id " + pick("<", "<=", ">", ">=") + " c.id" + where;
+            case 4 ->
+                "SELECT * FROM (SELECT a.b, a.id % 3 AS k, a.amount FROM t a" + where + ") PIVOT ("
+                        + pick("SUM", "COUNT", "MAX") + "(amount) FOR k IN (0, 2))";
+            case 5 ->
+                "SELECT id, what, v FROM (SELECT a.id, a.i::BIGINT AS i, a.l FROM t a" + where + ") UNPIVOT "
+                        + pick("", "INCLUDE NULLS ") + "(v FOR what IN (i, l))";
+            case 6 ->
+                "SELECT a.id, LIST_SUM(LIST_TRANSFORM(LIST_FILTER([a.id, 2, 7], lambda x: x > 2 OR (" + leaf("a")
+                        + ")), lambda x: x * a.id)) FROM t a";
+            case 7 -> "SELECT a.id, n FROM t a, GENERATE_SERIES(1, a.id % 4) g (n)" + where;
+            case 8 ->
+                "WITH RECURSIVE r (id, steps) AS (SELECT a.id, 0 FROM t a" + where + pick(" UNION ", " UNION ALL ")
+                        + "SELECT c.id, steps + 1 FROM r JOIN t c ON c.id = r.id + 1 WHERE steps < 3 AND (" + leaf("c")
+                        + ")) SELECT * FROM r";
+            case 9 ->
+                "SELECT COUNT_IF(" + leaf("a") + ") FILTER (WHERE a.id >= 0), MEDIAN(a.id), FIRST(" + key
+                        + " ORDER BY a.id), LAST(a.id ORDER BY " + key + ", a.id) FROM t a WHERE " + key
+                        + " NOTNULL HAVING COUNT(*) > 0 AND COUNT_IF(a.id >= 0) > 0";
+            case 10 ->
+                "SELECT * EXCLUDE (v) FROM (FROM t a SELECT a.id, a.id * 2 AS v, v + 1 AS w, {'k': " + key + "}.k AS k"
+                        + where + ") WHERE w == v + 1";
+            case 11 ->
+                "SELECT a.id, LIST_SORT([" + key + ", NULL])[1], [a.id, 1, 2][a.id % 3 + 1:][1], IF(" + leaf("a")
+                        + ", 1, 0) FROM t a WHERE a.id = ANY([1, 2, a.id % 5])";
+            case 12 ->
+                "WITH w AS (SELECT a.id, " + key + " AS k FROM t a" + where
+                        + ") SELECT x.id, y.id FROM w x JOIN w y ON x.k = y.k WHERE x.id" + comparison() + "5";
+            default ->
+                "WITH w AS (SELECT " + key + " AS k, COUNT(*) AS n, SUM(a.id) AS total FROM t a" + where
+                        + " GROUP BY 1) SELECT k, n FROM w WHERE total" + comparison()
+                        + "(SELECT AVG(total) FROM w WHERE n > 1)";
         };
     }
 

@@ -37,8 +37,9 @@ public final class DuckDb implements AutoCloseable {
         } catch (SQLException failure) {
             throw new IllegalStateException(failure);
         }
-        execute("SET autoinstall_known_extensions = false; SET threads = 1; SET integer_division = true;"
-                + " SET default_null_order = 'nulls_last'; SET TimeZone = 'UTC'");
+        execute(
+                "SET autoinstall_known_extensions = false; SET threads = 1; SET integer_division = true;"
+                        + " SET error_on_division_by_zero = false; SET default_null_order = 'nulls_last'; SET TimeZone = 'UTC'");
     }
 
     public void execute(String sql) {

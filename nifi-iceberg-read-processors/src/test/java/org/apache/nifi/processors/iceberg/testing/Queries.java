@@ -8,10 +8,12 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.iceberg.BaseMetadataTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.memory.MemoryPool;
@@ -62,12 +64,18 @@ public final class Queries {
 
     /** On the tables of a warehouse, each as it is when a query starts. */
     public static Queries on(Warehouse warehouse) {
-        return new Queries(name -> PinnedTable.current(warehouse
-                .catalog()
-                .loadTable(
-                        name.size() == 1
-                                ? TableIdentifier.of(Warehouse.NAMESPACE, name.getFirst())
-                                : TableIdentifier.of(name.toArray(String[]::new)))));
+        return new Queries(name -> {
+            Table table = warehouse
+                    .catalog()
+                    .loadTable(
+                            name.size() == 1
+                                    ? TableIdentifier.of(Warehouse.NAMESPACE, name.getFirst())
+                                    : TableIdentifier.of(name.toArray(String[]::new)));
+            if (table instanceof BaseMetadataTable) {
+                throw IcebergReadException.configuration("No table " + name);
+            }
+            return PinnedTable.current(table);
+        });
     }
 
     /** On one table, under any name. */

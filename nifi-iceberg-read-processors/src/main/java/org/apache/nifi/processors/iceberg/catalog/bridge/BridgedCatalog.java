@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.catalog.bridge;
 
 import java.time.InstantSource;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,8 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.view.ViewMetadata;
+import org.apache.iceberg.view.ViewMetadataParser;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.processors.iceberg.auth.CachedCredentials;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
@@ -48,45 +51,48 @@ final class BridgedCatalog implements CatalogClient {
 
     @Override
     public Optional<Table> find(TableIdentifier name) {
-        return load(name).map(table -> {
-            Object location = table.get("operations")
-                    .get("current")
-                    .get("metadataFileLocation")
-                    .target();
-            Optional<Grant> signatures =
-                    location.toString().matches("(?s)(abfs|wasb)s?://.*") ? adlsGrant(table) : Optional.empty();
-            if (signatures.isPresent()) {
-                CachedCredentials<Grant> grants = new CachedCredentials<>(
-                        stale -> stale == null
-                                ? signatures.get()
-                                : adlsGrant(loadAgain(name)).orElse(stale),
-                        Grant::expiry,
-                        InstantSource.system());
-                FileIO own = storage.fileIO(location.toString(), grants);
-                return MetadataFiles.open(name, own.newInputFile(location.toString()), own);
-            }
-            // Loading the table again is the one way to new credentials that every catalog has.
-            CachedCredentials<Store> store = new CachedCredentials<>(
-                    stale -> new FileIOStore(new ForeignFileIO(loadAgain(name))),
-                    unused -> Optional.empty(),
-                    InstantSource.system());
-            store.update(none -> new FileIOStore(new ForeignFileIO(table)));
-            FileIO io = new ReadOnlyFileIO() {
-                @Override
-                public InputFile newInputFile(String path) {
-                    return newInputFile(path, RemoteFile.UNKNOWN_LENGTH);
-                }
-
-                @Override
-                public InputFile newInputFile(String path, long length) {
-                    if (Storage.hasRemoteScheme(location.toString()) && !Storage.hasRemoteScheme(path)) {
-                        throw Storage.localFileOfRemoteTable(path);
+        // Iceberg takes db.t.files for a metadata table, which has no operations.
+        return load(name)
+                .filter(table -> table.method("operations").isPresent())
+                .map(table -> {
+                    Object location = table.get("operations")
+                            .get("current")
+                            .get("metadataFileLocation")
+                            .target();
+                    Optional<Grant> signatures =
+                            location.toString().matches("(?s)(abfs|wasb)s?://.*") ? adlsGrant(table) : Optional.empty();
+                    if (signatures.isPresent()) {
+                        CachedCredentials<Grant> grants = new CachedCredentials<>(
+                                stale -> stale == null
+                                        ? signatures.get()
+                                        : adlsGrant(loadAgain(name)).orElse(stale),
+                                Grant::expiry,
+                                InstantSource.system());
+                        FileIO own = storage.fileIO(location.toString(), grants);
+                        return MetadataFiles.open(name, own.newInputFile(location.toString()), own);
                     }
-                    return new RemoteFile(path, length, store, retries);
-                }
-            };
-            return MetadataFiles.open(name, io.newInputFile(location.toString()), io);
-        });
+                    // Loading the table again is the one way to new credentials that every catalog has.
+                    CachedCredentials<Store> store = new CachedCredentials<>(
+                            stale -> new FileIOStore(new ForeignFileIO(loadAgain(name))),
+                            unused -> Optional.empty(),
+                            InstantSource.system());
+                    store.update(none -> new FileIOStore(new ForeignFileIO(table)));
+                    FileIO io = new ReadOnlyFileIO() {
+                        @Override
+                        public InputFile newInputFile(String path) {
+                            return newInputFile(path, RemoteFile.UNKNOWN_LENGTH);
+                        }
+
+                        @Override
+                        public InputFile newInputFile(String path, long length) {
+                            if (Storage.hasRemoteScheme(location.toString()) && !Storage.hasRemoteScheme(path)) {
+                                throw Storage.localFileOfRemoteTable(path);
+                            }
+                            return new RemoteFile(path, length, store, retries);
+                        }
+                    };
+                    return MetadataFiles.open(name, io.newInputFile(location.toString()), io);
+                });
     }
 
     /**
@@ -134,6 +140,42 @@ final class BridgedCatalog implements CatalogClient {
     public List<String> tableNames(Namespace namespace) {
         return names(
                 "listTables", namespace, table -> table.get("name").target().toString());
+    }
+
+    @Override
+    public Optional<ViewMetadata> findView(TableIdentifier name) {
+        return !hasViews()
+                ? Optional.empty()
+                : ask(catalog -> {
+                            Object identifier = catalog.create(
+                                    TableIdentifier.class.getName(),
+                                    "of",
+                                    namespace(catalog, name.namespace()),
+                                    name.name());
+                            Object metadata = catalog.get("loadView", identifier)
+                                    .get("operations")
+                                    .get("current")
+                                    .target();
+                            return catalog.create(ViewMetadataParser.class.getName(), "toJson", metadata)
+                                    .toString();
+                        })
+                        .map(ViewMetadataParser::fromJson);
+    }
+
+    @Override
+    public List<String> viewNames(Namespace namespace) {
+        return hasViews()
+                ? names(
+                        "listViews",
+                        namespace,
+                        view -> view.get("name").target().toString())
+                : List.of();
+    }
+
+    private boolean hasViews() {
+        return ask(catalog -> Arrays.stream(catalog.target().getClass().getMethods())
+                        .anyMatch(method -> method.getName().equals("loadView")))
+                .orElse(false);
     }
 
     private List<String> names(String listing, Namespace namespace, Function<ForeignObject, String> nameOf) {

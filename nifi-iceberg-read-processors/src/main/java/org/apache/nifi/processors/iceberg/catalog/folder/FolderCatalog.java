@@ -20,6 +20,7 @@ import org.apache.iceberg.util.LocationUtil;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
 import org.apache.nifi.processors.iceberg.catalog.source.MetadataFiles;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.name.CatalogEntry;
 import org.apache.nifi.processors.iceberg.storage.Storage;
 
 /**
@@ -132,6 +133,14 @@ final class FolderCatalog implements CatalogClient {
     @Override
     public List<String> tableNames(Namespace namespace) {
         return namespaces(namespace);
+    }
+
+    /** A folder is a table if it has metadata files, and otherwise a namespace. */
+    @Override
+    public boolean isEntry(CatalogEntry kind, TableIdentifier listed) {
+        boolean isTable = storage.children(child(folderOf(listed.namespace()), listed.name()) + "/metadata").stream()
+                .anyMatch(file -> file.contains(".metadata.json"));
+        return isTable == (kind == CatalogEntry.TABLE);
     }
 
     @Override

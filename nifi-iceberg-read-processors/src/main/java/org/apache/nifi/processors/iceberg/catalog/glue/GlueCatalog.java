@@ -74,6 +74,9 @@ final class GlueCatalog implements CatalogClient {
 
     @Override
     public List<String> namespaces(Namespace parent) {
+        if (!parent.isEmpty()) {
+            return List.of();
+        }
         return call(glue -> glue.getDatabasesPaginator(request -> request.catalogId(catalogId)).stream()
                         .flatMap(page -> page.databaseList().stream())
                         .map(Database::name)

@@ -12,10 +12,12 @@ import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.view.ViewMetadata;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
 import org.apache.nifi.processors.iceberg.catalog.source.MetadataFiles;
 import org.apache.nifi.processors.iceberg.catalog.source.NotIceberg;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.name.CatalogEntry;
 import org.apache.nifi.processors.iceberg.remote.Retries;
 import org.apache.nifi.processors.iceberg.storage.Storage;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,34 @@ final class HiveCatalog implements CatalogClient {
 
     @Override
     public Optional<Table> find(TableIdentifier name) {
+        return entry(name).map(entry -> MetadataFiles.open(name, metadataLocation(entry), storage));
+    }
+
+    @Override
+    public Optional<ViewMetadata> findView(TableIdentifier name) {
+        return location(name, "iceberg-view").map(location -> MetadataFiles.view(location, storage));
+    }
+
+    @Override
+    public boolean isEntry(CatalogEntry kind, TableIdentifier listed) {
+        return kind == CatalogEntry.NAMESPACE
+                || location(listed, kind == CatalogEntry.VIEW ? "iceberg-view" : "iceberg")
+                        .isPresent();
+    }
+
+    @Override
+    public List<String> viewNames(Namespace namespace) {
+        return tableNames(namespace);
+    }
+
+    private Optional<String> location(TableIdentifier name, String type) {
+        return entry(name)
+                .map(org.apache.hadoop.hive.metastore.api.Table::getParameters)
+                .filter(parameters -> type.equalsIgnoreCase(parameters.get("table_type")))
+                .map(parameters -> parameters.get("metadata_location"));
+    }
+
+    private Optional<org.apache.hadoop.hive.metastore.api.Table> entry(TableIdentifier name) {
         if (name.namespace().length() != 1) {
             throw IcebergReadException.configuration("In a Hive Metastore the namespace is the name of one database");
         }
@@ -44,15 +74,13 @@ final class HiveCatalog implements CatalogClient {
         request.setCatName(catalog);
         // Without this the metastore refuses even to describe an insert-only table.
         request.setCapabilities(new ClientCapabilities(List.of(ClientCapability.INSERT_ONLY_TABLES)));
-        return metastore
-                .call(client -> {
-                    try {
-                        return Optional.ofNullable(client.get_table_req(request).getTable());
-                    } catch (NoSuchObjectException missing) {
-                        return Optional.<org.apache.hadoop.hive.metastore.api.Table>empty();
-                    }
-                })
-                .map(entry -> MetadataFiles.open(name, metadataLocation(entry), storage));
+        return metastore.call(client -> {
+            try {
+                return Optional.ofNullable(client.get_table_req(request).getTable());
+            } catch (NoSuchObjectException missing) {
+                return Optional.<org.apache.hadoop.hive.metastore.api.Table>empty();
+            }
+        });
     }
 
     private static String metadataLocation(org.apache.hadoop.hive.metastore.api.Table entry) {

@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.view.ViewMetadata;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
 import org.apache.nifi.processors.iceberg.catalog.source.MetadataFiles;
@@ -55,16 +56,25 @@ final class JdbcCatalog implements CatalogClient {
 
     @Override
     public Optional<Table> find(TableIdentifier name) {
-        List<String> locations = select(
-                "SELECT * FROM iceberg_tables WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?",
-                row -> isTable(row) ? row.getString("metadata_location") : null,
-                source.catalogName(),
-                name.namespace().toString(),
-                name.name());
+        List<String> locations = locations(name, true);
         if (locations.isEmpty()) {
             probe();
         }
         return locations.stream().findFirst().map(location -> MetadataFiles.open(name, location, storage));
+    }
+
+    @Override
+    public Optional<ViewMetadata> findView(TableIdentifier name) {
+        return locations(name, false).stream().findFirst().map(location -> MetadataFiles.view(location, storage));
+    }
+
+    private List<String> locations(TableIdentifier name, boolean ofTable) {
+        return select(
+                "SELECT * FROM iceberg_tables WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?",
+                row -> isTable(row) == ofTable ? row.getString("metadata_location") : null,
+                source.catalogName(),
+                name.namespace().toString(),
+                name.name());
     }
 
     @Override
@@ -82,9 +92,18 @@ final class JdbcCatalog implements CatalogClient {
 
     @Override
     public List<String> tableNames(Namespace namespace) {
+        return names(namespace, true);
+    }
+
+    @Override
+    public List<String> viewNames(Namespace namespace) {
+        return names(namespace, false);
+    }
+
+    private List<String> names(Namespace namespace, boolean ofTables) {
         return select(
                 "SELECT * FROM iceberg_tables WHERE catalog_name = ? AND table_namespace = ?",
-                row -> isTable(row) ? row.getString("table_name") : null,
+                row -> isTable(row) == ofTables ? row.getString("table_name") : null,
                 source.catalogName(),
                 namespace.toString());
     }

@@ -24,6 +24,7 @@ import org.apache.iceberg.catalog.SessionCatalog.SessionContext;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
 import org.apache.iceberg.rest.ErrorHandlers;
 import org.apache.iceberg.rest.RESTCatalogProperties;
@@ -31,6 +32,8 @@ import org.apache.iceberg.rest.RESTSessionCatalog;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.ResourcePaths;
 import org.apache.iceberg.rest.responses.ConfigResponse;
+import org.apache.iceberg.view.BaseView;
+import org.apache.iceberg.view.ViewMetadata;
 import org.apache.nifi.processors.iceberg.auth.Credentials;
 import org.apache.nifi.processors.iceberg.auth.Secrets;
 import org.apache.nifi.processors.iceberg.catalog.source.CatalogClient;
@@ -135,7 +138,7 @@ final class RestCatalog implements CatalogClient {
             throw failure;
         }
         if (!(table instanceof BaseTable loaded && table.io() instanceof VendedFileIO)) {
-            throw IcebergReadException.unsupported("Iceberg's metadata tables cannot be read");
+            throw IcebergReadException.configuration("Iceberg's metadata tables can only be read in a query");
         }
         return Optional.of(loaded);
     }
@@ -188,6 +191,23 @@ final class RestCatalog implements CatalogClient {
     @Override
     public List<String> tableNames(Namespace namespace) {
         return catalog.listTables(session, namespace).stream()
+                .map(TableIdentifier::name)
+                .toList();
+    }
+
+    @Override
+    public Optional<ViewMetadata> findView(TableIdentifier name) {
+        try {
+            return Optional.of(
+                    ((BaseView) catalog.loadView(session, name)).operations().current());
+        } catch (NoSuchViewException | NoSuchNamespaceException missing) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public List<String> viewNames(Namespace namespace) {
+        return catalog.listViews(session, namespace).stream()
                 .map(TableIdentifier::name)
                 .toList();
     }

@@ -7,13 +7,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.view.ViewMetadata;
+import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
+import org.apache.nifi.processors.iceberg.name.CatalogEntry;
 import org.apache.nifi.processors.iceberg.plan.history.History;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.sql.context.HeldTable;
@@ -25,7 +30,8 @@ public final class PinnedTables implements TableResolver {
     private static final String INPUT = "FLOWFILE";
     private static final String OWN_TABLE = "THIS_TABLE";
 
-    private final Function<TableIdentifier, Table> catalog;
+    private final OpenCatalog catalog;
+    private final Function<TableIdentifier, Table> loader;
     private final @Nullable HeldTable input;
     private final TableIdentifier mainName;
     private final PinnedTable main;
@@ -33,12 +39,14 @@ public final class PinnedTables implements TableResolver {
 
     /** @param main the processor's own table, at its version; any other is read as it is now */
     public PinnedTables(
-            Function<TableIdentifier, Table> catalog,
+            OpenCatalog catalog,
+            Function<TableIdentifier, Table> loader,
             TableIdentifier mainName,
             PinnedTable main,
             @Nullable HeldTable input) {
         this.input = input;
         this.catalog = catalog;
+        this.loader = loader;
         this.mainName = mainName;
         this.main = main;
         byName.put(mainName, main);
@@ -79,6 +87,25 @@ public final class PinnedTables implements TableResolver {
         return input;
     }
 
+    @Override
+    public Optional<ViewMetadata> view(List<String> name) {
+        return catalog.findView(identifierOf(name));
+    }
+
+    @Override
+    public List<String> namespaceOf(List<String> name) {
+        return List.of(identifierOf(name).namespace().levels());
+    }
+
+    @Override
+    public List<TableIdentifier> list(CatalogEntry kind, List<String> namespace) {
+        return catalog.show(
+                kind,
+                namespace.isEmpty() && kind != CatalogEntry.NAMESPACE
+                        ? mainName.namespace()
+                        : Namespace.of(namespace.toArray(String[]::new)));
+    }
+
     private TableIdentifier identifierOf(List<String> name) {
         return name.size() == 1
                 ? TableIdentifier.of(mainName.namespace(), name.getFirst())
@@ -87,7 +114,7 @@ public final class PinnedTables implements TableResolver {
 
     /** Another spelling of a name must not give another snapshot. */
     private PinnedTable load(TableIdentifier name) {
-        Table table = catalog.apply(name);
+        Table table = loader.apply(name);
         return byName.values().stream()
                 .filter(pinned -> pinned.table().location().equals(table.location())
                         && History.identityOf(pinned.table()).equals(History.identityOf(table)))

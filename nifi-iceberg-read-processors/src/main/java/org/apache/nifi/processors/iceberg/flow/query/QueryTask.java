@@ -116,6 +116,7 @@ public final class QueryTask implements Task {
             Table main = run.load(catalog, name);
             RecordReaderFactory reader = settings.reader();
             PinnedTables tables = new PinnedTables(
+                    catalog,
                     other -> run.load(catalog, other),
                     name,
                     run.call(() -> version.pin(main)),

@@ -8,9 +8,11 @@ import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.view.ViewMetadata;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.catalog.source.Revision;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.name.CatalogEntry;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,16 @@ public final class LazyCatalog implements OpenCatalog {
     @Override
     public List<TableIdentifier> list(Namespace namespace) {
         return catalog().list(namespace);
+    }
+
+    @Override
+    public List<TableIdentifier> show(CatalogEntry kind, Namespace namespace) {
+        return catalog().show(kind, namespace);
+    }
+
+    @Override
+    public Optional<ViewMetadata> findView(TableIdentifier name) {
+        return catalog().findView(name);
     }
 
     @Override

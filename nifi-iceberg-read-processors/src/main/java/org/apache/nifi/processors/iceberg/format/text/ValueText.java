@@ -30,7 +30,15 @@ public final class ValueText {
 
     /** For rows that are not NULL, on one thread. */
     public static IntFunction<String> of(Vector vector) {
-        ValueEncoder encoder = encoder(vector);
+        return printing(encoder(vector));
+    }
+
+    /** As JSON Lines has it. On one thread. */
+    public static IntFunction<String> json(Vector vector) {
+        return printing(JsonValues.encoder(vector));
+    }
+
+    private static IntFunction<String> printing(ValueEncoder encoder) {
         OutputBuffer text = new OutputBuffer(64);
         return row -> {
             text.setSize(0);

@@ -65,7 +65,7 @@ public final class TableLayout {
     }
 
     /** The fields of all specs that can be applied to these schemas, under their latest names. */
-    Types.StructType allPartitionFields() {
+    public Types.StructType allPartitionFields() {
         Map<Integer, Types.NestedField> byId = new TreeMap<>();
         for (PartitionSpec stated : new TreeMap<>(currentSpecs).values()) {
             if (stated.fields().stream()

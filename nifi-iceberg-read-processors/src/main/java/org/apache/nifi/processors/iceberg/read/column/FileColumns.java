@@ -35,6 +35,7 @@ public final class FileColumns<S> {
     private static final MappedFields POSITION_DELETE_NAMES =
             MappingUtil.create(DeleteSchemaUtil.pathPosSchema()).asMappedFields();
 
+    private final TableFields table;
     private final ContentFile<?> file;
     private final Map<Integer, Optional<Object>> partitionValues;
     private final StoredField<S> projection;
@@ -49,6 +50,7 @@ public final class FileColumns<S> {
 
     /** @param wanted all columns that will be asked for; one may be there several times, pruned differently */
     public FileColumns(TableFields table, ContentFile<?> file, StoredField<S> schema, List<Types.NestedField> wanted) {
+        this.table = table;
         this.file = file;
         boolean positionDeletes = file.content() == FileContent.POSITION_DELETES;
         this.partitionValues = positionDeletes ? Map.of() : table.partitionValues(file);
@@ -93,7 +95,7 @@ public final class FileColumns<S> {
 
     Function<RowRun, Vector> column(Types.NestedField field) {
         if (MetadataColumns.isMetadataColumn(field.fieldId())) {
-            return MetadataValues.of(field, file, () -> tableColumn(field.asOptional()));
+            return MetadataValues.of(field, table, file, () -> tableColumn(field.asOptional()));
         }
         return tableColumn(field);
     }

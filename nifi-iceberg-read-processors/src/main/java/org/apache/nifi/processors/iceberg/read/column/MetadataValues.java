@@ -11,6 +11,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.filter.PrunedColumn;
 import org.jspecify.annotations.Nullable;
 
 /** The values of Iceberg's metadata columns. */
@@ -19,7 +20,10 @@ final class MetadataValues {
 
     /** @param stored reads the column from the file, where the row lineage of rewritten rows is kept */
     static Function<RowRun, Vector> of(
-            Types.NestedField field, ContentFile<?> file, Supplier<Function<RowRun, Vector>> stored) {
+            Types.NestedField field,
+            TableFields table,
+            ContentFile<?> file,
+            Supplier<Function<RowRun, Vector>> stored) {
         int id = field.fieldId();
         if (id == MetadataColumns.FILE_PATH.fieldId()) {
             return constant(field, file.location());
@@ -29,6 +33,16 @@ final class MetadataValues {
         }
         if (id == MetadataColumns.ROW_POSITION.fieldId()) {
             return run -> longs(field, run, run::position);
+        }
+        if (id == MetadataColumns.PARTITION_COLUMN_ID) {
+            return constant(
+                    field,
+                    field.type().isStructType()
+                            ? field.type().asStructType().fields().stream()
+                                    .map(part ->
+                                            table.partitionValue(file, part.fieldId() - PrunedColumn.FIRST_ADDED_ID))
+                                    .toList()
+                            : null);
         }
         Long firstRowId = file.firstRowId();
         if (id == MetadataColumns.ROW_ID.fieldId()) {
@@ -54,7 +68,7 @@ final class MetadataValues {
         return sequenceNumber;
     }
 
-    private static Function<RowRun, Vector> constant(Types.NestedField field, Object value) {
+    private static Function<RowRun, Vector> constant(Types.NestedField field, @Nullable Object value) {
         ConstantColumn constant = new ConstantColumn(field.type(), value);
         return run -> constant.rows(run.size(), null);
     }

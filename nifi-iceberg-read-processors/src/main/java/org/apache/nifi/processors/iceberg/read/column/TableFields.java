@@ -61,6 +61,18 @@ public final class TableFields {
         return spec;
     }
 
+    /** Null too if the file's spec has no such field. */
+    @Nullable
+    Object partitionValue(ContentFile<?> file, int partitionFieldId) {
+        int position = specOf(file).fields().stream()
+                .map(PartitionField::fieldId)
+                .toList()
+                .indexOf(partitionFieldId);
+        return position < 0 || position >= file.partition().size()
+                ? null
+                : file.partition().get(position, Object.class);
+    }
+
     /** The values of a file's identity partition fields, by the id of their column. */
     Map<Integer, Optional<Object>> partitionValues(ContentFile<?> file) {
         PartitionSpec spec = specOf(file);

@@ -2,7 +2,6 @@ package org.apache.nifi.processors.iceberg.sql.analyse;
 
 import java.util.List;
 import java.util.function.IntSupplier;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -14,8 +13,8 @@ import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlStarExclude;
 import org.apache.calcite.sql.SqlStarReplace;
 import org.apache.calcite.sql.SqlUtil;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
-import org.jspecify.annotations.Nullable;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 
 /** Writes GROUP BY ALL and ORDER BY ALL out, as positions in the SELECT list. */
 final class AllColumns {
@@ -45,7 +44,8 @@ final class AllColumns {
                 throw SqlErrors.refusal(item.getParserPosition(), "With GROUP BY ALL, name the columns in place of *");
             }
             SqlNode value = SqlUtil.stripAs(item);
-            if (contains(value, SqlIdentifier.class::isInstance) && !contains(value, AllColumns::isAggregate)) {
+            if (SqlNodes.contains(value, SqlIdentifier.class::isInstance)
+                    && !SqlNodes.contains(value, AllColumns::isAggregate)) {
                 keys.add(position(index, item));
             }
         }
@@ -57,16 +57,7 @@ final class AllColumns {
         }
         return call.getKind() == SqlKind.OVER
                 || call.getOperator().isAggregator()
-                || SqlOperators.table().getOperatorList().stream()
-                        .anyMatch(known -> known.isAggregator()
-                                && known.isName(call.getOperator().getName(), false));
-    }
-
-    private static boolean contains(@Nullable SqlNode node, Predicate<SqlNode> test) {
-        List<SqlNode> children = node instanceof SqlNodeList list
-                ? list
-                : node instanceof SqlCall call && !call.isA(SqlKind.QUERY) ? call.getOperandList() : List.of();
-        return node != null && (test.test(node) || children.stream().anyMatch(child -> contains(child, test)));
+                || SqlOperators.isAggregate(SqlNodes.functionName(call));
     }
 
     static void order(SqlSelect select, IntSupplier columns) {

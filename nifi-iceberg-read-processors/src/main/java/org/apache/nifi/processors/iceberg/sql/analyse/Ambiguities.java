@@ -9,18 +9,16 @@ import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
-import org.apache.calcite.sql.SqlCollectionTypeNameSpec;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlMapTypeNameSpec;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlOrderBy;
-import org.apache.calcite.sql.SqlRowTypeNameSpec;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlTypeNameSpec;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses SQL that would run, but that means one thing in some of PostgreSQL, Spark, Trino, DuckDB and Snowflake and another in the rest. */
@@ -59,7 +57,9 @@ final class Ambiguities {
                 refuseZero(operands, 2, "Parts are counted from 1, and engines disagree on 0. Write 1 for the first");
             case "SPLIT" -> {
                 if (operands.size() > 1
-                        && REGEX_DELIMITER.matcher(textOf(operands.get(1))).matches()) {
+                        && REGEX_DELIMITER
+                                .matcher(SqlNodes.textOf(operands.get(1)))
+                                .matches()) {
                     throw refusal(
                             operands.get(1),
                             "The delimiter of SPLIT is a regular expression in Spark, and plain text elsewhere. Write REGEXP_SPLIT for the one, or STRING_SPLIT for the other");
@@ -89,7 +89,7 @@ final class Ambiguities {
                 }
             }
             case "TIMEZONE" -> {
-                if (!operands.isEmpty() && textOf(operands.getFirst()).matches("(?i)(UTC|GMT|UT)?[+-]\\d.*")) {
+                if (!operands.isEmpty() && SqlNodes.textOf(operands.getFirst()).matches("(?i)(UTC|GMT|UT)?[+-]\\d.*")) {
                     throw refusal(
                             operands.getFirst(),
                             "PostgreSQL counts this offset west of Greenwich, and others east. Write the zone's name, such as 'Europe/Berlin'");
@@ -111,10 +111,6 @@ final class Ambiguities {
                 throw SqlErrors.refusal(
                         type.getParserPos(),
                         "FLOAT has 32 bits in some engines and 64 in others. Write REAL or DOUBLE");
-            case SqlCollectionTypeNameSpec list -> check(list.getElementTypeName());
-            case SqlRowTypeNameSpec row -> row.getFieldTypes().forEach(field -> check(field.getTypeNameSpec()));
-            case SqlMapTypeNameSpec map ->
-                List.of(map.getKeyType(), map.getValType()).forEach(part -> check(part.getTypeNameSpec()));
             default -> {}
         }
     }
@@ -131,7 +127,7 @@ final class Ambiguities {
     }
 
     private static void checkEscapes(@Nullable SqlNode operand) {
-        if (operand != null && ESCAPES.matcher(textOf(operand)).matches()) {
+        if (operand != null && ESCAPES.matcher(SqlNodes.textOf(operand)).matches()) {
             throw refusal(
                     operand,
                     "A backslash in a string escapes in Spark and Snowflake, and not in other engines. Write CHR(10) for a line break, CHR(9) for a tab, and CHR(92) for a backslash");
@@ -151,16 +147,11 @@ final class Ambiguities {
                         && (joined.getOperator().isName("||", false)
                                 || joined.getOperator().isName("CONCAT", false))
                 ? joined.getOperandList().stream().anyMatch(Ambiguities::hasBackslash)
-                : textOf(pattern).contains("\\");
+                : SqlNodes.textOf(pattern).contains("\\");
     }
 
     private static boolean isList(SqlNode node) {
         return node instanceof SqlCall call && call.getOperator().isName("ARRAY", false);
-    }
-
-    /** Empty for anything but a string. */
-    private static String textOf(SqlNode node) {
-        return node instanceof SqlCharStringLiteral text ? text.getValueAs(String.class) : "";
     }
 
     private static CalciteContextException refusal(SqlNode node, String message) {

@@ -18,6 +18,7 @@ import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rel.metadata.RelMetadataQueryBase;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlExplainLevel;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -26,8 +27,9 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.function.Functions;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.parse.TableReferences;
 import org.apache.nifi.processors.iceberg.sql.plan.TableShape;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +44,10 @@ public record AnalysedQuery(RelNode plan, List<String> names) {
     private static final Pattern UNKNOWN_FUNCTION = Pattern.compile("No match found for function signature (\\w+)\\(");
 
     public static AnalysedQuery of(SqlNode parsed, List<TableShape> tables, Cancellation cancellation) {
+        TableReferences.replace(parsed, table -> {
+            List<String> name = QueryCatalog.nameAmong(tables, table.names);
+            return name.equals(table.names) ? null : new SqlIdentifier(name, table.getParserPosition());
+        });
         QueryCatalog catalog = new QueryCatalog(tables);
         QueryValidator validator = new QueryValidator(catalog, cancellation);
         SqlNode validated;
@@ -64,7 +70,7 @@ public record AnalysedQuery(RelNode plan, List<String> names) {
         ToIntFunction<String> distance =
                 known -> LevenshteinDistance.getDefaultInstance().apply(name, known);
         List<String> near = Stream.concat(
-                        Functions.names().stream(),
+                        Functions.names(),
                         SqlOperators.table().getOperatorList().stream()
                                 .filter(SqlOperator::isAggregator)
                                 .map(SqlOperator::getName))

@@ -10,7 +10,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.nifi.processors.iceberg.sql.expression.Casts;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
 
 /** CAST and TRY_CAST as the validator sees them: they take what {@link Casts} can convert. */
 final class CastOperator extends SqlCastFunction {

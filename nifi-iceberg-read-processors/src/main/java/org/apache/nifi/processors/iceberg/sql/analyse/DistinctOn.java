@@ -17,8 +17,8 @@ import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import org.apache.nifi.processors.iceberg.sql.grammar.QueryParser;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SyntaxOperators;
 
 /** Writes DISTINCT ON, which the parser leaves in the QUALIFY clause, as the first row of each partition. */
 final class DistinctOn {
@@ -29,7 +29,7 @@ final class DistinctOn {
             expand(with.body, order);
         } else if (query instanceof SqlSelect select
                 && select.getQualify() instanceof SqlCall keys
-                && keys.getOperator().equals(QueryParser.DISTINCT_ON)) {
+                && keys.getOperator().equals(SyntaxOperators.DISTINCT_ON)) {
             SqlParserPos position = keys.getParserPosition();
             SqlNode window = SqlWindow.create(
                     null,

@@ -4,9 +4,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDataTypeSpec;
@@ -21,20 +22,21 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOrderBy;
+import org.apache.calcite.sql.SqlPivot;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlLikeOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.fun.SqlTrimFunction;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.nifi.processors.iceberg.sql.expression.DatePart;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 import org.apache.nifi.processors.iceberg.sql.function.Functions;
+import org.apache.nifi.processors.iceberg.sql.function.definition.Macro;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
-import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 import org.jspecify.annotations.Nullable;
 
 /** Copies a parsed query, and puts this package's functions in the place of the calls that the parser made. */
@@ -44,57 +46,75 @@ final class FunctionResolver {
 
     private static final Set<String> CLOCK_WORDS =
             Set.of("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP");
-    private static final Map<String, DatePart> EXTRACTORS = Map.ofEntries(
-            Map.entry("YEAR", DatePart.YEAR),
-            Map.entry("QUARTER", DatePart.QUARTER),
-            Map.entry("MONTH", DatePart.MONTH),
-            Map.entry("WEEK", DatePart.WEEK),
-            Map.entry("WEEKOFYEAR", DatePart.WEEK),
-            Map.entry("DAY", DatePart.DAY),
-            Map.entry("DAYOFMONTH", DatePart.DAY),
-            Map.entry("DAYOFYEAR", DatePart.DOY),
-            Map.entry("HOUR", DatePart.HOUR),
-            Map.entry("MINUTE", DatePart.MINUTE),
-            Map.entry("SECOND", DatePart.SECOND));
+    /** Their second operand is a label, and no column or parameter. */
+    private static final Set<SqlKind> LABELLED = Set.of(SqlKind.AS, SqlKind.DOT);
 
     private int nodes;
 
     SqlNode rewrite(SqlNode node) {
+        return rewrite(node, LambdaScope.NONE);
+    }
+
+    private SqlNode rewrite(SqlNode node, LambdaScope scope) {
         SqlParserPos position = node.getParserPosition();
         if (++nodes > MOST_NODES) {
             throw SqlErrors.refusal(position, "The query is too complex");
         }
         return switch (node) {
-            case SqlNodeList list -> SqlNodeList.of(position, rewriteAll(list));
+            case SqlNodeList list -> SqlNodeList.of(position, rewriteAll(list, scope));
             case SqlIdentifier name
             when name.isSimple() && !name.isComponentQuoted(0) && CLOCK_WORDS.contains(upper(name.getSimple())) ->
                 call(upper(name.getSimple()), position, List.of());
-            case SqlIdentifier name -> name.clone(position);
+            case SqlIdentifier name -> Objects.requireNonNullElseGet(scope.resolve(name), () -> name.clone(position));
             case SqlDynamicParam parameter -> parameter.clone(position);
             case SqlLiteral literal -> LiteralSyntax.rewrite(literal);
-            case SqlDataTypeSpec type -> LiteralSyntax.withAliasResolved(type);
-            case SqlCall call -> expand(call);
+            case SqlDataTypeSpec type -> TypeSyntax.resolve(type);
+            case SqlCall call -> expand(call, scope);
             default -> node;
         };
     }
 
-    private SqlNode expand(SqlCall call) {
+    private SqlNode expand(SqlCall call, LambdaScope scope) {
+        if (scope.depth() > 0 && call.isA(SqlKind.QUERY) && scope.isUsedIn(call)) {
+            return refuse(call.getParserPosition(), "A subquery cannot use the parameter of a lambda");
+        }
         if (call instanceof SqlOrderBy ordered) {
             DistinctOn.expand(ordered.query, ordered.orderList);
         } else if (call instanceof SqlSelect select) {
             DistinctOn.expand(select, List.of());
             SemiJoins.expand(select);
+        } else if (call instanceof SqlPivot pivot) {
+            Pivots.nameValues(pivot);
         }
-        SqlNode longhand = Shorthands.expand(call);
-        return longhand == null ? rewriteCall(call, rewriteAll(call.getOperandList())) : rewrite(longhand);
+        SqlNode longhand = Stream.<Function<SqlCall, @Nullable SqlNode>>of(
+                        Macros::expand, Shorthands::expand, TypeSyntax::expandCast)
+                .map(expansion -> expansion.apply(call))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+        if (longhand != null) {
+            return rewrite(longhand, scope);
+        }
+        ScalarFunction function = Functions.find(SqlNodes.functionName(call));
+        if (function != null && !function.definition().lambdaParameters.isEmpty()) {
+            return scope.call(function, call, this::rewrite);
+        }
+        List<SqlNode> operands = call.getOperandList();
+        return rewriteCall(
+                call,
+                call.isA(LABELLED)
+                        ? PlanNodes.concat(
+                                List.of(rewrite(operands.getFirst(), scope)),
+                                rewriteAll(operands.subList(1, operands.size()), LambdaScope.NONE))
+                        : rewriteAll(operands, scope));
     }
 
     /** A clause that is absent is null, and stays so. */
-    private List<SqlNode> rewriteAll(List<SqlNode> originals) {
+    private List<SqlNode> rewriteAll(List<SqlNode> originals, LambdaScope scope) {
         List<SqlNode> copies = new ArrayList<>(originals);
         for (int i = 0; i < copies.size(); i++) {
             if (copies.get(i) != null) {
-                copies.set(i, rewrite(copies.get(i)));
+                copies.set(i, rewrite(copies.get(i), scope));
             }
         }
         return copies;
@@ -112,7 +132,8 @@ final class FunctionResolver {
                                 ? call(operator.getName(), position, operands)
                                 : refuse(position, "(a - b) unit is not supported. Use TIMESTAMPDIFF(unit, b, a)");
                     case ARGUMENT_ASSIGNMENT, DEFAULT -> refuse(position, "Arguments are given by position");
-                    case JDBC_FN, LAMBDA -> refuse(position, "{fn ...} and lambdas are not supported");
+                    case LAMBDA ->
+                        refuse(position, "A lambda is the last operand of a function such as TRANSFORM or FILTER");
                     case MOD -> call("MOD", position, operands);
                     case INTERVAL ->
                         call(
@@ -122,7 +143,7 @@ final class FunctionResolver {
                                         operands.get(0),
                                         SqlLiteral.createInterval(
                                                 1, "1", (SqlIntervalQualifier) operands.get(1), position)));
-                    case LIKE, RLIKE, SIMILAR -> rewriteMatch((SqlLikeOperator) operator, position, operands);
+                    case LIKE, RLIKE -> rewriteMatch((SqlLikeOperator) operator, position, operands);
                     default ->
                         operator instanceof SqlFunction || operator.getName().equals("||")
                                 ? rewriteFunction(call, operands)
@@ -135,9 +156,7 @@ final class FunctionResolver {
 
     private static @Nullable SqlNode rewriteMatch(
             SqlLikeOperator operator, SqlParserPos position, List<SqlNode> operands) {
-        if (operator.getKind() == SqlKind.SIMILAR) {
-            return refuse(position, "SIMILAR TO is not supported. Use REGEXP_LIKE");
-        }
+
         if (operator.getKind() == SqlKind.LIKE && operator.isCaseSensitive()) {
             return null;
         }
@@ -153,37 +172,29 @@ final class FunctionResolver {
 
     /** Null for a function that is not this package's, such as an aggregate. */
     private static @Nullable SqlNode rewriteFunction(SqlCall call, List<SqlNode> operands) {
-        SqlIdentifier identifier = call.getOperator().getNameAsId();
-        if (!identifier.isSimple() || call.getFunctionQuantifier() != null) {
+        if (call.getFunctionQuantifier() != null) {
             return null;
         }
-        String name = upper(identifier.getSimple());
+        String name = upper(String.join(".", call.getOperator().getNameAsId().names));
         SqlParserPos position = call.getParserPosition();
         SqlNode special = rewriteSpecialForm(name, position, operands);
         if (special != null) {
             return special;
         }
-        DatePart part = EXTRACTORS.get(name);
-        if (part != null && operands.size() == 1) {
-            return call(
-                    "EXTRACT",
-                    position,
-                    List.of(SqlLiteral.createCharString(part.name(), position), operands.getFirst()));
+        if (Functions.find(name) != null) {
+            return call(name, position, operands);
         }
-        return Functions.names().contains(name) ? call(name, position, operands) : null;
+        List<String> forms = Functions.macros(name).stream()
+                .map(Macro::manual)
+                .filter(Objects::nonNull)
+                .map(line -> name + "(" + line.arguments() + ")")
+                .toList();
+        return forms.isEmpty() ? null : refuse(position, "Write " + String.join(" or ", forms));
     }
 
     private static @Nullable SqlNode rewriteSpecialForm(String name, SqlParserPos position, List<SqlNode> operands) {
         int count = operands.size();
         return switch (name) {
-            case "IF", "IFF" -> count == 3 ? choice(operands.getFirst(), position, operands) : null;
-            case "NVL2" ->
-                count == 3
-                        ? choice(
-                                SqlStdOperatorTable.IS_NOT_NULL.createCall(position, operands.getFirst()),
-                                position,
-                                operands)
-                        : null;
             case "TRIM" ->
                 count == 3
                                 && operands.getFirst() instanceof SqlLiteral side
@@ -204,27 +215,11 @@ final class FunctionResolver {
                                 : operands);
             case "PERCENTILE_CONT" -> SqlOperators.PERCENTILE_CONT.createCall(position, operands);
             case "TRANSLATE3" -> call("TRANSLATE", position, operands);
-            case "DATE_ADD", "DATEADD" -> count == 3 ? call("TIMESTAMPADD", position, operands) : null;
-            case "DATE_DIFF", "DATEDIFF" ->
-                count == 3
-                        ? refuse(
-                                position,
-                                name
-                                        + " with a unit is not supported, since engines disagree on it. Use TIMESTAMPDIFF(unit, start, end)")
-                        : null;
-            case "DATE" ->
-                count == 1
-                        ? LiteralSyntax.cast(operands.getFirst(), SqlTypes.FACTORY.createSqlType(SqlTypeName.DATE))
-                        : null;
             case "ARRAY" -> SqlStdOperatorTable.ARRAY_VALUE_CONSTRUCTOR.createCall(position, operands);
             case "MAP" -> SqlStdOperatorTable.MAP_VALUE_CONSTRUCTOR.createCall(position, operands);
             case "JSON_VALUE", "JSON_QUERY", "JSON_EXISTS" -> rewriteJson(name, position, operands);
             default -> null;
         };
-    }
-
-    private static SqlNode choice(SqlNode condition, SqlParserPos position, List<SqlNode> operands) {
-        return new SqlCase(position, null, SqlNodeList.of(condition), SqlNodeList.of(operands.get(1)), operands.get(2));
     }
 
     /** Of the clauses, only RETURNING and those that say what is done anyway. */

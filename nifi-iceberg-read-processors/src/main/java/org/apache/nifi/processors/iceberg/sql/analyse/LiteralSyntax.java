@@ -2,8 +2,6 @@ package org.apache.nifi.processors.iceberg.sql.analyse;
 
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,11 +16,8 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlUnknownLiteral;
-import org.apache.calcite.sql.SqlUserDefinedTypeNameSpec;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.expression.Casts;
 import org.apache.nifi.processors.iceberg.sql.expression.Constant;
@@ -30,25 +25,12 @@ import org.apache.nifi.processors.iceberg.sql.expression.Environment;
 import org.apache.nifi.processors.iceberg.sql.expression.TemporalParser;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 import org.apache.nifi.processors.iceberg.sql.function.math.ArithmeticOperators;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 
 /** Rewrites the literals that Calcite would read in the Julian calendar or to the millisecond, and the casts. */
-final class LiteralSyntax {
+public final class LiteralSyntax {
     private static final Pattern SUB_MILLISECOND = Pattern.compile("(.*\\.\\d{3})(\\d+)");
-    private static final Map<String, Type> TYPE_ALIASES = Map.ofEntries(
-            Map.entry("STRING", Types.StringType.get()),
-            Map.entry("TEXT", Types.StringType.get()),
-            Map.entry("LONG", Types.LongType.get()),
-            Map.entry("INT4", Types.IntegerType.get()),
-            Map.entry("INT8", Types.LongType.get()),
-            Map.entry("FLOAT4", Types.FloatType.get()),
-            Map.entry("FLOAT8", Types.DoubleType.get()),
-            Map.entry("BOOL", Types.BooleanType.get()),
-            Map.entry("TIMESTAMPTZ", Types.TimestampType.withZone()),
-            Map.entry("TIMESTAMP_NTZ", Types.TimestampType.withoutZone()),
-            Map.entry("TIMESTAMP_NS", Types.TimestampNanoType.withoutZone()),
-            Map.entry("TIMESTAMPTZ_NS", Types.TimestampNanoType.withZone()));
 
     private LiteralSyntax() {}
 
@@ -123,8 +105,8 @@ final class LiteralSyntax {
                                 List.of(millisecond, SqlLiteral.createExactNumeric("0." + parts.group(2), position)))));
     }
 
-    static SqlNode cast(SqlNode value, RelDataType type) {
-        return CastOperator.CAST.createCall(value.getParserPosition(), value, specOf(type));
+    public static SqlNode cast(SqlNode value, RelDataType type) {
+        return CastOperator.CAST.createCall(value.getParserPosition(), value, TypeSyntax.specOf(type));
     }
 
     /** Calcite gives lengths to strings freely, so no VARCHAR(n) cuts a value but the one that a query spells out. */
@@ -140,26 +122,14 @@ final class LiteralSyntax {
                 && Set.of("CHAR", "VARCHAR").contains(basic.getTypeName().getSimple())
                 && basic.getPrecision() >= 0) {
             SqlNode text = operator.createCall(
-                    position, operands.getFirst(), specOf(SqlTypes.FACTORY.createSqlType(SqlTypeName.VARCHAR)));
+                    position,
+                    operands.getFirst(),
+                    TypeSyntax.specOf(SqlTypes.FACTORY.createSqlType(SqlTypeName.VARCHAR)));
             return FunctionResolver.call(
                     "LEFT",
                     position,
                     List.of(text, SqlLiteral.createExactNumeric(String.valueOf(basic.getPrecision()), position)));
         }
         return operator.createCall(position, operands);
-    }
-
-    static SqlNode withAliasResolved(SqlDataTypeSpec type) {
-        Ambiguities.check(type.getTypeNameSpec());
-        Type aliased = type.getTypeNameSpec() instanceof SqlUserDefinedTypeNameSpec
-                ? TYPE_ALIASES.get(String.join(".", type.getTypeName().names).toUpperCase(Locale.ROOT))
-                : null;
-        return aliased == null ? type : specOf(SqlTypes.toSql(aliased, false));
-    }
-
-    private static SqlDataTypeSpec specOf(RelDataType type) {
-        int precision = type.getSqlTypeName().allowsPrec() ? type.getPrecision() : RelDataType.PRECISION_NOT_SPECIFIED;
-        return new SqlDataTypeSpec(
-                new SqlBasicTypeNameSpec(type.getSqlTypeName(), precision, SqlParserPos.ZERO), SqlParserPos.ZERO);
     }
 }

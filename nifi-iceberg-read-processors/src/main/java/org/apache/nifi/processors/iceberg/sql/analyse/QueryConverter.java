@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.analyse;
 import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,10 +14,13 @@ import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
@@ -24,10 +28,14 @@ import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.nifi.processors.iceberg.sql.parse.QueryLimits;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.parse.RecursiveQueries;
 import org.apache.nifi.processors.iceberg.sql.plan.OuterColumn;
+import org.apache.nifi.processors.iceberg.sql.plan.Recursion;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
+import org.apache.nifi.processors.iceberg.sql.plan.WorkTable;
+import org.apache.nifi.processors.iceberg.sql.syntax.QueryLimits;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.type.CommonTypes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 final class QueryConverter extends SqlToRelConverter {
     private static final Config WITHOUT_SIMPLIFICATION = SqlToRelConverter.config()
             .withExpand(false)
+            .withRemoveSortInSubQuery(false)
             .withCreateValuesRel(false)
             .withInSubQueryThreshold(Integer.MAX_VALUE)
             .withRelBuilderConfigTransform(builder -> builder.withSimplify(false)
@@ -51,6 +60,8 @@ final class QueryConverter extends SqlToRelConverter {
     private final Set<Blackboard> grouped = Collections.newSetFromMap(new IdentityHashMap<>());
     /** The name that an outer query is asked for on behalf of a subquery. */
     private @Nullable SqlIdentifier asked;
+
+    private final Map<String, RelDataType> workTypes = new HashMap<>();
 
     private int scans;
     private int queries;
@@ -80,6 +91,41 @@ final class QueryConverter extends SqlToRelConverter {
             throw QueryLimits.exceeded("queries once its WITH queries are written out", QueryLimits.QUERIES);
         }
         return super.convertQueryRecursive(query, top, targetRowType);
+    }
+
+    @Override
+    protected void convertFrom(Blackboard query, @Nullable SqlNode from, @Nullable List<String> names) {
+        String recursion = RecursiveQueries.ofWorkTable(from);
+        if (from == null || recursion == null) {
+            super.convertFrom(query, from, names);
+            return;
+        }
+        RelDataType columns = Objects.requireNonNull(
+                        Objects.requireNonNull(validator).getNamespace(from))
+                .getRowType();
+        workTypes.put(recursion, columns);
+        query.setRoot(new WorkTable(cluster, recursion, columns), true);
+    }
+
+    @Override
+    protected RelNode convertSetOp(SqlCall call) {
+        RelNode converted = super.convertSetOp(call);
+        String recursion = RecursiveQueries.ofUnion(call);
+        RelDataType work = recursion == null ? null : workTypes.get(recursion);
+        if (recursion == null || work == null) {
+            return converted;
+        }
+        for (RelDataTypeField column : work.getFieldList()) {
+            RelDataType later =
+                    converted.getRowType().getFieldList().get(column.getIndex()).getType();
+            if (!CommonTypes.keepsDigits(later, column.getType())) {
+                throw SqlErrors.at(
+                        call.getParserPosition(),
+                        "The column %s of a recursive query starts as %s, and then is %s. Cast it in the first SELECT"
+                                .formatted(column.getName(), column.getType(), later));
+            }
+        }
+        return new Recursion(converted.getInput(0), converted.getInput(1), recursion, ((SetOp) converted).all, work);
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlCall;
@@ -21,11 +22,15 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlPivot;
 import org.apache.calcite.sql.SqlRankFunction;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.SqlUnpivot;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlNameMatchers;
@@ -36,6 +41,7 @@ import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.nifi.processors.iceberg.sql.parse.Dialect;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +52,7 @@ final class QueryValidator extends SqlValidatorImpl {
     private static final int EXCLUDE_OPERAND = 8;
 
     private final Cancellation cancellation;
+    private final boolean hasHiddenColumns;
 
     QueryValidator(QueryCatalog catalog, Cancellation cancellation) {
         super(
@@ -57,6 +64,7 @@ final class QueryValidator extends SqlValidatorImpl {
                         .withIdentifierExpansion(true)
                         .withDefaultNullCollation(NullCollation.LAST)));
         this.cancellation = cancellation;
+        this.hasHiddenColumns = catalog.hasHiddenColumns();
     }
 
     @Override
@@ -94,7 +102,87 @@ final class QueryValidator extends SqlValidatorImpl {
                         }
                     }));
         }
+        SqlNode from = select.getFrom();
+        if (from != null) {
+            Stars.expand(this, select, hasHiddenColumns, sharesColumns(from));
+        }
+        SqlNode where = select.getWhere();
+        if (where != null) {
+            select.setWhere(withAliasesWrittenOut(where, select, scope));
+        }
         super.validateSelect(select, targetRowType);
+    }
+
+    /** DuckDB and Snowflake let WHERE use an alias of the SELECT list, unless a column has its name. */
+    private SqlNode withAliasesWrittenOut(SqlNode condition, SqlSelect select, SqlValidatorScope scope) {
+        return Objects.requireNonNull(condition.accept(new SqlShuttle() {
+            private final List<SqlNode> unused = new ArrayList<>(select.getSelectList());
+
+            @Override
+            public @Nullable SqlNode visit(SqlCall call) {
+                return call.isA(SqlKind.QUERY) || call.getKind() == SqlKind.DOT ? call : super.visit(call);
+            }
+
+            @Override
+            public @Nullable SqlNode visit(SqlIdentifier name) {
+                SqlNode item = unused.stream()
+                        .filter(each -> each.getKind() == SqlKind.AS
+                                && name.isSimple()
+                                && name.getSimple().equalsIgnoreCase(SqlValidatorUtil.alias(each, 0)))
+                        .findFirst()
+                        .orElse(null);
+                if (item == null || isColumn(name, scope)) {
+                    return name;
+                }
+                unused.removeIf(each -> each == item);
+                SqlNode value = SqlUtil.stripAs(item).accept(this);
+                unused.add(item);
+                return value;
+            }
+        }));
+    }
+
+    private static boolean isColumn(SqlIdentifier name, SqlValidatorScope scope) {
+        try {
+            scope.fullyQualify(name);
+            return true;
+        } catch (CalciteContextException failure) {
+            return !String.valueOf(failure.getMessage()).contains("not found");
+        }
+    }
+
+    @Override
+    public void validatePivot(SqlPivot pivot) {
+        Stream.of(pivot.aggList, pivot.axisList)
+                .forEach(clause -> Pivots.respell(
+                        clause, pivotedColumns(pivot.query), getCatalogReader().nameMatcher()));
+        super.validatePivot(pivot);
+    }
+
+    @Override
+    public void validateUnpivot(SqlUnpivot unpivot) {
+        Pivots.respell(
+                unpivot.inList,
+                pivotedColumns(unpivot.query),
+                getCatalogReader().nameMatcher());
+        super.validateUnpivot(unpivot);
+    }
+
+    private RelDataType pivotedColumns(SqlNode table) {
+        refuseHiddenColumns(table, "PIVOT");
+        return Objects.requireNonNull(getNamespace(table)).getRowType();
+    }
+
+    private void refuseHiddenColumns(SqlNode table, String construct) {
+        if (table instanceof SqlJoin join) {
+            Stream.of(join.getLeft(), join.getRight()).forEach(side -> refuseHiddenColumns(side, construct));
+        } else if (hasHiddenColumns
+                && !QueryCatalog.hiddenIn(Objects.requireNonNull(getNamespace(table)))
+                        .isEmpty()) {
+            throw SqlErrors.refusal(
+                    table.getParserPosition(),
+                    "In a query with metadata columns, " + construct + " takes a subquery and not a table");
+        }
     }
 
     @Override
@@ -143,6 +231,9 @@ final class QueryValidator extends SqlValidatorImpl {
         if (from instanceof SqlJoin join) {
             qualifyFrom(join.getLeft());
             qualifyFrom(join.getRight());
+            if (join.isNatural()) {
+                refuseHiddenColumns(join, "NATURAL JOIN");
+            }
             forEachName(join.getCondition(), name -> qualifyStruct(name, getJoinScope(join)));
         } else if (from instanceof SqlCall call
                 && (call.getKind() == SqlKind.AS || call.getKind() == SqlKind.LATERAL)) {

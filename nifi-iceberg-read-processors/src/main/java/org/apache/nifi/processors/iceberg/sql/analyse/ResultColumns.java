@@ -5,16 +5,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.nifi.processors.iceberg.batch.Batch;
-import org.apache.nifi.processors.iceberg.batch.ListVector;
-import org.apache.nifi.processors.iceberg.batch.MapVector;
-import org.apache.nifi.processors.iceberg.batch.StructVector;
-import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 
 /** Names and types the columns of a result. */
@@ -67,44 +61,5 @@ public final class ResultColumns {
             candidate = name + "_" + number;
         }
         return candidate;
-    }
-
-    /** The same values under the result's names and field ids, at every depth. */
-    public static Batch relabel(Batch batch, Types.StructType type) {
-        return new Batch(type, relabel(batch.columns(), type), batch.size());
-    }
-
-    private static List<Vector> relabel(List<Vector> vectors, Types.StructType type) {
-        return IntStream.range(0, vectors.size())
-                .mapToObj(position -> relabel(
-                        vectors.get(position), type.fields().get(position).type()))
-                .toList();
-    }
-
-    private static Vector relabel(Vector vector, Type type) {
-        return switch (vector) {
-            case StructVector struct ->
-                new StructVector(
-                        type.asStructType(),
-                        struct.size(),
-                        struct.nulls(),
-                        relabel(struct.fields(), type.asStructType()));
-            case ListVector list ->
-                new ListVector(
-                        type.asListType(),
-                        list.size(),
-                        list.nulls(),
-                        list.offsets(),
-                        relabel(list.elements(), type.asListType().elementType()));
-            case MapVector map ->
-                new MapVector(
-                        type.asMapType(),
-                        map.size(),
-                        map.nulls(),
-                        map.offsets(),
-                        relabel(map.keys(), type.asMapType().keyType()),
-                        relabel(map.values(), type.asMapType().valueType()));
-            default -> vector;
-        };
     }
 }

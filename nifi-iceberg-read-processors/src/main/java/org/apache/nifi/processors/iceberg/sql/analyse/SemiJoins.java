@@ -11,8 +11,8 @@ import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
-import org.jspecify.annotations.Nullable;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 
 /** Moves the semi and anti joins of a SELECT into its WHERE clause, as EXISTS and NOT EXISTS. */
 final class SemiJoins {
@@ -42,22 +42,10 @@ final class SemiJoins {
             throw SqlErrors.refusal(
                     position, "Put a semi or anti join in a subquery where an outer join makes its side optional");
         }
-        SqlNode partners = new SqlSelect(
-                position,
-                null,
-                SqlNodeList.of(SqlLiteral.createBoolean(true, position)),
-                join.getRight(),
-                conditionOf(join),
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null);
+        SqlNode partners =
+                SqlNodes.select(SqlLiteral.createBoolean(true, position), join.getRight(), conditionOf(join));
         SqlNode exists = SqlStdOperatorTable.EXISTS.createCall(position, partners);
-        select.setWhere(and(
+        select.setWhere(SqlNodes.and(
                 select.getWhere(),
                 type == JoinType.LEFT_SEMI_JOIN ? exists : SqlStdOperatorTable.NOT.createCall(position, exists)));
         return join.getLeft();
@@ -83,11 +71,7 @@ final class SemiJoins {
                         position,
                         new SqlIdentifier(List.of(left, column), position),
                         new SqlIdentifier(List.of(right, column), position)))
-                .reduce(SemiJoins::and)
+                .reduce(SqlNodes::and)
                 .orElseThrow();
-    }
-
-    private static SqlNode and(@Nullable SqlNode first, SqlNode second) {
-        return first == null ? second : SqlStdOperatorTable.AND.createCall(second.getParserPosition(), first, second);
     }
 }

@@ -1,213 +1,293 @@
 package org.apache.nifi.processors.iceberg.sql.analyse;
 
-import java.math.BigDecimal;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
-import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlOperator;
-import org.apache.calcite.sql.SqlUnresolvedFunction;
-import org.apache.calcite.sql.fun.SqlCase;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
+import org.apache.calcite.sql.fun.SqlLikeOperator;
 import org.apache.calcite.sql.fun.SqlPosixRegexOperator;
 import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.nifi.processors.iceberg.sql.grammar.QueryParser;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
-import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
+import org.apache.nifi.processors.iceberg.sql.syntax.SyntaxOperators;
 import org.jspecify.annotations.Nullable;
 
-/** Writes out the operators and functions of other engines that are short for something in standard SQL. */
+/** Writes out the operators of other engines that are short for something else. */
 final class Shorthands {
-    /** Nobody anchors a pattern that must match the whole string anyway, and with .* at both ends it makes no difference. */
-    private static final Pattern SEARCHING = Pattern.compile("(?s)\\^.*|.*[^\\\\]\\$|\\.\\*.*\\.\\*");
-
+    private final SqlCall call;
     private final SqlParserPos position;
 
-    private Shorthands(SqlParserPos position) {
-        this.position = position;
+    private Shorthands(SqlCall call) {
+        this.call = call;
+        this.position = call.getParserPosition();
     }
 
     /** Null if the call is none. The result is still to be resolved, and may hold an operand several times. */
     static @Nullable SqlNode expand(SqlCall call) {
-        return new Shorthands(call.getParserPosition()).of(call, call.getOperandList());
+        Shorthands shorthands = new Shorthands(call);
+        return call.getOperator().getKind() == SqlKind.OTHER ? shorthands.ofSyntax() : shorthands.ofStandard();
     }
 
-    private @Nullable SqlNode of(SqlCall call, List<SqlNode> operands) {
+    private @Nullable SqlNode ofSyntax() {
         SqlOperator operator = call.getOperator();
-        if (operator.equals(QueryParser.AT_TIME_ZONE)) {
-            return function("TIMEZONE", operands.get(1), operands.get(0));
+        if (operator.equals(SyntaxOperators.AT_TIME_ZONE)) {
+            return sql("TIMEZONE(?, ?)", call.operand(1), call.operand(0));
         }
-        if (operator.equals(QueryParser.JSON_TEXT_ARROW)) {
-            return jsonText(call, "");
+        if (operator.equals(SyntaxOperators.JSON_TEXT_ARROW)) {
+            return json("GET_JSON_OBJECT", call, "");
         }
-        if (operator.equals(QueryParser.JSON_ARROW)) {
-            throw SqlErrors.refusal(
-                    position, "There is no JSON type for -> to give. Write ->> for the last step, which gives text");
+        if (operator.equals(SyntaxOperators.JSON_ARROW)) {
+            return json("JSON_EXTRACT", call, "");
+        }
+        if (operator.equals(SyntaxOperators.BITWISE_AND)) {
+            return sql("BITAND(?, ?)", call.operand(0), call.operand(1));
+        }
+        if (operator.equals(SyntaxOperators.DIV)) {
+            return sql("CAST(TRUNCATE(? / ?) AS BIGINT)", call.operand(0), call.operand(1));
+        }
+        if (operator.equals(SyntaxOperators.INTERVAL_PARTS)) {
+            if (call.<SqlIntervalLiteral>operand(0).getTypeName().isYearMonth()) {
+                throw SqlErrors.refusal(
+                        position,
+                        "An interval of both months and days can only be added to a date or a timestamp, or taken from one");
+            }
+            return sql("? + ?", call.operand(0), call.operand(1));
+        }
+        return operator.equals(SqlStdOperatorTable.COLON) ? jsonPath() : null;
+    }
+
+    private @Nullable SqlNode ofStandard() {
+        SqlOperator operator = call.getOperator();
+        SqlOperator second =
+                call.operandCount() > 1 && call.operand(1) instanceof SqlCall right ? right.getOperator() : null;
+        if (operator.equals(SqlStdOperatorTable.COLON)) {
+            return jsonPath();
         }
         if (operator instanceof SqlPosixRegexOperator match) {
-            SqlNode found =
-                    search(operands.get(0), operands.get(1), match.getKind() == SqlKind.POSIX_REGEX_CASE_SENSITIVE);
-            return match.getName().startsWith("NEGATED") ? of(SqlStdOperatorTable.NOT, found) : found;
+            return negatedIf(
+                    match.getName().startsWith("NEGATED"),
+                    search(match.getKind() == SqlKind.POSIX_REGEX_CASE_SENSITIVE));
         }
         if (operator instanceof SqlQuantifyOperator
-                && operands.get(1) instanceof SqlNodeList list
-                && list.size() == 1) {
-            if (operator.equals(SqlStdOperatorTable.ALL_NE)) {
-                return of(SqlStdOperatorTable.NOT, isAmong(operands.get(0), list.getFirst()));
-            }
-            return operator.equals(SqlStdOperatorTable.SOME_EQ) ? isAmong(operands.get(0), list.getFirst()) : null;
+                && call.operand(1) instanceof SqlNodeList list
+                && list.size() == 1
+                && (operator.equals(SqlStdOperatorTable.ALL_NE) || operator.equals(SqlStdOperatorTable.SOME_EQ))) {
+            return negatedIf(operator.equals(SqlStdOperatorTable.ALL_NE), isAmong(call.operand(0), list.getFirst()));
         }
-        return operator instanceof SqlUnresolvedFunction && call.getFunctionQuantifier() == null
-                ? named(operator.getName().toUpperCase(Locale.ROOT) + "/" + operands.size(), operands)
-                : null;
-    }
-
-    private @Nullable SqlNode named(String nameAndCount, List<SqlNode> operands) {
-        return switch (nameAndCount) {
-            case "COUNT_IF/1" -> function("COUNTIF", operands.getFirst());
-            case "MEAN/1" -> function("AVG", operands.getFirst());
-            case "MEDIAN/1" ->
-                percentile("PERCENTILE_CONT", operands.getFirst(), SqlLiteral.createExactNumeric("0.5", position));
-            case "PERCENTILE/2", "QUANTILE_CONT/2" -> percentile("PERCENTILE_CONT", operands.get(0), operands.get(1));
-            case "APPROX_PERCENTILE/2",
-                    "APPROX_PERCENTILE/3",
-                    "PERCENTILE_APPROX/2",
-                    "PERCENTILE_APPROX/3",
-                    "APPROX_QUANTILE/2",
-                    "QUANTILE_DISC/2" -> approximate(nameAndCount, operands);
-            case "CORR/2" -> correlation(operands.get(0), operands.get(1));
-            case "ISNULL/1" -> of(SqlStdOperatorTable.IS_NULL, operands.getFirst());
-            case "ISNOTNULL/1" -> of(SqlStdOperatorTable.IS_NOT_NULL, operands.getFirst());
-            case "ZEROIFNULL/1" -> function("COALESCE", operands.getFirst(), zero());
-            case "NULLIFZERO/1" -> function("NULLIF", operands.getFirst(), zero());
-            case "STRLEN/1" -> function("OCTET_LENGTH", operands.getFirst());
-            case "LIST_CONTAINS/2" -> function("ARRAY_CONTAINS", operands.get(0), operands.get(1));
-            case "CONVERT_TIMEZONE/3" ->
-                function(
-                        "TIMEZONE",
-                        operands.get(1),
-                        function(
-                                "TIMEZONE",
-                                operands.get(0),
-                                LiteralSyntax.cast(
-                                        operands.get(2), SqlTypes.timestamp(false, SqlTypes.MICROSECOND_DIGITS))));
+        if (SyntaxOperators.ANY_PATTERN.equals(second) || SyntaxOperators.ALL_PATTERNS.equals(second)) {
+            return likeEach(
+                    SyntaxOperators.ANY_PATTERN.equals(second) ? SqlStdOperatorTable.OR : SqlStdOperatorTable.AND);
+        }
+        if (SyntaxOperators.SLICE.equals(second)) {
+            SqlCall ends = call.operand(1);
+            return sql("LIST_SLICE(?, ?, ?)", call.operand(0), ends.operand(0), ends.operand(1));
+        }
+        return switch (call.getKind()) {
+            case PLUS, MINUS -> addParts();
+            case SIMILAR -> negatedIf(((SqlLikeOperator) operator).isNegated(), similar());
+            case OVER -> windowedPercentile();
+            case FILTER -> filteredPercentile();
+            case WITHIN_GROUP -> orderInside();
+            case GROUP_CONCAT -> groupConcat();
             default -> null;
         };
     }
 
-    /** A third operand is Spark's accuracy, unless Trino's weight has moved the fraction there. */
-    private SqlNode approximate(String nameAndCount, List<SqlNode> operands) {
-        if (nameAndCount.equals("APPROX_PERCENTILE/3")
-                && !(operands.get(2) instanceof SqlNumericLiteral accuracy
-                        && accuracy.getValueAs(BigDecimal.class).compareTo(BigDecimal.ONE) > 0)) {
-            throw SqlErrors.refusal(position, "APPROX_PERCENTILE takes no weights");
+    private SqlNode sql(String template, SqlNode... values) {
+        return Macros.sql(call, template, values);
+    }
+
+    private SqlNode negatedIf(boolean negated, SqlNode condition) {
+        return negated ? SqlStdOperatorTable.NOT.createCall(position, condition) : condition;
+    }
+
+    private @Nullable SqlNode addParts() {
+        for (int side = call.getKind() == SqlKind.PLUS ? 0 : 1; side < call.operandCount(); side++) {
+            if (call.operand(side) instanceof SqlCall parts
+                    && parts.getOperator().equals(SyntaxOperators.INTERVAL_PARTS)) {
+                return parts.getOperandList().stream()
+                        .reduce(
+                                call.operand(1 - side),
+                                (sum, part) -> call.getOperator().createCall(position, sum, part));
+            }
         }
-        return percentile("PERCENTILE_DISC", operands.get(0), operands.get(1));
+        return null;
     }
 
-    private SqlNode percentile(String name, SqlNode value, SqlNode fraction) {
-        return of(SqlStdOperatorTable.WITHIN_GROUP, function(name, fraction), SqlNodeList.of(position, List.of(value)));
+    private SqlNode likeEach(SqlOperator junction) {
+        SqlCall patterns = call.operand(1);
+        boolean listed =
+                patterns.operandCount() == 1 && patterns.operand(0).getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR;
+        return (listed ? patterns.<SqlCall>operand(0) : patterns)
+                .getOperandList().stream()
+                        .<SqlNode>map(pattern -> SqlNodes.mapOperands(
+                                call, position, operand -> operand == patterns ? pattern : operand))
+                        .reduce((left, right) -> junction.createCall(position, left, right))
+                        .orElseThrow(() -> SqlErrors.refusal(position, "There is no pattern"));
     }
 
-    private SqlNode correlation(SqlNode first, SqlNode second) {
-        SqlNode y = LiteralSyntax.cast(first, SqlTypes.FACTORY.createSqlType(SqlTypeName.DOUBLE));
-        SqlNode x = LiteralSyntax.cast(second, SqlTypes.FACTORY.createSqlType(SqlTypeName.DOUBLE));
-        SqlNode spread = of(
-                SqlStdOperatorTable.MULTIPLY,
-                function("SQRT", function("REGR_SXX", y, x)),
-                function("SQRT", function("REGR_SYY", y, x)));
-        return of(
-                SqlStdOperatorTable.DIVIDE,
-                of(SqlStdOperatorTable.MULTIPLY, function("COVAR_POP", y, x), function("REGR_COUNT", y, x)),
-                function("NULLIF", spread, zero()));
+    /** Calcite has no window over an aggregate with an order of its own. */
+    private @Nullable SqlNode windowedPercentile() {
+        if (call.operand(0) instanceof SqlCall ordered
+                && ordered.getKind() == SqlKind.WITHIN_GROUP
+                && ordered.operand(0) instanceof SqlCall percentile
+                && SqlNodes.functionName(percentile).matches("PERCENTILE_(CONT|DISC)")
+                && percentile.operandCount() == 1
+                && ordered.operand(1) instanceof SqlNodeList order
+                && order.size() == 1) {
+            return call.getOperator()
+                    .createCall(
+                            position,
+                            SqlNodes.function(
+                                    "$" + SqlNodes.functionName(percentile),
+                                    position,
+                                    percentile.operand(0),
+                                    order.getFirst()),
+                            call.operand(1));
+        }
+        return null;
     }
 
-    private SqlNode jsonText(SqlCall arrow, String laterSteps) {
-        String step =
-                switch (arrow.<SqlNode>operand(1)) {
-                    case SqlNumericLiteral index -> "[" + index.toValue() + "]";
-                    case SqlCharStringLiteral key
-                    when key.getValueAs(String.class).matches("(?s)\\$[.\\[].*") ->
-                        key.getValueAs(String.class).substring(1);
-                    case SqlCharStringLiteral key
-                    when !key.getValueAs(String.class).contains("\"") -> ".\"" + key.getValueAs(String.class) + "\"";
-                    default ->
-                        throw SqlErrors.refusal(
+    /** Calcite cannot type it. A percentile leaves out NULLs, so the filter can make them. */
+    private @Nullable SqlNode filteredPercentile() {
+        if (call.operand(0) instanceof SqlCall ordered
+                && ordered.getKind() == SqlKind.WITHIN_GROUP
+                && SqlNodes.functionName(ordered.operand(0)).matches("PERCENTILE_(CONT|DISC)")
+                && ordered.operand(1) instanceof SqlNodeList order
+                && order.size() == 1) {
+            return ordered.getOperator()
+                    .createCall(position, ordered.operand(0), SqlNodeList.of(filtered(order.getFirst())));
+        }
+        return null;
+    }
+
+    private SqlNode filtered(SqlNode key) {
+        return key.isA(Set.of(SqlKind.DESCENDING, SqlKind.NULLS_FIRST, SqlKind.NULLS_LAST))
+                ? SqlNodes.mapOperands((SqlCall) key, position, this::filtered)
+                : sql("CASE WHEN ? THEN ? END", call.operand(1), key);
+    }
+
+    /** Calcite takes the order of these two inside their brackets only. */
+    private @Nullable SqlNode orderInside() {
+        return call.operand(0) instanceof SqlCall aggregate
+                        && SqlNodes.functionName(aggregate).matches("(ARRAY|STRING)_AGG")
+                        && !(aggregate.getOperandList().getLast() instanceof SqlNodeList)
+                ? aggregate
+                        .getOperator()
+                        .createCall(
+                                aggregate.getFunctionQuantifier(),
                                 position,
-                                "Write a name or a position after an arrow, or use GET_JSON_OBJECT with a path");
-                };
-        return arrow.operand(0) instanceof SqlCall earlier
-                        && earlier.getOperator().equals(QueryParser.JSON_ARROW)
-                ? jsonText(earlier, step + laterSteps)
-                : function(
-                        "GET_JSON_OBJECT",
-                        arrow.operand(0),
-                        SqlLiteral.createCharString("$" + step + laterSteps, position));
+                                PlanNodes.concat(aggregate.getOperandList(), List.of(call.<SqlNode>operand(1))))
+                : null;
     }
 
-    private SqlNode search(SqlNode text, SqlNode pattern, boolean caseSensitive) {
-        if (!(pattern instanceof SqlCharStringLiteral literal)
-                || (caseSensitive
-                        && !SEARCHING.matcher(literal.getValueAs(String.class)).matches())) {
+    private SqlNode groupConcat() {
+        return SqlLibraryOperators.STRING_AGG.createCall(
+                call.getFunctionQuantifier(),
+                position,
+                call.getOperandList().stream()
+                        .sorted(Comparator.comparing(SqlNodeList.class::isInstance))
+                        .map(operand -> operand.getKind() == SqlKind.SEPARATOR
+                                ? ((SqlCall) operand).<SqlNode>operand(0)
+                                : operand)
+                        .toList());
+    }
+
+    private SqlNode json(String function, SqlCall arrow, String laterSteps) {
+        SqlNode key = arrow.operand(1);
+        String steps = (SqlNodes.textOf(key).matches("(?s)\\$([.\\[].*)?")
+                        ? SqlNodes.textOf(key).substring(1)
+                        : stepTo(key))
+                + laterSteps;
+        return arrow.operand(0) instanceof SqlCall earlier
+                        && earlier.getOperator().equals(SyntaxOperators.JSON_ARROW)
+                ? json(function, earlier, steps)
+                : SqlNodes.function(function, position, arrow.operand(0), SqlNodes.text("$" + steps, position));
+    }
+
+    /** Snowflake's {@code json:items[0].name}. */
+    private SqlNode jsonPath() {
+        String steps = call.<SqlNodeList>operand(1).stream()
+                .map(key ->
+                        stepTo(key instanceof SqlIdentifier name ? SqlNodes.text(name.names.getLast(), position) : key))
+                .collect(Collectors.joining());
+        return sql("GET_JSON_OBJECT(?, ?)", call.operand(0), SqlNodes.text("$" + steps, position));
+    }
+
+    private String stepTo(SqlNode key) {
+        if (key instanceof SqlNumericLiteral index) {
+            return "[" + index.toValue() + "]";
+        }
+        if (!(key instanceof SqlCharStringLiteral) || SqlNodes.textOf(key).contains("\"")) {
+            throw SqlErrors.refusal(
+                    position, "Write a name or a position after an arrow, or use GET_JSON_OBJECT with a path");
+        }
+        return ".\"" + SqlNodes.textOf(key) + "\"";
+    }
+
+    /** In PostgreSQL a dot matches a line break too. */
+    private SqlNode search(boolean caseSensitive) {
+        String flags = caseSensitive ? "(?s)" : "(?siu)";
+        return call.operand(1) instanceof SqlCharStringLiteral pattern
+                ? sql("REGEXP_LIKE(?, ?)", call.operand(0), SqlNodes.text(flags + SqlNodes.textOf(pattern), position))
+                : sql("REGEXP_LIKE(?, ? || ?)", call.operand(0), SqlNodes.text(flags, position), call.operand(1));
+    }
+
+    /** A percent sign shows that it is PostgreSQL's, and a repeated dot that it is DuckDB's regular expression. */
+    private SqlNode similar() {
+        String pattern = SqlNodes.textOf(call.operand(1));
+        String outsideClasses = pattern.replaceAll("\\\\.|\\[[^]]+]", "");
+        boolean postgres = outsideClasses.contains("%");
+        boolean duckDb = outsideClasses.matches("(?s).*\\.[*+].*");
+        if (!(call.operand(1) instanceof SqlCharStringLiteral)
+                || call.operandCount() > 2
+                || (postgres == duckDb && outsideClasses.matches("(?s).*[_.^$].*"))) {
             throw SqlErrors.refusal(
                     position,
-                    "~ finds a match anywhere in PostgreSQL, and must match the whole string in DuckDB. Write REGEXP_LIKE for the one, or a pattern between ^ and $ for the other");
+                    "SIMILAR TO has LIKE's wildcards in PostgreSQL, and is a regular expression in DuckDB. Write REGEXP_FULL_MATCH, or a literal pattern with %");
         }
-        // In PostgreSQL a dot matches a line break too.
-        return function(
-                "REGEXP_LIKE",
-                text,
-                SqlLiteral.createCharString(
-                        (caseSensitive ? "(?s)" : "(?siu)") + literal.getValueAs(String.class), position));
+        String regex = !postgres
+                ? pattern
+                : "(?s)"
+                        + Pattern.compile("\\\\.|\\[[^]]+]|[%_.^$]")
+                                .matcher(pattern)
+                                .replaceAll(found -> Matcher.quoteReplacement(
+                                        switch (found.group()) {
+                                            case "%" -> ".*";
+                                            case "_" -> ".";
+                                            case ".", "^", "$" -> "\\" + found.group();
+                                            default -> found.group();
+                                        }));
+        return sql("REGEXP_FULL_MATCH(?, ?)", call.operand(0), SqlNodes.text(regex, position));
     }
 
     /** As IN: where nothing is equal, a NULL on either side makes it unknown. */
     private SqlNode isAmong(SqlNode value, SqlNode list) {
         if (list.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR) {
-            return of(SqlStdOperatorTable.IN, value, SqlNodeList.of(position, ((SqlCall) list).getOperandList()));
+            return SqlStdOperatorTable.IN.createCall(
+                    position, value, SqlNodeList.of(position, ((SqlCall) list).getOperandList()));
         }
-        SqlNode size = function("CARDINALITY", list);
-        SqlNode certain = of(
-                SqlStdOperatorTable.AND,
-                of(SqlStdOperatorTable.IS_NOT_NULL, value),
-                of(SqlStdOperatorTable.EQUALS, size, function("CARDINALITY", function("ARRAY_COMPACT", list))));
-        return new SqlCase(
-                position,
-                null,
-                SqlNodeList.of(
-                        function("ARRAY_CONTAINS", list, value),
-                        of(SqlStdOperatorTable.OR, of(SqlStdOperatorTable.EQUALS, size, zero()), certain)),
-                SqlNodeList.of(SqlLiteral.createBoolean(true, position), SqlLiteral.createBoolean(false, position)),
-                SqlLiteral.createNull(position));
-    }
-
-    private SqlNode zero() {
-        return SqlLiteral.createExactNumeric("0", position);
-    }
-
-    private SqlNode of(SqlOperator operator, SqlNode... operands) {
-        return operator.createCall(position, operands);
-    }
-
-    private SqlNode function(String name, SqlNode... operands) {
-        return of(
-                new SqlUnresolvedFunction(
-                        new SqlIdentifier(name, position),
-                        null,
-                        null,
-                        null,
-                        null,
-                        SqlFunctionCategory.USER_DEFINED_FUNCTION),
-                operands);
+        return sql(
+                "CASE WHEN ARRAY_CONTAINS(?, ?) THEN TRUE WHEN CARDINALITY(?) = 0 OR (? IS NOT NULL AND CARDINALITY(FILTER(?, _x -> _x IS NULL)) = 0) THEN FALSE END",
+                list,
+                value,
+                list,
+                value,
+                list);
     }
 }

@@ -2,6 +2,8 @@ package org.apache.nifi.processors.iceberg.sql.analyse;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.calcite.rex.RexExecutor;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlFunction;
@@ -16,6 +18,10 @@ import org.apache.calcite.sql.fun.SqlBasicAggFunction;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlReturnTypeInference;
+import org.apache.calcite.sql.type.SqlSingleOperandTypeChecker;
+import org.apache.calcite.sql.type.SqlTypeTransforms;
 import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlValidator;
@@ -41,10 +47,20 @@ public final class SqlOperators {
             .withPercentile(true)
             .withAllowsFraming(false);
 
+    private static final SqlSingleOperandTypeChecker FRACTION = OperandTypes.UNIT_INTERVAL_NUMERIC_LITERAL;
+
     private static final SqlOperatorTable TABLE = SqlOperatorTables.chain(
             new StandardOperators(),
             SqlOperatorTables.of(
                     PERCENTILE_CONT,
+                    windowedPercentile(
+                            "$PERCENTILE_CONT",
+                            binding -> SqlTypes.FACTORY
+                                    .getTypeSystem()
+                                    .deriveAvgAggType(SqlTypes.FACTORY, binding.getOperandType(1))),
+                    windowedPercentile("$PERCENTILE_DISC", ReturnTypes.ARG1),
+                    edge("$FIRST"),
+                    edge("$LAST"),
                     SqlLibraryOperators.BOOL_AND,
                     SqlLibraryOperators.BOOL_OR,
                     SqlLibraryOperators.ARRAY_AGG,
@@ -53,7 +69,33 @@ public final class SqlOperators {
                     SqlLibraryOperators.MAX_BY,
                     SqlLibraryOperators.MIN_BY));
 
+    private static final Set<String> AGGREGATES = TABLE.getOperatorList().stream()
+            .filter(SqlOperator::isAggregator)
+            .map(SqlOperator::getName)
+            .collect(Collectors.toUnmodifiableSet());
+
     private SqlOperators() {}
+
+    /** It takes the fraction and the value, since an aggregate in a window can have no order of its own. */
+    private static SqlOperator windowedPercentile(String name, SqlReturnTypeInference type) {
+        return SqlBasicAggFunction.create(
+                name,
+                SqlKind.OTHER_FUNCTION,
+                type.andThen(SqlTypeTransforms.FORCE_NULLABLE),
+                OperandTypes.sequence("'PERCENTILE(x, fraction)'", FRACTION, OperandTypes.ANY));
+    }
+
+    private static SqlOperator edge(String name) {
+        return SqlBasicAggFunction.create(
+                        name, SqlKind.OTHER_FUNCTION, ReturnTypes.ARG0_FORCE_NULLABLE, OperandTypes.ANY)
+                .withGroupOrder(Optionality.OPTIONAL)
+                .withAllowsNullTreatment(true);
+    }
+
+    /** @param name in upper case */
+    static boolean isAggregate(String name) {
+        return AGGREGATES.contains(name);
+    }
 
     /** A copy of a parsed query in which literals are exact and calls name this package's functions. Validate that. */
     public static SqlNode prepare(SqlNode parsed) {

@@ -35,8 +35,12 @@ import org.apache.nifi.processors.iceberg.sql.expression.predicate.Logic;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
 import org.apache.nifi.processors.iceberg.sql.function.math.Arithmetic;
 import org.apache.nifi.processors.iceberg.sql.function.math.MathFunctions;
+import org.apache.nifi.processors.iceberg.sql.function.nested.Lambda;
+import org.apache.nifi.processors.iceberg.sql.function.nested.LambdaFunctions;
 import org.apache.nifi.processors.iceberg.sql.function.nested.NestedFunctions;
+import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
+import org.jspecify.annotations.Nullable;
 
 /** Turns Calcite's expressions into nodes. Equal expressions become one node, so it serves one input only. */
 final class RexTranslator {
@@ -72,7 +76,7 @@ final class RexTranslator {
                         access.getField().getIndex());
             case RexOver ignored -> throw IcebergReadException.unsupported("A window function is not supported here");
             case RexSubQuery ignored -> throw IcebergReadException.unsupported("A subquery is not supported here");
-            case RexCall call -> translateCall(call);
+            case RexCall call -> call.getOperator().equals(LambdaFunctions.LAMBDA) ? lambda(call) : translateCall(call);
             default -> throw IcebergReadException.unsupported("The expression " + expression + " is not supported");
         };
         if (node instanceof Constant constant) {
@@ -81,6 +85,45 @@ final class RexTranslator {
         }
         translated.put(expression, node);
         return node;
+    }
+
+    private Expression lambda(RexCall lambda) {
+        List<RexNode> captured = new ArrayList<>();
+        RexNode body =
+                asColumns(lambda.getOperands().getLast(), lambda.getOperands().getFirst(), captured);
+        return new Lambda(
+                lambda.getType(),
+                Casts.convert(
+                        new RexTranslator(environment, parameters).translate(body), lambda.getType(), environment),
+                captured.stream().map(this::translate).toList());
+    }
+
+    /**
+     * Turns a lambda's parameters into the first columns, and the columns that it reads into the following ones.
+     *
+     * @param depth null inside another lambda of the same depth, which the planner has put in the place of a column
+     */
+    private static RexNode asColumns(RexNode body, @Nullable RexNode depth, List<RexNode> captured) {
+        return RowExpressions.rewrite(SqlTypes.REX_BUILDER, body, node -> {
+            if (node instanceof RexInputRef) {
+                if (!captured.contains(node)) {
+                    captured.add(node);
+                }
+                return new RexInputRef(Lambda.MOST_PARAMETERS + captured.indexOf(node), node.getType());
+            }
+            if (!(node instanceof RexCall call) || call.getOperands().isEmpty()) {
+                return null;
+            }
+            List<RexNode> operands = call.getOperands();
+            boolean own = operands.getFirst().equals(depth);
+            if (call.getOperator().equals(LambdaFunctions.PARAMETER)) {
+                // What gave it its type is not needed any more, and must not be captured.
+                return own
+                        ? new RexInputRef(RexLiteral.intValue(operands.get(1)), call.getType())
+                        : call.clone(call.getType(), operands.subList(0, 2));
+            }
+            return own && call.getOperator().equals(LambdaFunctions.LAMBDA) ? asColumns(call, null, captured) : null;
+        });
     }
 
     private Expression translateCall(RexCall call) {

@@ -44,12 +44,26 @@ public enum DatePart {
         this.unit = unit;
     }
 
-    /** By its name in upper case, singular or plural. */
+    /** By its name in upper case, singular or plural, or by a short form on which the engines agree. */
     public static @Nullable DatePart find(String name) {
-        return Arrays.stream(values())
-                .filter(part -> name.equals(part.name()) || name.equals(part + "S"))
-                .findAny()
-                .orElse(null);
+        return switch (name) {
+            case "YY", "YYYY", "YR" -> YEAR;
+            case "QTR" -> QUARTER;
+            case "MM", "MON" -> MONTH;
+            case "WK" -> WEEK;
+            case "D", "DD" -> DAY;
+            case "H", "HH", "HR" -> HOUR;
+            case "MI", "MIN" -> MINUTE;
+            case "S", "SEC" -> SECOND;
+            case "MS" -> MILLISECOND;
+            case "US" -> MICROSECOND;
+            case "DAYOFYEAR", "DAY_OF_YEAR" -> DOY;
+            default ->
+                Arrays.stream(values())
+                        .filter(part -> name.equals(part.name()) || name.equals(part + "S"))
+                        .findAny()
+                        .orElse(null);
+        };
     }
 
     public boolean isWithinDay() {

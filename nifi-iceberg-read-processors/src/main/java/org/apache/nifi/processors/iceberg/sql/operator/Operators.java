@@ -1,7 +1,11 @@
 package org.apache.nifi.processors.iceberg.sql.operator;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -35,14 +39,18 @@ import org.apache.nifi.processors.iceberg.sql.operator.join.JoinOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.join.RepeatedInput;
 import org.apache.nifi.processors.iceberg.sql.operator.join.UnnestOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ExecutionContext;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilters;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.StepProfile;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.operator.sort.SortOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.window.WindowOperator;
+import org.apache.nifi.processors.iceberg.sql.plan.Recursion;
+import org.apache.nifi.processors.iceberg.sql.plan.WorkTable;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Source;
 
@@ -50,42 +58,73 @@ import org.apache.nifi.processors.iceberg.work.Source;
 final class Operators {
     private final Execution run;
     private final RunExpressions expressions;
-    private final Function<RelNode, ScanNode> scans;
+    private final ExecutionContext context;
 
-    /** Whether these operators are run again for each row of an outer query. */
+    /** Whether these operators are run again for each row of an outer query, or each round of a recursion. */
     private final boolean repeated;
 
-    Operators(Execution run, RunExpressions expressions, Function<RelNode, ScanNode> scans) {
-        this(run, expressions, scans, false);
+    /** By the names of their recursions. */
+    private final Map<String, Operator> workTables;
+
+    Operators(Execution run, ExecutionContext context) {
+        this(run, new RunExpressions(context.expressions()), context, false, Map.of());
     }
 
-    private Operators(Execution run, RunExpressions expressions, Function<RelNode, ScanNode> scans, boolean repeated) {
+    private Operators(
+            Execution run,
+            RunExpressions expressions,
+            ExecutionContext context,
+            boolean repeated,
+            Map<String, Operator> workTables) {
         this.run = run;
         this.expressions = expressions;
-        this.scans = scans;
+        this.context = context;
         this.repeated = repeated;
+        this.workTables = workTables;
     }
 
     Operator of(RelNode node) {
-        if (repeated && RelOptUtil.getVariablesUsed(node).isEmpty()) {
-            Operator once = new Operators(run, expressions, scans).of(node);
+        if (isSameEachTime(node)) {
+            Operator once = new Operators(run, expressions, context, false, workTables).of(node);
             return new RepeatedInput(once, Vectors.types(RunExpressions.rowType(node)), run);
         }
-        return switch (node) {
+        if (node instanceof Filter || node instanceof Join || node instanceof Correlate) {
+            return columnsOf(node, allColumns(node));
+        }
+        return measured(node, own -> switch (node) {
             case Project project -> project(project.getProjects(), project.getInput());
-            case Filter filter -> columnsOf(filter, allColumns(filter));
-            case Join join -> columnsOf(join, allColumns(join));
-            case Correlate correlate -> columnsOf(correlate, allColumns(correlate));
             case Aggregate aggregate ->
-                KeyFilters.enforcedOn(new AggregateOperator(aggregate, of(aggregate.getInput()), expressions, run));
-            case Sort sort -> SortOperator.of(sort, of(sort.getInput()), expressions, run);
+                KeyFilters.enforcedOn(new AggregateOperator(aggregate, of(aggregate.getInput()), expressions, own));
+            case Sort sort -> SortOperator.of(sort, of(sort.getInput()), expressions, own);
             case Window window ->
-                KeyFilters.enforcedOn(WindowOperator.of(window, of(window.getInput()), expressions, run));
-            case SetOp set -> setOperation(set);
-            case Uncollect uncollect -> UnnestOperator.of(uncollect, of(uncollect.getInput()), expressions, run);
+                KeyFilters.enforcedOn(WindowOperator.of(window, of(window.getInput()), expressions, own));
+            case SetOp set -> setOperation(set, own);
+            case Uncollect uncollect -> UnnestOperator.of(uncollect, of(uncollect.getInput()), expressions, own);
+            case Recursion recursion -> recursion(recursion, own);
+            case WorkTable table -> Objects.requireNonNull(workTables.get(table.recursion()));
             case Values values -> values(values);
             default -> scan(node);
+        });
+    }
+
+    private boolean isSameEachTime(RelNode node) {
+        return repeated
+                && RelOptUtil.getVariablesUsed(node).isEmpty()
+                && WorkTable.readBy(node).findAny().isEmpty();
+    }
+
+    private Operator measured(RelNode node, Function<Execution, Operator> step) {
+        StepProfile profile = context.profiles().apply(node);
+        return profile == null ? step.apply(run) : profile.measure(run, step);
+    }
+
+    private Operator recursion(Recursion node, Execution own) {
+        UnaryOperator<Operator> step = workTable -> {
+            Map<String, Operator> visible = new HashMap<>(workTables);
+            visible.put(node.name(), workTable);
+            return new Operators(run, expressions, context, true, visible).as(node.getRowType(), node.getRight());
         };
+        return new RecursionOperator(node, as(node.getRowType(), node.getLeft()), step, expressions, own);
     }
 
     private static List<Integer> allColumns(RelNode node) {
@@ -94,11 +133,11 @@ final class Operators {
 
     /** Some of a node's columns, ascending. Operators that copy rows save the work for the others. */
     private Operator columnsOf(RelNode node, List<Integer> columns) {
-        boolean fused = !repeated || !RelOptUtil.getVariablesUsed(node).isEmpty();
+        boolean fused = !isSameEachTime(node);
         return switch (node) {
-            case Filter filter when fused -> filter(filter, columns);
-            case Join join when fused -> join(join, columns);
-            case Correlate correlate when fused -> correlate(correlate, columns);
+            case Filter filter when fused -> measured(node, own -> filter(filter, columns));
+            case Join join when fused -> measured(node, own -> join(join, columns, own));
+            case Correlate correlate when fused -> measured(node, own -> correlate(correlate, columns, own));
             default -> select(of(node), columns);
         };
     }
@@ -139,30 +178,30 @@ final class Operators {
         });
     }
 
-    private Operator join(Join node, List<Integer> columns) {
+    private Operator join(Join node, List<Integer> columns, Execution own) {
         boolean buildLeft = node.getHints().contains(PlanExecutor.BUILD_LEFT);
         Operator join = new JoinOperator(
-                node, buildLeft, List.of(of(node.getLeft()), of(node.getRight())), columns, expressions, run);
+                node, buildLeft, List.of(of(node.getLeft()), of(node.getRight())), columns, expressions, own);
         return node.getJoinType() == JoinRelType.INNER || node.isSemiJoin() ? join : KeyFilters.enforcedOn(join);
     }
 
-    private Operator setOperation(SetOp node) {
+    private Operator setOperation(SetOp node, Execution own) {
         List<Operator> inputs = node.getInputs().stream()
                 .map(input -> as(node.getRowType(), input))
                 .toList();
-        Operator operation = new SetOperator(node, inputs, run);
+        Operator operation = new SetOperator(node, inputs, own);
         return node.kind == SqlKind.UNION ? operation : KeyFilters.enforcedOn(operation);
     }
 
-    private Operator correlate(Correlate node, List<Integer> columns) {
+    private Operator correlate(Correlate node, List<Integer> columns, Execution own) {
         Operator left = of(node.getLeft());
         Operator unnest = UnnestOperator.of(node, left, columns, expressions, run);
         if (unnest != null) {
             return unnest;
         }
         Function<RunExpressions, Operator> subquery =
-                outer -> new Operators(run, outer, scans, true).of(node.getRight());
-        return select(new CorrelateOperator(node, left, subquery, expressions, run), columns);
+                outer -> new Operators(run, outer, context, true, workTables).of(node.getRight());
+        return select(new CorrelateOperator(node, left, subquery, expressions, own), columns);
     }
 
     private Operator as(RelDataType rowType, RelNode input) {
@@ -197,7 +236,7 @@ final class Operators {
             throw IcebergReadException.unsupported("The query needs the operator "
                     + node.getRelTypeName().replace("Logical", "") + ", which is not supported");
         }
-        ScanNode scan = scans.apply(node);
+        ScanNode scan = context.scans().apply(node);
         return filters -> Operator.eachBatch(scan.parts(filters), batch -> {
             run.check();
             return batch;

@@ -7,7 +7,6 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ExecutionContext;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,7 @@ public final class PlanExecutor {
      */
     public static Source<Batch> execute(RelNode plan, ExecutionContext context) {
         Execution run = new Execution(context.resources(), context.memory());
-        Operator root = new Operators(run, new RunExpressions(context.expressions()), context.scans()).of(plan);
+        Operator root = new Operators(run, context).of(plan);
         Source<Batch> rows = Source.of(List.of(root)).flatMap(operator -> run.inOrder(operator.parts(List.of())));
         return new Source<>() {
             @Override

@@ -23,11 +23,11 @@ import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.nifi.processors.iceberg.sql.operator.PlanExecutor;
-import org.apache.nifi.processors.iceberg.sql.parse.QueryLimits;
 import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
 import org.apache.nifi.processors.iceberg.sql.plan.ScanStatistics;
+import org.apache.nifi.processors.iceberg.sql.syntax.QueryLimits;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /** Moves each condition as far down as it keeps its meaning, and orders the joins that it passes on the way back up. */
@@ -59,6 +59,14 @@ final class PredicatePushdown {
             case Project project
             when project.getProjects().stream().allMatch(RowExpressions::isMovable) -> project(project, conditions);
             case Project project when project.containsOver() -> windows(project, conditions);
+            case Join join
+            when AsOfJoin.is(join) -> {
+                Partition onLeft = Partition.of(
+                        conditions, part -> RowExpressions.readsOnly(part, 0, PlanNodes.width(join.getLeft())));
+                yield PlanNodes.filter(
+                        AsOfJoin.expand(join, push(join.getLeft(), onLeft.passed), push(join.getRight(), List.of())),
+                        onLeft.rest);
+            }
             case Join join when RowExpressions.isMovable(join.getCondition()) -> join(join, conditions);
             case Aggregate aggregate
             when aggregate.getGroupCount() > 0 && Aggregate.isSimple(aggregate) -> {

@@ -21,10 +21,10 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
-import org.apache.nifi.processors.iceberg.sql.parse.QueryLimits;
 import org.apache.nifi.processors.iceberg.sql.plan.OuterColumn;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
+import org.apache.nifi.processors.iceberg.sql.syntax.QueryLimits;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /**

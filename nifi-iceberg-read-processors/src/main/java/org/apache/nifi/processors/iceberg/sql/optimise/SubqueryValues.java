@@ -22,9 +22,9 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.analyse.SqlOperators;
-import org.apache.nifi.processors.iceberg.sql.parse.QueryLimits;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
+import org.apache.nifi.processors.iceberg.sql.syntax.QueryLimits;
 import org.jspecify.annotations.Nullable;
 
 /** Expresses the subqueries of one plan node through joins on that node's input, with SQL's three-valued logic. */

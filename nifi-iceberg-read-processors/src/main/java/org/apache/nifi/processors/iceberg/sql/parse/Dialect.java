@@ -63,4 +63,9 @@ public final class Dialect extends SqlAbstractConformance {
     public boolean supportsUnsignedTypes() {
         return false;
     }
+
+    @Override
+    public boolean isMinusAllowed() {
+        return true;
+    }
 }

@@ -1,32 +1,43 @@
 package org.apache.nifi.processors.iceberg.sql.parse;
 
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.Casing;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
+import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.util.SourceStringReader;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.nifi.processors.iceberg.sql.function.Functions;
 import org.apache.nifi.processors.iceberg.sql.grammar.ParseException;
 import org.apache.nifi.processors.iceberg.sql.grammar.QueryParser;
 import org.apache.nifi.processors.iceberg.sql.grammar.QueryParserConstants;
 import org.apache.nifi.processors.iceberg.sql.grammar.Token;
+import org.apache.nifi.processors.iceberg.sql.syntax.Explanation;
+import org.apache.nifi.processors.iceberg.sql.syntax.QueryLimits;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
 
 /** Parses SQL with the grammar in src/main/grammar. */
 public final class SqlText {
 
-    private static final Set<String> QUERY_STARTS = Set.of("SELECT", "WITH", "VALUES", "(");
+    private static final Set<String> QUERY_STARTS =
+            Set.of("SELECT", "WITH", "VALUES", "FROM", "(", "SHOW", "DESCRIBE", "DESC", "EXPLAIN");
     private static final int MOST_EXPECTED = 6;
     private static final int LONGEST_NAME = 1_024;
 
     private final QueryParser parser;
     private final List<Token> tokens;
+    private final TableFunctions tableFunctions = new TableFunctions();
 
     /** An instance parses once. */
     public SqlText(String text) {
@@ -35,6 +46,7 @@ public final class SqlText {
         }
         // The line break ends a comment in the last line, and gives empty text a position.
         parser = (QueryParser) QueryParser.FACTORY.getParser(new SourceStringReader(text + "\n"));
+        parser.higherOrder = Functions::takesLambda;
         parser.setTabSize(1);
         parser.setQuotedCasing(Casing.UNCHANGED);
         parser.setUnquotedCasing(Casing.UNCHANGED);
@@ -52,10 +64,29 @@ public final class SqlText {
                 .count();
     }
 
+    /** The names that could be those of metadata columns, in lower case. */
+    public Set<String> reservedNames() {
+        Stream<String> words = tokens.stream()
+                .map(token -> StringUtils.strip(token.image, "\"`").toLowerCase(Locale.ROOT));
+        return Stream.concat(words, parser.hasSeededSample ? Stream.of("_file", "_pos") : Stream.empty())
+                .filter(word -> word.startsWith("_") || word.startsWith("$"))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Has strings read as Spark reads them, before anything is parsed. */
+    public SqlText withSparksStrings() {
+        tokens.forEach(SqlTokens::readAsSpark);
+        return this;
+    }
+
+    /** What the statement that was parsed asks of its query. */
+    public Explanation explanation() {
+        return parser.explanation;
+    }
+
     public SqlNode query() {
         Token first = tokens.getFirst();
-        SqlNode query =
-                QUERY_STARTS.contains(first.image.toUpperCase(Locale.ROOT)) ? parse(parser::parseSqlStmtEof) : null;
+        SqlNode query = QUERY_STARTS.contains(first.image.toUpperCase(Locale.ROOT)) ? parse(parser::Statement) : null;
         if (query == null || !query.isA(SqlKind.QUERY)) {
             throw SqlErrors.at(
                     first.beginLine,
@@ -65,11 +96,19 @@ public final class SqlText {
         return query;
     }
 
-    /** What follows each AS OF of the query, by the label that its table's name starts with. */
-    public Map<String, SqlNode> versions() {
-        Map<String, SqlNode> versions = new HashMap<>();
-        parser.versions.forEach((label, version) -> versions.put(label, parse(() -> version)));
-        return versions;
+    /** What stands in the parsed query's FROM clauses for a table's version, its changes or a listing. */
+    public Map<String, SqlCall> tableCalls() {
+        return tableFunctions.calls();
+    }
+
+    /** As it is written, with nothing written out. */
+    public SqlNode expression() {
+        return parsed(parser::parseSqlExpressionEof);
+    }
+
+    /** A type, or the names and types of a struct's fields. */
+    public SqlDataTypeSpec schema() {
+        return (SqlDataTypeSpec) parsed(parser::SchemaEof);
     }
 
     public SqlNode condition() {
@@ -85,9 +124,19 @@ public final class SqlText {
     }
 
     private SqlNode parse(Callable<SqlNode> production) {
+        return parsed(() -> {
+            SqlNode node = production.call();
+            for (SqlShuttle pass :
+                    List.of(new TreeBalancer(), new NullsLast(), tableFunctions, new RecursiveQueries())) {
+                node = Objects.requireNonNull(node.accept(pass));
+            }
+            return node;
+        });
+    }
+
+    private SqlNode parsed(Callable<SqlNode> production) {
         try {
-            SqlNode shallow = Objects.requireNonNull(production.call().accept(new TreeBalancer()));
-            return Objects.requireNonNull(shallow.accept(new NullsLast()));
+            return production.call();
         } catch (ParseException failure) {
             throw unexpected(failure);
         } catch (Exception | StackOverflowError failure) {

@@ -10,6 +10,8 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.grammar.QueryParserTokenManager;
 import org.apache.nifi.processors.iceberg.sql.grammar.Token;
 import org.apache.nifi.processors.iceberg.sql.grammar.TokenMgrError;
+import org.apache.nifi.processors.iceberg.sql.syntax.QueryLimits;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
 
 /** All the tokens of a text, which are checked before the parser gets the first. */
 final class SqlTokens extends QueryParserTokenManager {
@@ -30,12 +32,37 @@ final class SqlTokens extends QueryParserTokenManager {
         checkSize();
         for (int index = 1; index < tokens.size(); index++) {
             checkPair(index);
+            if (tokens.get(index).kind == LPAREN && namesFunction(index - 1)) {
+                tokens.get(index - 1).kind = IDENTIFIER;
+            }
             // A word beside a dot is a name, even the namespace default.
             if (tokens.get(index).kind == DOT) {
                 Stream.of(tokens.get(index - 1), tokens.get(index + 1))
                         .filter(SqlTokens::isWord)
                         .forEach(word -> word.kind = IDENTIFIER);
             }
+        }
+    }
+
+    /** Two reserved words are also the names of functions. */
+    private boolean namesFunction(int index) {
+        return switch (tokens.get(index).kind) {
+            case EXISTS -> !Set.of(SELECT, WITH, VALUES, FROM, LPAREN).contains(tokens.get(index + 2).kind);
+            case RANGE ->
+                index == 0 || Set.of(SELECT, FROM, JOIN, COMMA, LPAREN).contains(tokens.get(index - 1).kind);
+            default -> false;
+        };
+    }
+
+    /** Spark has strings between either kind of quotes, with backslashes as escapes. */
+    static void readAsSpark(Token token) {
+        if (token.kind == QUOTED_STRING || token.kind == QUOTED_IDENTIFIER) {
+            String text = token.image.substring(1, token.image.length() - 1);
+            if (text.replace("\\\\", "").contains("\\") || text.contains(token.image.substring(0, 1))) {
+                throw refusal(token, "the string " + token.image + " has an escape, which is not supported");
+            }
+            token.kind = QUOTED_STRING;
+            token.image = "'" + text.replace("\\\\", "\\").replace("'", "''") + "'";
         }
     }
 
@@ -81,8 +108,8 @@ final class SqlTokens extends QueryParserTokenManager {
         int previous = EOF;
         for (Token token : tokens) {
             switch (token.kind) {
-                case LPAREN, LBRACKET, CASE -> depth++;
-                case RPAREN, RBRACKET, END -> depth--;
+                case LPAREN, LBRACKET, LBRACE, CASE -> depth++;
+                case RPAREN, RBRACKET, RBRACE, END -> depth--;
                 case COMMA,
                         QUOTED_STRING,
                         HOOK,
@@ -129,7 +156,11 @@ final class SqlTokens extends QueryParserTokenManager {
     private boolean isAddend(int index) {
         return index > 1
                 && (tokens.get(index - 1).kind == PLUS || tokens.get(index - 1).kind == MINUS)
-                && tokens.get(index - 2).kind != INTERVAL;
+                && tokens.get(index - 2).kind != INTERVAL
+                && !(index > 3
+                        && UNIT.matcher(tokens.get(index - 2).image).matches()
+                        && tokens.get(index - 4).kind == INTERVAL
+                        && tokens.get(index - 1).endColumn + 1 == tokens.get(index).beginColumn);
     }
 
     private static boolean isWord(Token token) {

@@ -13,6 +13,7 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlInOperator;
 import org.apache.calcite.sql.util.SqlShuttle;
+import org.apache.nifi.processors.iceberg.sql.syntax.QueryLimits;
 import org.jspecify.annotations.Nullable;
 
 /** Balances long chains of AND and OR, and refuses a tree that is still too deep or too large for Calcite. */

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.scan;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -26,6 +27,7 @@ public final class DataScan implements OpenScan {
     private static final long SPLIT_BYTES = 8 << 20;
 
     private final PinnedTable table;
+    private final Schema schema;
     private final List<ColumnPath> paths;
     private final PathProjection columns;
     private final ScanFilter filter;
@@ -33,14 +35,20 @@ public final class DataScan implements OpenScan {
     private final ScanPlan plan;
     private final SliceReader reader;
 
-    public DataScan(PinnedTable table, List<ColumnPath> paths, ScanFilter filter, QueryContext context) {
-        this.table = table;
+    DataScan(DataTable source, List<ColumnPath> paths, ScanFilter filter, QueryContext context) {
+        this.table = source.pinned();
+        this.schema = source.schema();
         this.paths = paths;
-        this.columns = new PathProjection(table.schema().asStruct(), paths);
+        this.columns = new PathProjection(schema.asStruct(), paths);
         this.filter = filter;
         this.context = context;
         this.plan = plan(filter);
         this.reader = new SliceReader(table, plan.io(), context.read());
+    }
+
+    /** With any metadata columns. */
+    public Schema schema() {
+        return schema;
     }
 
     private ScanPlan plan(ScanFilter by) {
@@ -52,7 +60,7 @@ public final class DataScan implements OpenScan {
     public ScanReport report() {
         Set<Integer> read = new HashSet<>(TypeUtil.getProjectedIds(columns.read()));
         read.addAll(TypeUtil.getProjectedIds(filter.input()));
-        Types.StructType both = TypeUtil.project(table.schema().asStruct(), read);
+        Types.StructType both = TypeUtil.project(schema.asStruct(), read);
         return new ScanReport(table, filter.pruning(), both, plan.metrics());
     }
 

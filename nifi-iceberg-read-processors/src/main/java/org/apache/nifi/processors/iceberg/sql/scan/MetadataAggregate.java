@@ -18,6 +18,7 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.filter.FileStatistics;
+import org.apache.nifi.processors.iceberg.filter.PrunedColumn;
 import org.apache.nifi.processors.iceberg.plan.scan.SnapshotPlanner;
 import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
@@ -55,7 +56,7 @@ public final class MetadataAggregate {
         ScanReport scan = data.report();
         List<MetadataAggregate> answers = new ArrayList<>();
         for (AggregateCall call : aggregate.getAggCallList()) {
-            MetadataAggregate answer = of(call, columns, scan.table().schema());
+            MetadataAggregate answer = of(call, columns, data.schema());
             if (answer == null) {
                 return null;
             }
@@ -102,7 +103,8 @@ public final class MetadataAggregate {
         boolean bounds = (function == SqlKind.MIN || function == SqlKind.MAX)
                 && ExtremeValue.TYPES.contains(field.type().typeId());
         // Writers disagree on how to count the fields of a NULL struct.
-        boolean provable = path.positions().size() == 1
+        boolean provable = field.fieldId() < PrunedColumn.FIRST_ADDED_ID
+                && path.positions().size() == 1
                 && (bounds || (counts && field.type().isPrimitiveType()));
         return provable ? new MetadataAggregate(function, counts && field.isRequired() ? null : field) : null;
     }

@@ -29,16 +29,18 @@ import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.plan.manifest.FilesTable;
 import org.apache.nifi.processors.iceberg.plan.scan.SnapshotPlanner;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
+import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a metadata table such as {@code "t$files"}. Those that list files do so for the pinned snapshot. */
-public final class MetadataTable {
-    private static final Set<MetadataTableType> OF_TABLE =
-            EnumSet.of(MetadataTableType.SNAPSHOTS, MetadataTableType.HISTORY, MetadataTableType.REFS);
+public final class MetadataTable implements QueryTable {
+    private static final long USUAL_ROWS = 1 << 7;
     private static final Set<MetadataTableType> OF_SNAPSHOT =
-            EnumSet.of(MetadataTableType.MANIFESTS, MetadataTableType.PARTITIONS);
+            EnumSet.of(MetadataTableType.MANIFESTS, MetadataTableType.PARTITIONS, MetadataTableType.ENTRIES);
     private static final Map<MetadataTableType, Set<ManifestContent>> OF_FILES = Map.of(
             MetadataTableType.FILES, Set.of(ManifestContent.DATA, ManifestContent.DELETES),
             MetadataTableType.DATA_FILES, Set.of(ManifestContent.DATA),
@@ -49,24 +51,37 @@ public final class MetadataTable {
     private final MetadataTableType type;
     private final Table table;
 
-    MetadataTable(PinnedTable pinned, MetadataTableType type) {
+    public MetadataTable(PinnedTable pinned, MetadataTableType type) {
         this.pinned = pinned;
         this.type = type;
-        this.table = MetadataTableUtils.createMetadataTableInstance(SnapshotPlanner.forMetadataTables(pinned), type);
+        this.table = type == MetadataTableType.POSITION_DELETES
+                ? pinned.table()
+                : MetadataTableUtils.createMetadataTableInstance(SnapshotPlanner.forMetadataTables(pinned), type);
     }
 
-    static @Nullable MetadataTableType typeNamed(String suffix) {
-        MetadataTableType type = MetadataTableType.from(suffix);
-        return type != null && (OF_TABLE.contains(type) || OF_SNAPSHOT.contains(type) || OF_FILES.containsKey(type))
-                ? type
-                : null;
-    }
-
-    Schema schema() {
+    @Override
+    public Schema schema() {
+        if (type == MetadataTableType.POSITION_DELETES) {
+            return new DeletedPositions(pinned).schema();
+        }
         return OF_FILES.containsKey(type) ? new FilesTable(pinned).schema() : table.schema();
     }
 
-    Source<Batch> rows(Cancellation cancellation) {
+    @Override
+    public long rows() {
+        return USUAL_ROWS;
+    }
+
+    @Override
+    public OpenScan open(List<ColumnPath> columns, ScanFilter filter, QueryContext context) {
+        Part all = () -> type == MetadataTableType.POSITION_DELETES
+                ? new DeletedPositions(pinned).rows(context.read())
+                : read(context.read().cancellation());
+        return new FilteringScan(
+                pinned, () -> Source.of(List.of(all)), new PathProjection(schema().asStruct(), columns), filter);
+    }
+
+    private Source<Batch> read(Cancellation cancellation) {
         Set<ManifestContent> contents = OF_FILES.get(type);
         Source<StructLike> rows = contents != null
                 ? new FilesTable(pinned).rows(contents)

@@ -12,10 +12,12 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import org.apache.iceberg.BlobMetadata;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.filter.FileStatistics;
+import org.apache.nifi.processors.iceberg.filter.PrunedColumn;
 import org.apache.nifi.processors.iceberg.plan.scan.SnapshotPlanner;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
@@ -53,10 +55,10 @@ public final class TableStatistics implements ScanStatistics {
 
     /** Null where asking would cost a plan on the server, or the rows are not those of data files. */
     private @Nullable PinnedTable withManifests(IcebergScan scan) {
-        QueryTable table = Objects.requireNonNull(tables.get(scan.source().name()));
-        return table.metadata() != null || table.held() != null || SnapshotPlanner.isPlannedByServer(table.pinned())
-                ? null
-                : table.pinned();
+        return tables.get(scan.source().name()) instanceof DataTable table
+                        && !SnapshotPlanner.isPlannedByServer(table.pinned())
+                ? table.pinned()
+                : null;
     }
 
     private long tableRows(IcebergScan scan) {
@@ -74,16 +76,21 @@ public final class TableStatistics implements ScanStatistics {
     }
 
     private double matchingRows(PinnedTable table, IcebergScan scan) {
-        Types.StructType columns = table.schema().asStruct();
+        Types.StructType columns = scan.source().columns();
         Set<Integer> ids = ColumnPath.readBy(List.of(scan.condition())).stream()
                 .map(path -> path.field(columns).fieldId())
+                .filter(id -> id < PrunedColumn.FIRST_ADDED_ID)
                 .collect(Collectors.toSet());
         ToDoubleFunction<DataFile> selectivity =
                 new FileSelectivity(columns, compiler, column -> puffinDistinct(table, column)).of(scan.condition());
         double[] matchingAndAll = new double[2];
         boolean sawAll = forEachFile(
                 table,
-                new PruningTranslator(table.schema(), compiler, context.clock().zone()).mayMatch(scan.condition()),
+                new PruningTranslator(
+                                new Schema(columns.fields()),
+                                compiler,
+                                context.clock().zone())
+                        .mayMatch(scan.condition()),
                 ids,
                 file -> {
                     matchingAndAll[0] += file.recordCount() * selectivity.applyAsDouble(file);
@@ -114,7 +121,7 @@ public final class TableStatistics implements ScanStatistics {
         if (table == null) {
             return tableRows(scan);
         }
-        Types.NestedField column = path.field(table.schema().asStruct());
+        Types.NestedField column = path.field(scan.source().columns());
         double span = isKey(column)
                 ? spans.computeIfAbsent(scan.source().name(), unused -> spansOf(table))
                         .getOrDefault(column.fieldId(), Double.POSITIVE_INFINITY)

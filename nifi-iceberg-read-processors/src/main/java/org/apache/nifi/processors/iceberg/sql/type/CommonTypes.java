@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.type;
 
 import java.util.List;
+import java.util.UUID;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -41,6 +42,21 @@ public final class CommonTypes {
                 && (SqlTypeUtil.isNumeric(common) || SqlTypeUtil.isBoolean(common))
                 && (SqlTypeUtil.isCharacter(left) || SqlTypeUtil.isCharacter(right));
         return printed ? SqlTypes.toSql(Types.StringType.get(), left.isNullable() || right.isNullable()) : common;
+    }
+
+    /** Whether a cast gives the same value or fails, and never rounds or prints it. */
+    public static boolean keepsDigits(RelDataType from, RelDataType to) {
+        if (SqlTypeUtil.isExactNumeric(from) && SqlTypeUtil.isExactNumeric(to)) {
+            return from.getScale() <= to.getScale();
+        }
+        RelDataType common = SqlTypes.FACTORY.leastRestrictive(List.of(from, to));
+        return common != null
+                && (common.getComponentType() != null
+                                && from.getComponentType() != null
+                                && to.getComponentType() != null
+                        ? keepsDigits(from.getComponentType(), to.getComponentType())
+                        : SqlTypeUtil.equalSansNullability(
+                                SqlTypes.FACTORY, SqlTypes.allNullable(common), SqlTypes.allNullable(to)));
     }
 
     private static @Nullable RelDataType forText(RelDataType other) {

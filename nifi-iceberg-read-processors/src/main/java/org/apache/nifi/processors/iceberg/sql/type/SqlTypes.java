@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -78,6 +79,28 @@ public final class SqlTypes {
     public static RelDataType decimal(int precision, int scale) {
         return FACTORY.createSqlType(
                 SqlTypeName.DECIMAL, Math.clamp(precision, 1, DECIMAL_DIGITS), Math.min(scale, DECIMAL_DIGITS));
+    }
+
+    /** Its elements may be NULL. */
+    public static RelDataType listOf(RelDataType element) {
+        return FACTORY.createArrayType(FACTORY.createTypeWithNullability(element, true), -1);
+    }
+
+    /** At every depth, but for the keys of maps. */
+    public static RelDataType allNullable(RelDataType type) {
+        RelDataType open = type;
+        if (type.isStruct()) {
+            open = FACTORY.createStructType(
+                    type.getFieldList().stream()
+                            .map(field -> allNullable(field.getType()))
+                            .toList(),
+                    type.getFieldNames());
+        } else if (type.getComponentType() != null) {
+            open = listOf(allNullable(type.getComponentType()));
+        } else if (type.getKeyType() != null) {
+            open = FACTORY.createMapType(type.getKeyType(), allNullable(Objects.requireNonNull(type.getValueType())));
+        }
+        return FACTORY.createTypeWithNullability(open, true);
     }
 
     public static RelDataType timestamp(boolean zoned, int digits) {

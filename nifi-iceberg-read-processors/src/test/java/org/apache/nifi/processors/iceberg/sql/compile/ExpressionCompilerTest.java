@@ -4,15 +4,11 @@ import static org.apache.nifi.processors.iceberg.testing.Batches.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -155,15 +151,6 @@ class ExpressionCompilerTest {
         assertThat(evaluate(
                         cast(item(variant, REX.makeLiteral("when")), Types.TimestampNanoType.withoutZone()), variants))
                 .containsExactly(1_704_164_645_000_000_006L);
-    }
-
-    @Test
-    void everyFunctionIsDocumented() throws IOException {
-        String manual = Files.readString(Path.of("../docs/sql-functions.md"));
-
-        assertThat(Functions.names())
-                .allSatisfy(name ->
-                        assertThat(manual).containsPattern("[` ]" + Pattern.quote(name.replace("|", "\\|")) + "[`( ]"));
     }
 
     private static RexNode column(Type type) {

@@ -200,7 +200,6 @@ class OperatorTest {
             SELECT COLLECT(k) FROM a | COLLECT
             SELECT ARRAY_AGG(DISTINCT k ORDER BY id) FROM a | DISTINCT
             SELECT CAST(k AS VARIANT) v FROM a ORDER BY v | VARIANT
-            SELECT * FROM a TABLESAMPLE BERNOULLI(50) | not supported
             """)
     void namesWhatItCannotDo(String sql, String cause) {
         assertFails(sql, cause);

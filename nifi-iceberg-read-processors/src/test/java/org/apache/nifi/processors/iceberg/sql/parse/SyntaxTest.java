@@ -91,7 +91,7 @@ class SyntaxTest {
     static Stream<Arguments> refusedAtOnce() {
         return Stream.of(
                 arguments("SELECT id\nFROM t\nWHERE x = = 1", "line 3, column 11: unexpected '='"),
-                arguments("SELECT `id`,\tFROM t", "line 1, column 14: unexpected 'FROM'"),
+                arguments("SELECT `id`,\t, x FROM t", "line 1, column 14: unexpected ','"),
                 arguments(
                         "SELECT order FROM t",
                         "line 1, column 8: unexpected 'order'. If it is a name, put it in double quotes"),
@@ -102,12 +102,11 @@ class SyntaxTest {
                 arguments("", "only a query"),
                 arguments("DELETE FROM t", "line 1, column 1: only a query is allowed"),
                 arguments("INSERT INTO t SELECT * FROM t", "only a query"),
-                arguments("EXPLAIN PLAN FOR SELECT 1", "only a query"),
+                arguments("EXPLAIN DELETE FROM t", "unexpected 'DELETE'"),
                 arguments("SELECT * FROM TABLE(read_file('x'))", "is not supported"),
-                arguments("SELECT * FROM t TABLESAMPLE BERNOULLI(1)", "TABLESAMPLE is not supported"),
                 arguments(
-                        "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT * FROM r",
-                        "WITH RECURSIVE is not supported"),
+                        "WITH RECURSIVE r (n) AS (SELECT n FROM r) SELECT * FROM r",
+                        "A recursive query is its first rows"),
                 arguments("SELECT '" + "x".repeat(500_000) + "'", "more than 500,000 characters"),
                 arguments("SELECT " + "(".repeat(51) + 1 + ")".repeat(51), "more than 50 levels"),
                 arguments(

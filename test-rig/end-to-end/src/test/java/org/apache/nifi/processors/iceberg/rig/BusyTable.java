@@ -18,7 +18,8 @@ import org.apache.nifi.processors.iceberg.rig.canvas.Await;
 /** A table that a thread keeps committing to: appends, and merges that also delete a row of the commit before. */
 final class BusyTable implements AutoCloseable {
     private static final int ROWS_IN_A_COMMIT = 400;
-    private static final Duration PAUSE = Duration.ofMillis(500);
+    /** A run of an hour needs a longer one, or the tables grow until the writers take all of the machine. */
+    private static final Duration PAUSE = Duration.ofMillis(Integer.getInteger("rig.commit.millis", 500));
 
     private final NumberedTable numbers;
     private final Set<Change> committed = ConcurrentHashMap.newKeySet();

@@ -11,7 +11,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
@@ -19,6 +18,8 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.sql.expression.Ordering;
+import org.apache.nifi.processors.iceberg.sql.function.definition.Macro;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.Signature;
@@ -36,42 +37,64 @@ public final class CalciteFunctions {
 
     private CalciteFunctions() {}
 
-    public static List<ScalarFunction> all() {
-        Stream<ScalarFunction> real = Stream.of(
-                        SqlStdOperatorTable.COT,
-                        SqlLibraryOperators.SEC,
-                        SqlLibraryOperators.CSC,
-                        SqlLibraryOperators.SINH,
-                        SqlLibraryOperators.COSH,
-                        SqlLibraryOperators.TANH,
-                        SqlLibraryOperators.COTH,
-                        SqlLibraryOperators.SECH,
-                        SqlLibraryOperators.CSCH,
-                        SqlLibraryOperators.LOG1P)
-                .map(operator -> scalar(operator, SqlTypeName.DOUBLE, OperandKind.DOUBLE));
-        Stream<ScalarFunction> text = Stream.of(
-                        SqlLibraryOperators.SOUNDEX,
-                        SqlLibraryOperators.SHA512,
-                        SqlLibraryOperators.TO_BASE32,
-                        SqlLibraryOperators.URL_ENCODE,
-                        SqlLibraryOperators.URL_DECODE)
-                .map(operator -> scalar(operator, SqlTypeName.VARCHAR, OperandKind.TEXT));
-        Stream<ScalarFunction> others = Stream.of(
-                scalar(SqlLibraryOperators.HYPOT, SqlTypeName.DOUBLE, OperandKind.DOUBLE, OperandKind.DOUBLE),
-                scalar(SqlLibraryOperators.IS_INF, SqlTypeName.BOOLEAN, OperandKind.DOUBLE),
-                scalar(SqlStdOperatorTable.BITCOUNT, SqlTypeName.BIGINT, OperandKind.INTEGER),
-                scalar(SqlStdOperatorTable.BITNOT, SqlTypeName.BIGINT, OperandKind.INTEGER),
-                scalar(SqlLibraryOperators.BIN, SqlTypeName.VARCHAR, OperandKind.INTEGER),
-                scalar(SqlLibraryOperators.CRC32, SqlTypeName.BIGINT, OperandKind.TEXT),
-                scalar(SqlLibraryOperators.PARSE_URL, SqlTypeName.VARCHAR, OperandKind.TEXT, OperandKind.TEXT),
-                onLists(SqlLibraryOperators.ARRAY_COMPACT, 1, Signature::common),
-                onLists(SqlLibraryOperators.ARRAY_REVERSE, 1, Signature::common),
-                onLists(SqlLibraryOperators.ARRAY_CONCAT, 2, Signature::common),
-                onLists(SqlLibraryOperators.ARRAY_DISTINCT, 1, CalciteFunctions::asSet),
-                onLists(SqlLibraryOperators.ARRAY_UNION, 2, CalciteFunctions::asSet),
-                onLists(SqlLibraryOperators.ARRAY_INTERSECT, 2, CalciteFunctions::asSet),
-                onLists(SqlLibraryOperators.ARRAY_EXCEPT, 2, CalciteFunctions::asSet));
-        return Stream.of(real, text, others).flatMap(Function.identity()).toList();
+    public static List<NamedFunction> all() {
+        return List.of(
+                real(SqlStdOperatorTable.COT, "The cotangent."),
+                real(SqlLibraryOperators.SEC, "The secant."),
+                real(SqlLibraryOperators.CSC, "The cosecant."),
+                real(SqlLibraryOperators.SINH, "The hyperbolic sine."),
+                real(SqlLibraryOperators.COSH, "The hyperbolic cosine."),
+                real(SqlLibraryOperators.TANH, "The hyperbolic tangent."),
+                real(SqlLibraryOperators.COTH, "The hyperbolic cotangent."),
+                real(SqlLibraryOperators.SECH, "The hyperbolic secant."),
+                real(SqlLibraryOperators.CSCH, "The hyperbolic cosecant."),
+                real(SqlLibraryOperators.LOG1P, "The natural logarithm of `1 + x`. It is NULL from -1 down."),
+                scalar(SqlLibraryOperators.HYPOT, SqlTypeName.DOUBLE, OperandKind.DOUBLE, OperandKind.DOUBLE)
+                        .described("x, y", "The distance of the point from the origin."),
+                scalar(SqlLibraryOperators.IS_INF, SqlTypeName.BOOLEAN, OperandKind.DOUBLE)
+                        .described("x", "Whether it is infinite."),
+                scalar(SqlStdOperatorTable.BITCOUNT, SqlTypeName.BIGINT, OperandKind.INTEGER)
+                        .described("n", "How many of its 64 bits are set."),
+                scalar(SqlStdOperatorTable.BITNOT, SqlTypeName.BIGINT, OperandKind.INTEGER)
+                        .described("n", "The 64 bits, inverted."),
+                scalar(SqlLibraryOperators.BIN, SqlTypeName.VARCHAR, OperandKind.INTEGER)
+                        .described("n", "Its binary digits."),
+                text(SqlLibraryOperators.SOUNDEX, "Its Soundex code. A letter outside ASCII is an error."),
+                text(SqlLibraryOperators.SHA512, "The digest of its UTF-8."),
+                text(SqlLibraryOperators.TO_BASE32, "Its UTF-8 in Base32."),
+                scalar(SqlLibraryOperators.CRC32, SqlTypeName.BIGINT, OperandKind.TEXT)
+                        .described("s", "The checksum of its UTF-8."),
+                text(SqlLibraryOperators.URL_ENCODE, "As in an HTML form."),
+                text(SqlLibraryOperators.URL_DECODE, "The reverse. Text that cannot be decoded stays as it is."),
+                scalar(SqlLibraryOperators.PARSE_URL, SqlTypeName.VARCHAR, OperandKind.TEXT, OperandKind.TEXT)
+                        .described(
+                                "url, part",
+                                "The `'PROTOCOL'`, `'AUTHORITY'`, `'USERINFO'`, `'HOST'`, `'FILE'`, `'PATH'`, `'QUERY'` or `'REF'`, or NULL."),
+                Macro.macro("URL_EXTRACT_HOST(url)", "PARSE_URL(:url, 'HOST')", "The host."),
+                Macro.macro("URL_EXTRACT_PATH(url)", "PARSE_URL(:url, 'PATH')", "The path."),
+                onLists(SqlLibraryOperators.ARRAY_COMPACT, 1, Signature::common)
+                        .described("list", "The list without its NULLs."),
+                onLists(SqlLibraryOperators.ARRAY_REVERSE, 1, Signature::common)
+                        .described("list", "The list backwards."),
+                Macro.macro("LIST_REVERSE(list)", "ARRAY_REVERSE(:list)", "The same."),
+                onLists(SqlLibraryOperators.ARRAY_DISTINCT, 1, CalciteFunctions::asSet)
+                        .described(
+                                "list",
+                                "The list without repeats. Here and below, the elements cannot be nested or floating-point."),
+                onLists(SqlLibraryOperators.ARRAY_UNION, 2, CalciteFunctions::asSet)
+                        .described("a, b", "The elements of either."),
+                onLists(SqlLibraryOperators.ARRAY_INTERSECT, 2, CalciteFunctions::asSet)
+                        .described("a, b", "The elements of both."),
+                onLists(SqlLibraryOperators.ARRAY_EXCEPT, 2, CalciteFunctions::asSet)
+                        .described("a, b", "The elements of `a` alone."));
+    }
+
+    private static ScalarFunction real(SqlOperator operator, String result) {
+        return scalar(operator, SqlTypeName.DOUBLE, OperandKind.DOUBLE).described("x", result);
+    }
+
+    private static ScalarFunction text(SqlOperator operator, String result) {
+        return scalar(operator, SqlTypeName.VARCHAR, OperandKind.TEXT).described("s", result);
     }
 
     private static ScalarFunction scalar(SqlOperator operator, SqlTypeName result, OperandKind... operands) {

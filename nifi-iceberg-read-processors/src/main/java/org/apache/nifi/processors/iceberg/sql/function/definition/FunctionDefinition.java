@@ -25,7 +25,9 @@ public final class FunctionDefinition {
 
     public final List<String> names;
     final List<OperandKind> operands = new ArrayList<>();
+    public final List<LambdaParameter> lambdaParameters = new ArrayList<>();
     int required;
+    boolean isOverload;
     boolean repeatsLast;
     boolean isDeterministic = true;
     boolean readsClock;
@@ -49,6 +51,19 @@ public final class FunctionDefinition {
 
     public FunctionDefinition optionally(OperandKind... kinds) {
         operands.addAll(List.of(kinds));
+        return this;
+    }
+
+    /** The last operand is a lambda, which may leave out all but the first of these. */
+    public FunctionDefinition binds(LambdaParameter... parameters) {
+        lambdaParameters.addAll(List.of(parameters));
+        required++;
+        return optionally(OperandKind.ANY);
+    }
+
+    /** It takes the calls that fit it from the other function of its name. */
+    public FunctionDefinition overload() {
+        isOverload = true;
         return this;
     }
 
@@ -92,7 +107,7 @@ public final class FunctionDefinition {
     }
 
     public ScalarFunction as(Function<Call, Expression> compiler) {
-        return new ScalarFunction(this, compiler);
+        return new ScalarFunction(this, compiler, null, null);
     }
 
     public ScalarFunction byRow(Function<Arguments, @Nullable Object> function) {

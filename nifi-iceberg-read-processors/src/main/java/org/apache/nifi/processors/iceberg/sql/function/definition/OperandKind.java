@@ -15,6 +15,9 @@ public enum OperandKind {
     TEXT,
     /** A string or bytes, as they are. */
     BYTES,
+    /** A string or a variant, as text. */
+    JSON,
+    BOOLEAN,
     INTEGER,
     /** Any number, as it is. */
     NUMBER,
@@ -43,6 +46,8 @@ public enum OperandKind {
         return switch (this) {
             case TEXT, UNIT ->
                 !SqlTypeUtil.isBinary(given) && Casts.exists(given, standard(given)) ? standard(given) : null;
+            case JSON -> text || type.isVariantType() ? standard(given) : null;
+            case BOOLEAN -> SqlTypeUtil.isBoolean(given) ? given : null;
             case BYTES -> text || SqlTypeUtil.isBinary(given) ? given : null;
             case INTEGER -> SqlTypeUtil.isExactNumeric(given) && given.getScale() == 0 ? standard(given) : null;
             case NUMBER -> SqlTypeUtil.isNumeric(given) ? given : null;
@@ -63,7 +68,8 @@ public enum OperandKind {
     public RelDataType standard(RelDataType beside) {
         Type type =
                 switch (this) {
-                    case TEXT, BYTES, UNIT -> Types.StringType.get();
+                    case TEXT, BYTES, JSON, UNIT -> Types.StringType.get();
+                    case BOOLEAN -> Types.BooleanType.get();
                     case INTEGER -> Types.LongType.get();
                     case NUMBER -> Types.DecimalType.of(SqlTypes.DECIMAL_DIGITS, PARAMETER_SCALE);
                     case DOUBLE -> Types.DoubleType.get();

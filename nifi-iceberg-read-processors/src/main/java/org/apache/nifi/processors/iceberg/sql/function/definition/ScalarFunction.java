@@ -15,7 +15,6 @@ import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperandCountRange;
 import org.apache.calcite.sql.SqlOperatorBinding;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlOperandCountRanges;
 import org.apache.calcite.sql.type.SqlOperandTypeInference;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -24,20 +23,63 @@ import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.nifi.processors.iceberg.sql.expression.Call;
 import org.apache.nifi.processors.iceberg.sql.expression.Expression;
-import org.apache.nifi.processors.iceberg.sql.parse.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.type.CommonTypes;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** A function or an operator of this package: what the validator asks of it, and how it is compiled. */
-public final class ScalarFunction extends SqlFunction {
+public final class ScalarFunction extends SqlFunction implements NamedFunction {
     private final FunctionDefinition definition;
     private final Function<Call, Expression> compiler;
 
-    ScalarFunction(FunctionDefinition definition, Function<Call, Expression> compiler) {
+    private final @Nullable ManualLine manual;
+    private final @Nullable ScalarFunction overload;
+
+    ScalarFunction(
+            FunctionDefinition definition,
+            Function<Call, Expression> compiler,
+            @Nullable ManualLine manual,
+            @Nullable ScalarFunction overload) {
         super(definition.names.getFirst(), SqlKind.OTHER_FUNCTION, null, null, null, SqlFunctionCategory.SYSTEM);
         this.definition = definition;
         this.compiler = compiler;
+        this.manual = manual;
+        this.overload = overload;
+    }
+
+    public ScalarFunction described(String arguments, String result) {
+        return new ScalarFunction(definition, compiler, new ManualLine(arguments, result), overload);
+    }
+
+    /** One function in the place of two that have the same name. */
+    public ScalarFunction overloaded(ScalarFunction other) {
+        if (definition.isOverload == other.definition.isOverload) {
+            throw new IllegalStateException(getName() + " is defined twice");
+        }
+        return definition.isOverload ? other.overloaded(this) : new ScalarFunction(definition, compiler, manual, other);
+    }
+
+    @Override
+    public List<String> names() {
+        return definition.names;
+    }
+
+    @Override
+    public @Nullable ManualLine manual() {
+        return manual;
+    }
+
+    /** A NULL or a parameter never chooses the overload. */
+    private ScalarFunction chosenFor(List<RelDataType> given) {
+        ScalarFunction other = overload;
+        return other != null
+                        && other.convert(given) != null
+                        && IntStream.range(0, given.size())
+                                .allMatch(index -> !CommonTypes.isNull(given.get(index))
+                                        || other.operandAt(index) == OperandKind.ANY
+                                        || other.operandAt(index) == OperandKind.TEXT)
+                ? other
+                : this;
     }
 
     public FunctionDefinition definition() {
@@ -51,9 +93,11 @@ public final class ScalarFunction extends SqlFunction {
     }
 
     public Expression compile(Call call) {
-        List<RelDataType> types = Objects.requireNonNull(
-                convert(call.operands().stream().map(operand -> operand.sqlType).toList()));
-        return compiler.apply(call.with(IntStream.range(0, types.size())
+        List<RelDataType> given =
+                call.operands().stream().map(operand -> operand.sqlType).toList();
+        ScalarFunction chosen = chosenFor(given);
+        List<RelDataType> types = Objects.requireNonNull(chosen.convert(given));
+        return chosen.compiler.apply(call.with(IntStream.range(0, types.size())
                 .mapToObj(i -> call.convert(i, types.get(i)))
                 .toList()));
     }
@@ -99,12 +143,12 @@ public final class ScalarFunction extends SqlFunction {
     @Override
     public RelDataType inferReturnType(SqlOperatorBinding binding) {
         List<RelDataType> given = binding.collectOperandTypes();
-        List<RelDataType> types = convert(given);
-        RelDataType type = types == null ? null : definition.result.apply(new Signature(types, binding));
+        ScalarFunction chosen = chosenFor(given);
+        List<RelDataType> types = chosen.convert(given);
+        RelDataType type = types == null ? null : chosen.definition.result.apply(new Signature(types, binding));
         if (type == null) {
-            SqlParserPos position =
-                    binding instanceof SqlCallBinding call ? call.getCall().getParserPosition() : SqlParserPos.ZERO;
-            throw SqlErrors.refusal(position, "Cannot apply " + getName() + " to " + describe(given) + usage());
+            throw new Signature(given, binding)
+                    .refusal("Cannot apply " + getName() + " to " + describe(given) + usage());
         }
         boolean nullable = !definition.isNullOnlyForNull
                 || given.stream().anyMatch(operand -> operand.isNullable() || CommonTypes.isNull(operand));
@@ -134,7 +178,8 @@ public final class ScalarFunction extends SqlFunction {
         return (binding, returnType, operandTypes) -> {
             // A call that is wrong is refused here for what it is, before its parameters are for having no type.
             inferReturnType(binding);
-            Objects.requireNonNull(convert(binding.collectOperandTypes())).toArray(operandTypes);
+            List<RelDataType> given = binding.collectOperandTypes();
+            Objects.requireNonNull(chosenFor(given).convert(given)).toArray(operandTypes);
         };
     }
 

@@ -4,9 +4,13 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlOperatorBinding;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.nifi.processors.iceberg.sql.expression.DatePart;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.type.CommonTypes;
 import org.jspecify.annotations.Nullable;
 
@@ -33,5 +37,18 @@ public record Signature(List<RelDataType> types, SqlOperatorBinding binding) {
             common = CommonTypes.forAlternatives(common, types.get(i));
         }
         return common;
+    }
+
+    /** Empty for anything but a string's literal. */
+    public String text(int index) {
+        return binding.isOperandLiteral(index, false) && SqlTypeUtil.isCharacter(binding.getOperandType(index))
+                ? Objects.requireNonNullElse(binding.getOperandLiteralValue(index, String.class), "")
+                : "";
+    }
+
+    public CalciteContextException refusal(String message) {
+        return SqlErrors.refusal(
+                binding instanceof SqlCallBinding call ? call.getCall().getParserPosition() : SqlParserPos.ZERO,
+                message);
     }
 }

@@ -15,11 +15,11 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.nifi.processors.iceberg.sql.expression.Call;
 import org.apache.nifi.processors.iceberg.sql.expression.Casts;
-import org.apache.nifi.processors.iceberg.sql.expression.DatePart;
 import org.apache.nifi.processors.iceberg.sql.expression.ExactNumbers;
 import org.apache.nifi.processors.iceberg.sql.expression.Expression;
 import org.apache.nifi.processors.iceberg.sql.expression.Kernel;
 import org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
 import org.apache.nifi.processors.iceberg.sql.function.time.TimeFunctions;
@@ -35,13 +35,14 @@ public final class ArithmeticOperators {
 
     private ArithmeticOperators() {}
 
-    public static List<ScalarFunction> all() {
+    public static List<NamedFunction> all() {
         return List.of(
                 operator("+", Arithmetic.ADDITION, SqlStdOperatorTable.PLUS),
                 operator("-", Arithmetic.SUBTRACTION, SqlStdOperatorTable.MINUS),
                 operator("*", Arithmetic.MULTIPLICATION, SqlStdOperatorTable.MULTIPLY),
                 operator("/", Arithmetic.DIVISION, SqlStdOperatorTable.DIVIDE),
-                operator("MOD", Arithmetic.REMAINDER, SqlStdOperatorTable.MOD));
+                operator("MOD", Arithmetic.REMAINDER, SqlStdOperatorTable.MOD)
+                        .described("x, y", "The remainder, as `x % y`."));
     }
 
     private static ScalarFunction operator(String name, Arithmetic operation, SqlOperator standard) {
@@ -111,7 +112,7 @@ public final class ArithmeticOperators {
     private static @Nullable RelDataType ofSum(Arithmetic operation, RelDataType left, RelDataType right) {
         if (SqlTypeUtil.isDatetime(left)
                 && (SqlTypeUtil.isInterval(right) || (SqlTypeUtil.isDate(left) && SqlTypeUtil.isIntType(right)))) {
-            return unitOf(right).typeAfterAdding(left);
+            return TimeFunctions.unitOf(right).typeAfterAdding(left);
         }
         RelDataType common = SqlTypes.FACTORY.leastRestrictive(List.of(left, right));
         if (common == null || SqlTypeUtil.isInterval(common)) {
@@ -129,15 +130,6 @@ public final class ArithmeticOperators {
         return type.getFamily() == SqlTypeFamily.INTERVAL_YEAR_MONTH;
     }
 
-    private static DatePart unitOf(RelDataType amount) {
-        if (isMonths(amount)) {
-            return DatePart.MONTH;
-        }
-        return SqlTypeUtil.isInterval(amount) && amount.getSqlTypeName() != SqlTypeName.INTERVAL_DAY
-                ? DatePart.MICROSECOND
-                : DatePart.DAY;
-    }
-
     private static Expression compile(Arithmetic operation, Call call) {
         RelDataType left = call.operandType(0);
         RelDataType right = call.operandType(1);
@@ -145,10 +137,9 @@ public final class ArithmeticOperators {
             return compile(operation, call.with(call.operands().reversed()));
         }
         if (SqlTypeUtil.isDatetime(call.sqlType())) {
-            long perUnit =
-                    right.getSqlTypeName() == SqlTypeName.INTERVAL_DAY ? TimeUnit.DAY.multiplier.longValue() * 1000 : 1;
+            long perUnit = TimeFunctions.perUnit(right);
             long divisor = operation == Arithmetic.SUBTRACTION ? -perUnit : perUnit;
-            return TimeFunctions.add(call, unitOf(right), amount -> Math.divideExact(amount, divisor));
+            return TimeFunctions.add(call, TimeFunctions.unitOf(right), amount -> Math.divideExact(amount, divisor));
         }
         if (SqlTypeUtil.isDatetime(left)) {
             Call aligned =

@@ -1,10 +1,13 @@
 package org.apache.nifi.processors.iceberg.sql.function.math;
 
 import static org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition.function;
+import static org.apache.nifi.processors.iceberg.sql.function.definition.Macro.macro;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
@@ -17,6 +20,8 @@ import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.commons.codec.digest.MurmurHash3;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.expression.Arguments;
 import org.apache.nifi.processors.iceberg.sql.expression.Call;
@@ -29,6 +34,7 @@ import org.apache.nifi.processors.iceberg.sql.expression.NumberCasts;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 import org.apache.nifi.processors.iceberg.sql.expression.WideNumbers;
 import org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.Signature;
@@ -41,50 +47,92 @@ public final class MathFunctions {
 
     private MathFunctions() {}
 
-    public static List<ScalarFunction> all() {
+    public static List<NamedFunction> all() {
+        return ListUtils.union(exactOnes(), realOnes());
+    }
+
+    private static List<NamedFunction> exactOnes() {
         return List.of(
                 function("ABS")
                         .takes(OperandKind.NUMBER)
-                        .as(call -> ofSign(call, Math::abs, Math::absExact, BigDecimal::abs)),
-                function("SIGN")
+                        .as(call -> ofSign(call, Math::abs, Math::absExact, BigDecimal::abs))
+                        .described("x", "The number without its sign."),
+                function("SIGN", "SIGNUM")
                         .takes(OperandKind.NUMBER)
                         .returns(operands -> SqlTypeUtil.isDecimal(operands.get(0))
                                 ? SqlTypes.FACTORY.createSqlType(SqlTypeName.INTEGER)
                                 : operands.get(0))
                         .as(call ->
-                                ofSign(call, Math::signum, Long::signum, value -> BigDecimal.valueOf(value.signum()))),
+                                ofSign(call, Math::signum, Long::signum, value -> BigDecimal.valueOf(value.signum())))
+                        .described("x", "-1, 0 or 1."),
+                macro("PMOD(x, y)", "MOD(MOD(:x, :y) + :y, :y)", "The remainder with the sign of `y`."),
+                macro(
+                        "TRY_DIVIDE SAFE_DIVIDE(x, y)",
+                        "$NOT_INTEGER(:x, :y) / NULLIF(:y, 0)",
+                        "The quotient with its fraction, or NULL if `y` is 0."),
+                macro("DIV0(x, y)", "IF(:y = 0, 0, TRY_DIVIDE(:x, :y))", "The same, but 0 if `y` is 0."),
+                macro("DIV0NULL(x, y)", "DIV0(:x, ZEROIFNULL(:y))", "The same, also if `y` is NULL."),
+                macro("SQUARE(x)", "POWER(:x, 2)", "The square."),
+                macro(
+                        "WIDTH_BUCKET(x, low, high, count)",
+                        "CAST(CASE WHEN :x IS NOT NULL THEN LEAST(GREATEST(FLOOR(TRY_DIVIDE((:x - :low) * :count, :high - :low)) + 1, 0), :count + 1) END AS BIGINT)",
+                        "Which of so many equal ranges holds `x`: 0 before them, and `count + 1` after."),
                 rounding(
-                        function("ROUND").takes(OperandKind.NUMBER).optionally(OperandKind.INTEGER),
-                        RoundingMode.HALF_UP),
+                                function("ROUND").takes(OperandKind.NUMBER).optionally(OperandKind.INTEGER),
+                                RoundingMode.HALF_UP)
+                        .described("x [, places]", "Rounds half away from zero. Places may be negative."),
                 rounding(
-                        function("TRUNCATE", "TRUNC").takes(OperandKind.NUMBER).optionally(OperandKind.INTEGER),
-                        RoundingMode.DOWN),
-                rounding(function("FLOOR").takes(OperandKind.NUMBER), RoundingMode.FLOOR),
-                rounding(function("CEIL", "CEILING").takes(OperandKind.NUMBER), RoundingMode.CEILING),
-                unary("SQRT", Math::sqrt),
-                unary("CBRT", Math::cbrt),
-                unary("EXP", Math::exp),
-                unary("LN", Math::log),
-                unary("LOG10", Math::log10),
-                unary("LOG2", value -> logarithm(2, value)),
-                unary("SIN", Math::sin),
-                unary("COS", Math::cos),
-                unary("TAN", Math::tan),
-                unary("ASIN", Math::asin),
-                unary("ACOS", Math::acos),
-                unary("ATAN", Math::atan),
-                unary("DEGREES", Math::toDegrees),
-                unary("RADIANS", Math::toRadians),
+                                function("BROUND", "ROUND_EVEN")
+                                        .takes(OperandKind.NUMBER)
+                                        .optionally(OperandKind.INTEGER),
+                                RoundingMode.HALF_EVEN)
+                        .described("x [, places]", "Rounds half to the even neighbour."),
+                rounding(
+                                function("TRUNCATE", "TRUNC")
+                                        .takes(OperandKind.NUMBER)
+                                        .optionally(OperandKind.INTEGER),
+                                RoundingMode.DOWN)
+                        .described("x [, places]", "Rounds towards zero."),
+                rounding(function("FLOOR").takes(OperandKind.NUMBER), RoundingMode.FLOOR)
+                        .described("x", "Rounds down."),
+                rounding(function("CEIL", "CEILING").takes(OperandKind.NUMBER), RoundingMode.CEILING)
+                        .described("x", "Rounds up."));
+    }
+
+    private static List<NamedFunction> realOnes() {
+        return List.of(
+                unary("SQRT", Math::sqrt)
+                        .described(
+                                "x",
+                                "The square root. Like all that follow it is a double, and a result that is not finite is an error."),
+                unary("CBRT", Math::cbrt).described("x", "The cube root."),
+                unary("EXP", Math::exp).described("x", "e to the power of `x`."),
+                unary("LN", Math::log).described("x", "The natural logarithm."),
+                unary("LOG10", Math::log10).described("x", "The logarithm to the base 10."),
+                unary("LOG2", value -> logarithm(2, value)).described("x", "The logarithm to the base 2."),
+                unary("SIN", Math::sin).described("x", "The sine, in radians."),
+                unary("COS", Math::cos).described("x", "The cosine."),
+                unary("TAN", Math::tan).described("x", "The tangent."),
+                unary("ASIN", Math::asin).described("x", "The arc sine."),
+                unary("ACOS", Math::acos).described("x", "The arc cosine."),
+                unary("ATAN", Math::atan).described("x", "The arc tangent."),
+                unary("DEGREES", Math::toDegrees).described("x", "Radians in degrees."),
+                unary("RADIANS", Math::toRadians).described("x", "Degrees in radians."),
                 real(
-                        function("POWER", "POW").takes(OperandKind.DOUBLE, OperandKind.DOUBLE),
-                        row -> Math.pow(row.real(0), row.real(1))),
+                                function("POWER", "POW").takes(OperandKind.DOUBLE, OperandKind.DOUBLE),
+                                row -> Math.pow(row.real(0), row.real(1)))
+                        .described("x, y", "`x` to the power of `y`."),
                 real(
-                        function("LOG").takes(OperandKind.DOUBLE, OperandKind.DOUBLE),
-                        row -> logarithm(row.real(0), row.real(1))),
+                                function("LOG").takes(OperandKind.DOUBLE, OperandKind.DOUBLE),
+                                row -> logarithm(row.real(0), row.real(1)))
+                        .described(
+                                "base, x", "The logarithm. The base is needed, since engines disagree on its default."),
                 real(
-                        function("ATAN2").takes(OperandKind.DOUBLE, OperandKind.DOUBLE),
-                        row -> Math.atan2(row.real(0), row.real(1))),
-                real(function("PI"), row -> Math.PI),
+                                function("ATAN2").takes(OperandKind.DOUBLE, OperandKind.DOUBLE),
+                                row -> Math.atan2(row.real(0), row.real(1)))
+                        .described("y, x", "The angle of the point."),
+                real(function("PI"), row -> Math.PI).described("", "3.14159…"),
+                macro("E()", "EXP(1)", "2.71828…"),
                 function("RAND", "RANDOM")
                         .returns(SqlTypeName.DOUBLE)
                         .random()
@@ -92,18 +140,43 @@ public final class MathFunctions {
                                 call,
                                 Kernel.ofDoubles(
                                         call.type(),
-                                        row -> ThreadLocalRandom.current().nextDouble()))),
+                                        row -> ThreadLocalRandom.current().nextDouble())))
+                        .described("", "A random number from 0 up to 1."),
+                function("$DRAW")
+                        .takes(OperandKind.INTEGER, OperandKind.TEXT, OperandKind.INTEGER)
+                        .returns(SqlTypeName.DOUBLE)
+                        .as(call -> call.compute(Kernel.ofDoubles(call.type(), MathFunctions::draw))),
                 function("ISNAN", "IS_NAN")
                         .takes(OperandKind.DOUBLE)
                         .returns(SqlTypeName.BOOLEAN)
-                        .byRow(row -> Double.isNaN(row.real(0))),
+                        .byRow(row -> Double.isNaN(row.real(0)))
+                        .described("x", "Whether it is NaN."),
                 function("ISFINITE", "IS_FINITE")
                         .takes(OperandKind.DOUBLE)
                         .returns(SqlTypeName.BOOLEAN)
-                        .byRow(row -> Double.isFinite(row.real(0))),
-                bitwise("BITAND", (left, right) -> left & right),
-                bitwise("BITOR", (left, right) -> left | right),
-                bitwise("BITXOR", (left, right) -> left ^ right));
+                        .byRow(row -> Double.isFinite(row.real(0)))
+                        .described("x", "Whether it is neither NaN nor infinite."),
+                macro("ISINF IS_INFINITE(x)", "NOT (ISFINITE(:x) OR ISNAN(:x))", "Whether it is infinite."),
+                bitwise((left, right) -> left & right, "BITAND", "BITWISE_AND")
+                        .described("a, b", "The bits that both have, as a long. `a & b` is the same."),
+                bitwise((left, right) -> left | right, "BITOR", "BITWISE_OR")
+                        .described("a, b", "The bits that either has."),
+                bitwise((left, right) -> left ^ right, "BITXOR", "BITWISE_XOR")
+                        .described("a, b", "The bits that only one has."),
+                bitwise((bits, count) -> bits << count, "SHIFTLEFT", "BITWISE_LEFT_SHIFT")
+                        .described("a, n", "The 64 bits, moved left."),
+                bitwise((bits, count) -> bits >> count, "SHIFTRIGHT")
+                        .described("a, n", "The same to the right, keeping the sign."),
+                bitwise(
+                                (left, right) -> BigInteger.valueOf(left)
+                                        .gcd(BigInteger.valueOf(right))
+                                        .longValueExact(),
+                                "GCD")
+                        .described("a, b", "The greatest common divisor."),
+                macro(
+                        "LCM(a, b)",
+                        "IF(:a = 0 AND :b = 0, 0, ABS(:a / GCD(:a, :b) * :b))",
+                        "The least common multiple."));
     }
 
     public static Expression negate(Call call) {
@@ -145,7 +218,10 @@ public final class MathFunctions {
                         ? constant.value().get(0)
                         : null;
         int scale = call.sqlType().getScale();
-        if (!(places instanceof Long kept) || kept > scale || kept < -ExactNumbers.LONG_DIGITS) {
+        if (!(places instanceof Long kept)
+                || mode == RoundingMode.HALF_EVEN
+                || kept > scale
+                || kept < -ExactNumbers.LONG_DIGITS) {
             return exact;
         }
         int dropped = call.operandType(0).getScale() - kept.intValue();
@@ -205,6 +281,7 @@ public final class MathFunctions {
                 case FLOOR -> Math.floor(value);
                 case CEILING -> Math.ceil(value);
                 case DOWN -> whole;
+                case HALF_EVEN -> Math.rint(value);
                 default -> Math.abs(value - whole) < 0.5 ? whole : whole + Math.signum(value);
             };
         }
@@ -258,8 +335,15 @@ public final class MathFunctions {
         }
     }
 
-    private static ScalarFunction bitwise(String name, LongBinaryOperator function) {
-        return function(name)
+    /** The same number for the same seed, file and position. */
+    private static double draw(Arguments row) {
+        return new SplittableRandom(MurmurHash3.hash128x64(row.bytes(1))[0] + 31 * row.integer(0)
+                        ^ row.integer(2) * Integer.MAX_VALUE)
+                .nextDouble();
+    }
+
+    private static ScalarFunction bitwise(LongBinaryOperator function, String... names) {
+        return function(names)
                 .takes(OperandKind.INTEGER, OperandKind.INTEGER)
                 .as(call -> call.compute(
                         Kernel.ofLongs(call.type(), row -> function.applyAsLong(row.integer(0), row.integer(1)))));

@@ -1,10 +1,12 @@
 package org.apache.nifi.processors.iceberg.sql.function.nested;
 
 import static org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition.function;
+import static org.apache.nifi.processors.iceberg.sql.function.definition.Macro.macro;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,13 +14,21 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.expression.Arguments;
+import org.apache.nifi.processors.iceberg.sql.expression.Call;
+import org.apache.nifi.processors.iceberg.sql.expression.Expression;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
+import org.apache.nifi.processors.iceberg.sql.function.definition.MacroCall;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
+import org.jspecify.annotations.Nullable;
 
 /** Reads from JSON text along a path of names and positions. Numbers keep their digits, and bad JSON gives NULL. */
 public final class JsonFunctions {
@@ -31,21 +41,34 @@ public final class JsonFunctions {
     private JsonFunctions() {}
 
     /** What a path leads to. A null is not found. */
-    private record Found(String text, boolean isScalar) {}
+    private record Found(String text, boolean isScalar, boolean isString) {}
 
-    public static List<ScalarFunction> all() {
+    public static List<NamedFunction> all() {
         return List.of(
                 reading(
-                        SqlTypeName.VARCHAR,
-                        found -> found.filter(Found::isScalar).map(Found::text),
-                        "JSON_VALUE",
-                        "JSON_EXTRACT_SCALAR"),
+                                SqlTypeName.VARCHAR,
+                                found -> found.filter(Found::isScalar).map(Found::text),
+                                "JSON_VALUE",
+                                "JSON_EXTRACT_SCALAR")
+                        .described("json, path [RETURNING type]", "A scalar, as a string by default."),
                 reading(
-                        SqlTypeName.VARCHAR,
-                        found -> found.filter(value -> !value.isScalar()).map(Found::text),
-                        "JSON_QUERY"),
-                reading(SqlTypeName.VARCHAR, found -> found.map(Found::text), "GET_JSON_OBJECT", "JSON_EXTRACT_STRING"),
-                reading(SqlTypeName.BOOLEAN, found -> Optional.of(found.isPresent()), "JSON_EXISTS"));
+                                SqlTypeName.VARCHAR,
+                                found ->
+                                        found.filter(value -> !value.isScalar()).map(Found::text),
+                                "JSON_QUERY")
+                        .described("json, path", "An object or array, as JSON."),
+                reading(SqlTypeName.VARCHAR, found -> found.map(Found::text), "GET_JSON_OBJECT", "JSON_EXTRACT_STRING")
+                        .described("json, path", "Either."),
+                reading(SqlTypeName.BOOLEAN, found -> Optional.of(found.isPresent()), "JSON_EXISTS")
+                        .described("json, path", "Whether the path leads anywhere."),
+                function("JSON_EXTRACT")
+                        .takes(OperandKind.TEXT, OperandKind.TEXT)
+                        .as(JsonFunctions::extract)
+                        .described("json, path", "Whatever is there, as JSON without white space."),
+                macro(
+                        "JSON_EXTRACT_PATH_TEXT JSONB_EXTRACT_PATH_TEXT(json, name, ...)",
+                        JsonFunctions::byNames,
+                        "As `GET_JSON_OBJECT`, along the names."));
     }
 
     private static ScalarFunction reading(
@@ -59,6 +82,30 @@ public final class JsonFunctions {
                     return call.rows(row -> result.apply(find(row.text(0), path.apply(row), nullCounts))
                             .orElse(null));
                 });
+    }
+
+    private static Expression extract(Call call) {
+        Function<Arguments, List<Object>> path = call.parsed(1, JsonFunctions::parsePath);
+        return call.rows(row -> find(row.text(0), path.apply(row), true)
+                .map(found -> found.isString()
+                        ? JsonNodeFactory.instance.textNode(found.text()).toString()
+                        : found.isScalar()
+                                ? found.text()
+                                : JsonConversions.tree(found.text()).toString())
+                .orElse(null));
+    }
+
+    /** Snowflake has a whole path where PostgreSQL has the first name. */
+    private static @Nullable SqlNode byNames(MacroCall call) {
+        List<String> names =
+                call.operands().stream().skip(1).map(SqlNodes::textOf).toList();
+        if (names.isEmpty() || !names.stream().allMatch(name -> name.matches("[^.\\[\"]+"))) {
+            throw call.refusal("Write each name as a string of its own, or use GET_JSON_OBJECT with a path");
+        }
+        String path = names.stream()
+                .map(name -> name.matches("\\d+") ? "[" + name + "]" : ".\"" + name + "\"")
+                .collect(Collectors.joining("", "$", ""));
+        return call.sql("GET_JSON_OBJECT(?, ?)", call.operand(0), SqlNodes.text(path, call.position()));
     }
 
     /** A string for each name, and an integer for each position. */
@@ -104,12 +151,12 @@ public final class JsonFunctions {
 
     private static Found read(JsonParser parser, String json) throws IOException {
         if (parser.currentToken().isScalarValue()) {
-            return new Found(parser.getText(), true);
+            return new Found(parser.getText(), true, parser.hasToken(JsonToken.VALUE_STRING));
         }
         int start = (int) parser.currentTokenLocation().getCharOffset();
         parser.skipChildren();
         return new Found(
-                json.substring(start, (int) parser.currentTokenLocation().getCharOffset() + 1), false);
+                json.substring(start, (int) parser.currentTokenLocation().getCharOffset() + 1), false, false);
     }
 
     /** Moves from the start of a value to the start of its member, if it has that. */

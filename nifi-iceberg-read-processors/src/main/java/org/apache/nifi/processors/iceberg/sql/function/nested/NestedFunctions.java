@@ -36,6 +36,8 @@ import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 import org.apache.nifi.processors.iceberg.sql.expression.VariantOperations;
 import org.apache.nifi.processors.iceberg.sql.expression.predicate.Comparisons;
 import org.apache.nifi.processors.iceberg.sql.expression.predicate.Logic;
+import org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.Signature;
@@ -46,37 +48,83 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes structs, lists and maps, and takes them apart. */
 public final class NestedFunctions {
-    private static final int ABSENT = -1;
+    static final int ABSENT = -1;
 
     private NestedFunctions() {}
 
-    public static List<ScalarFunction> all() {
+    public static List<NamedFunction> all() {
         return List.of(
-                function("CARDINALITY", "SIZE", "ARRAY_LENGTH")
+                function("CARDINALITY", "SIZE", "ARRAY_LENGTH", "ARRAY_SIZE")
                         .takes(OperandKind.ANY)
                         .returns(operands -> operands.get(0).getComponentType() == null
                                         && operands.get(0).getKeyType() == null
                                 ? null
                                 : SqlTypes.FACTORY.createSqlType(SqlTypeName.INTEGER))
-                        .as(call -> call.compute(
-                                Kernel.ofLongs(call.type(), row -> sizeAt(offsets(row.vector(0)), row.row())))),
-                function("ELEMENT_AT")
+                        .as(NestedFunctions::size)
+                        .described("x", "The number of elements or entries."),
+                function("LENGTH", "LEN")
+                        .overload()
+                        .takes(OperandKind.LIST)
+                        .returns(SqlTypeName.INTEGER)
+                        .as(NestedFunctions::size)
+                        .described("list", "The same."),
+                function("ELEMENT_AT", "TRY_ELEMENT_AT", "LIST_EXTRACT")
                         .takes(OperandKind.ANY, OperandKind.ANY)
                         .returns(NestedFunctions::elementType)
-                        .as(call -> item(call, true)),
-                containing("ARRAY_CONTAINS", OperandKind.LIST),
-                containing("MAP_CONTAINS_KEY", OperandKind.MAP),
-                mapPart("MAP_KEYS", RelDataType::getKeyType, MapVector::keys),
-                mapPart("MAP_VALUES", RelDataType::getValueType, MapVector::values),
+                        .as(call -> item(call, true))
+                        .described(
+                                "x, n", "As a subscript of a list or a map, but a negative `n` counts from the end."),
+                function("$FROM_ZERO")
+                        .takes(OperandKind.ANY, OperandKind.ANY)
+                        .returns(NestedFunctions::elementType)
+                        .as(NestedFunctions::itemFromZero),
+                containing(OperandKind.LIST, function("ARRAY_CONTAINS", "LIST_CONTAINS", "LIST_HAS"))
+                        .described("list, x", "Whether an element equals `x`."),
+                containing(OperandKind.LIST, function("CONTAINS").overload()).described("list, x", "The same."),
+                containing(OperandKind.MAP, function("MAP_CONTAINS_KEY"))
+                        .described("map, key", "Whether it has the key."),
+                mapPart("MAP_KEYS", RelDataType::getKeyType, MapVector::keys).described("map", "A list of the keys."),
+                mapPart("MAP_VALUES", RelDataType::getValueType, MapVector::values)
+                        .described("map", "A list of the values."),
                 function("ARRAY_JOIN", "ARRAY_TO_STRING")
                         .takes(OperandKind.LIST, OperandKind.TEXT)
                         .returns(SqlTypeName.VARCHAR)
-                        .as(call -> call.with(List.of(
-                                        call.convert(0, OperandKind.LIST.standard(call.sqlType())), call.operand(1)))
-                                .rows(row -> TextFunctions.join(
-                                        call.name(),
-                                        ((List<?>) Objects.requireNonNull(row.value(0))).stream(),
-                                        row.text(1)))));
+                        .as(NestedFunctions::join)
+                        .described("list, separator", "The elements as one string. NULLs are left out."),
+                function("CONCAT_WS")
+                        .overload()
+                        .takes(OperandKind.TEXT, OperandKind.LIST)
+                        .as(call -> join(call.with(call.operands().reversed())))
+                        .described("separator, list", "The same."));
+    }
+
+    private static Expression size(Call call) {
+        return call.compute(Kernel.ofLongs(call.type(), row -> sizeAt(Elements.offsetsOf(row.vector(0)), row.row())));
+    }
+
+    private static Expression join(Call call) {
+        return call.with(List.of(call.convert(0, OperandKind.LIST.standard(call.sqlType())), call.operand(1)))
+                .rows(row -> TextFunctions.join(
+                        call.name(), ((List<?>) Objects.requireNonNull(row.value(0))).stream(), row.text(1)));
+    }
+
+    static IcebergReadException invalidKey(@Nullable Object key) {
+        return IcebergReadException.data("The keys of a MAP must differ and cannot be NULL, but one is " + key);
+    }
+
+    private static Expression itemFromZero(Call call) {
+        if (call.operand(0).type.isMapType()) {
+            return item(call, false);
+        }
+        Call position = new Call(
+                call.name(),
+                OperandKind.INTEGER.standard(call.sqlType()),
+                List.of(call.operand(1)),
+                call.environment());
+        return item(
+                call.with(List.of(
+                        call.operand(0), position.compute(Kernel.ofLong(position.type(), Math::incrementExact)))),
+                false);
     }
 
     public static Expression field(Call call, int position) {
@@ -121,8 +169,7 @@ public final class NestedFunctions {
                 Set<Object> seen = new HashSet<>();
                 for (int entry = row * entries; entry < (row + 1) * entries; entry++) {
                     if (keys.isNull(entry) || !seen.add(keys.get(entry))) {
-                        throw IcebergReadException.data(
-                                "The keys of a MAP must differ and cannot be NULL, but one is " + keys.get(entry));
+                        throw invalidKey(keys.get(entry));
                     }
                 }
             }
@@ -208,7 +255,7 @@ public final class NestedFunctions {
         });
     }
 
-    private static Vector gather(Vector source, int[] positions) {
+    static Vector gather(Vector source, int[] positions) {
         VectorBuilder values = VectorBuilder.of(source.type(), positions.length);
         for (int position : positions) {
             if (position == ABSENT) {
@@ -236,7 +283,7 @@ public final class NestedFunctions {
             Vector wanted = operands.get(1);
             Vector stored = container instanceof MapVector map ? map.keys() : ((ListVector) container).elements();
             IntBinaryOperator order = Ordering.withNulls(toCommon.apply(List.of(stored), stored.size()), wanted);
-            int[] offsets = offsets(container);
+            int[] offsets = Elements.offsetsOf(container);
             int[] found = new int[size];
             Arrays.fill(found, ABSENT);
             for (int row = 0; row < size; row++) {
@@ -248,8 +295,8 @@ public final class NestedFunctions {
         });
     }
 
-    private static ScalarFunction containing(String name, OperandKind container) {
-        return function(name)
+    private static ScalarFunction containing(OperandKind container, FunctionDefinition definition) {
+        return definition
                 .takes(container, OperandKind.ANY)
                 .returns(operands -> CommonTypes.coercingText(searchedType(operands.get(0)), operands.get(1)) == null
                         ? null
@@ -278,10 +325,6 @@ public final class NestedFunctions {
                         return new ListVector(type, size, map.nulls(), map.offsets(), part.apply(map));
                     });
                 });
-    }
-
-    private static int[] offsets(Vector container) {
-        return container instanceof MapVector map ? map.offsets() : ((ListVector) container).offsets();
     }
 
     private static int sizeAt(int[] offsets, int row) {

@@ -1,7 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.function.text;
 
 import static org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition.function;
+import static org.apache.nifi.processors.iceberg.sql.function.definition.Macro.macro;
 
+import java.math.BigDecimal;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -9,22 +11,36 @@ import java.util.function.Function;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 
 /** Digests and encodings of bytes. A string stands for its UTF-8. */
 public final class EncodingFunctions {
     private EncodingFunctions() {}
 
-    public static List<ScalarFunction> all() {
+    public static List<NamedFunction> all() {
         return List.of(
-                encoding(DigestUtils::md5Hex, "MD5"),
-                encoding(DigestUtils::sha1Hex, "SHA1"),
-                encoding(DigestUtils::sha256Hex, "SHA256"),
-                encoding(HexFormat.of().withUpperCase()::formatHex, "HEX", "TO_HEX"),
-                encoding(Base64.getEncoder()::encodeToString, "TO_BASE64", "BASE64"),
-                decoding("hexadecimal", HexFormat.of()::parseHex, "UNHEX", "FROM_HEX"),
-                decoding("Base64", Base64.getDecoder()::decode, "FROM_BASE64", "UNBASE64"));
+                encoding(DigestUtils::md5Hex, "MD5")
+                        .described("x", "The digest of a string or bytes, in lower-case hexadecimal."),
+                encoding(DigestUtils::sha1Hex, "SHA1").described("x", "Likewise."),
+                encoding(DigestUtils::sha256Hex, "SHA256").described("x", "Likewise."),
+                macro("SHA2(x)", "SHA256(:x)", null),
+                macro(
+                        "SHA2(x, bits)",
+                        call -> BigDecimal.valueOf(256).equals(SqlNodes.numberOf(call.operand(1)))
+                                ? call.sql("SHA256(?)", call.operand(0))
+                                : null,
+                        "As `SHA256`, for 256 bits."),
+                encoding(HexFormat.of().withUpperCase()::formatHex, "HEX", "TO_HEX")
+                        .described("x", "A string or bytes in upper-case hexadecimal."),
+                encoding(Base64.getEncoder()::encodeToString, "TO_BASE64", "BASE64", "BASE64_ENCODE")
+                        .described("x", "The same in Base64."),
+                decoding("hexadecimal", HexFormat.of()::parseHex, "UNHEX", "FROM_HEX")
+                        .described("s", "The bytes of hexadecimal text."),
+                decoding("Base64", Base64.getDecoder()::decode, "FROM_BASE64", "UNBASE64")
+                        .described("s", "The bytes of Base64 text."));
     }
 
     private static ScalarFunction encoding(Function<byte[], String> encoder, String... names) {

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.function.text;
 
 import static org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition.function;
+import static org.apache.nifi.processors.iceberg.sql.function.definition.Macro.macro;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -9,14 +10,19 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.expression.Arguments;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 import org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition;
+import org.apache.nifi.processors.iceberg.sql.function.definition.MacroCall;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.jspecify.annotations.Nullable;
 
@@ -34,24 +40,57 @@ public final class RegexFunctions {
 
     private RegexFunctions() {}
 
-    public static List<ScalarFunction> all() {
+    public static List<NamedFunction> all() {
         return List.of(
                 matching(
-                        onText("REGEXP_LIKE", "REGEXP_MATCHES").returns(SqlTypeName.BOOLEAN),
-                        (matcher, row) -> matcher.find()),
+                                onText("REGEXP_LIKE", "REGEXP_MATCHES").returns(SqlTypeName.BOOLEAN),
+                                (matcher, row) -> matcher.find())
+                        .described("s, pattern", "Whether it matches anywhere."),
+                macro("RLIKE(s, pattern)", "REGEXP_LIKE(:s, :pattern)", null),
+                macro(
+                        "REGEXP_FULL_MATCH(s, pattern)",
+                        "REGEXP_LIKE(:s, '^(?:' || :pattern || ')\\z')",
+                        "Whether it matches the whole string."),
                 matching(
-                        onText("REGEXP_COUNT").returns(SqlTypeName.BIGINT),
-                        (matcher, row) -> matcher.results().count()),
+                                onText("REGEXP_COUNT").returns(SqlTypeName.BIGINT),
+                                (matcher, row) -> matcher.results().count())
+                        .described("s, pattern", "The number of matches."),
                 matching(
-                        onText("REGEXP_EXTRACT", "REGEXP_SUBSTR").optionally(OperandKind.INTEGER),
-                        (matcher, row) -> matcher.find() ? matcher.group(group(matcher, row)) : null),
+                                onText("REGEXP_EXTRACT", "REGEXP_SUBSTR").optionally(OperandKind.INTEGER),
+                                (matcher, row) -> matcher.find() ? matcher.group(group(matcher, row)) : null)
+                        .described("s, pattern [, group]", "The first match (group 0 by default), or NULL."),
                 matching(
-                        onText("REGEXP_EXTRACT_ALL")
-                                .optionally(OperandKind.INTEGER)
-                                .returnsListOfText(),
-                        RegexFunctions::extractAll),
-                matching(onText("REGEXP_REPLACE").optionally(OperandKind.TEXT), RegexFunctions::replace),
-                matching(onText("REGEXP_SPLIT").returnsListOfText(), RegexFunctions::split));
+                                onText("REGEXP_EXTRACT_ALL")
+                                        .optionally(OperandKind.INTEGER)
+                                        .returnsListOfText(),
+                                RegexFunctions::extractAll)
+                        .described("s, pattern [, group]", "A list of the matches."),
+                macro("REGEXP_REPLACE(s, pattern, replacement, flags)", RegexFunctions::withFlags, null),
+                matching(onText("REGEXP_REPLACE").optionally(OperandKind.TEXT), RegexFunctions::replace)
+                        .described(
+                                "s, pattern [, replacement]",
+                                "Replaces every match. `$1` is a group. With the flags `'g'` or `'gi'` as a fourth operand, `\\1` is."),
+                matching(
+                                onText("REGEXP_SPLIT", "REGEXP_SPLIT_TO_ARRAY", "STRING_SPLIT_REGEX")
+                                        .returnsListOfText(),
+                                RegexFunctions::split)
+                        .described("s, pattern", "A list of what lies between the matches."));
+    }
+
+    /** Only PostgreSQL and DuckDB have these flags, so the replacement is in their language. */
+    private static SqlNode withFlags(MacroCall call) {
+        String flags = SqlNodes.textOf(call.operand(3));
+        if (!flags.matches("gi?|ig") || !(call.operand(2) instanceof SqlCharStringLiteral)) {
+            throw call.refusal(
+                    "REGEXP_REPLACE takes the flags 'g' or 'gi' after a literal replacement. Every match is replaced");
+        }
+        String replacement =
+                SqlNodes.textOf(call.operand(2)).replace("$", "\\$").replaceAll("\\\\(\\d)", "\\$$1");
+        return call.sql(
+                flags.length() == 1 ? "REGEXP_REPLACE(?, ?, ?)" : "REGEXP_REPLACE(?, '(?iu)' || ?, ?)",
+                call.operand(0),
+                call.operand(1),
+                SqlNodes.text(replacement, call.position()));
     }
 
     private static FunctionDefinition onText(String... names) {

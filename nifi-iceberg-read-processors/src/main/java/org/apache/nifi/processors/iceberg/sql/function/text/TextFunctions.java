@@ -1,7 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.function.text;
 
 import static org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition.function;
+import static org.apache.nifi.processors.iceberg.sql.function.definition.Macro.macro;
 
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,9 +14,11 @@ import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -26,6 +30,7 @@ import org.apache.nifi.processors.iceberg.sql.expression.Kernel;
 import org.apache.nifi.processors.iceberg.sql.expression.KernelExpression;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 import org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -44,39 +49,68 @@ public final class TextFunctions {
 
     private static final int BYTES_PER_LIST_ELEMENT = 32;
 
+    private static final Pattern MARKS = Pattern.compile("\\p{Mn}");
+
     private TextFunctions() {}
 
-    public static List<ScalarFunction> all() {
+    public static List<NamedFunction> all() {
+        return ListUtils.union(ofOneString(), ofSeveralStrings());
+    }
+
+    private static List<NamedFunction> ofOneString() {
         return List.of(
                 function("UPPER", "UCASE")
                         .takes(OperandKind.TEXT)
-                        .as(call -> changingCase(call, 'a', text -> text.toUpperCase(Locale.ROOT))),
+                        .as(call -> changingCase(call, 'a', text -> text.toUpperCase(Locale.ROOT)))
+                        .described("s", "In capitals."),
                 function("LOWER", "LCASE")
                         .takes(OperandKind.TEXT)
-                        .as(call -> changingCase(call, 'A', text -> text.toLowerCase(Locale.ROOT))),
-                function("INITCAP").takes(OperandKind.TEXT).byRow(row -> capitalize(row.text(0))),
-                function("REVERSE").takes(OperandKind.TEXT).byRow(row -> new StringBuilder(row.text(0)).reverse()),
-                function("LEVENSHTEIN")
+                        .as(call -> changingCase(call, 'A', text -> text.toLowerCase(Locale.ROOT)))
+                        .described("s", "In small letters."),
+                function("INITCAP")
+                        .takes(OperandKind.TEXT)
+                        .byRow(row -> capitalize(row.text(0)))
+                        .described("s", "With a capital at the start of each word."),
+                function("REVERSE")
+                        .takes(OperandKind.TEXT)
+                        .byRow(row -> new StringBuilder(row.text(0)).reverse())
+                        .described("s", "Backwards."),
+                function("LEVENSHTEIN", "LEVENSHTEIN_DISTANCE", "EDITDISTANCE")
                         .takes(OperandKind.TEXT, OperandKind.TEXT)
                         .returns(SqlTypeName.INTEGER)
-                        .byRow(row -> editDistance(row.text(0), row.text(1))),
-                function("UUID", "GEN_RANDOM_UUID")
+                        .byRow(row -> editDistance(row.text(0), row.text(1)))
+                        .described("a, b", "The edit distance, of strings of up to 2,000 characters."),
+                function("UUID", "GEN_RANDOM_UUID", "UUID_STRING")
                         .random()
                         .returns(SqlTypeName.UUID)
-                        .as(call -> KernelExpression.unfolded(call, call.rowKernel(row -> UUID.randomUUID()))),
-                function("ASCII")
+                        .as(call -> KernelExpression.unfolded(call, call.rowKernel(row -> UUID.randomUUID())))
+                        .described("", "A random UUID."),
+                function("ASCII", "UNICODE", "CODEPOINT")
                         .takes(OperandKind.TEXT)
                         .returns(SqlTypeName.INTEGER)
-                        .byRow(row -> row.text(0).codePoints().findFirst().orElse(0)),
-                function("CHR")
+                        .byRow(row -> row.text(0).codePoints().findFirst().orElse(0))
+                        .described("s", "The first code point."),
+                function("CHR", "CHAR")
                         .takes(OperandKind.INTEGER)
                         .returns(SqlTypeName.VARCHAR)
-                        .byRow(row -> character(row.integer(0))),
+                        .byRow(row -> character(row.integer(0)))
+                        .described("n", "The character of a code point."),
                 function("REPEAT")
                         .takes(OperandKind.TEXT, OperandKind.INTEGER)
-                        .byRow(row -> repeat(row.text(0), row.integer(1))),
-                padding("LPAD", true),
-                padding("RPAD", false),
+                        .byRow(row -> repeat(row.text(0), row.integer(1)))
+                        .described("s, n", "So many times."),
+                macro("SPACE(n)", "REPEAT(' ', :n)", "So many spaces."),
+                function("STRIP_ACCENTS")
+                        .takes(OperandKind.TEXT)
+                        .byRow(row -> MARKS.matcher(Normalizer.normalize(row.text(0), Normalizer.Form.NFD))
+                                .replaceAll(""))
+                        .described("s", "Without accents."),
+                padding("LPAD", true).described("s, width [, pad]", "Filled up on the left. It cuts a longer string."),
+                padding("RPAD", false).described("s, width [, pad]", "The same on the right."));
+    }
+
+    private static List<NamedFunction> ofSeveralStrings() {
+        return List.of(
                 function("CONCAT_WS")
                         .takes(OperandKind.TEXT, OperandKind.TEXT)
                         .andMore()
@@ -85,49 +119,65 @@ public final class TextFunctions {
                                 : join(
                                         "CONCAT_WS",
                                         IntStream.range(1, row.count()).mapToObj(row::value),
-                                        row.text(0)))),
+                                        row.text(0))))
+                        .described("separator, a, ...", "Joined by the separator. NULLs are left out."),
                 function("TRANSLATE")
                         .takes(OperandKind.TEXT, OperandKind.TEXT, OperandKind.TEXT)
-                        .byRow(TextFunctions::translate),
+                        .byRow(TextFunctions::translate)
+                        .described("s, from, to", "With each character of `from` replaced by its counterpart."),
                 function("OVERLAY")
                         .takes(OperandKind.TEXT, OperandKind.TEXT, OperandKind.INTEGER)
                         .optionally(OperandKind.INTEGER)
-                        .byRow(TextFunctions::overlay),
+                        .byRow(TextFunctions::overlay)
+                        .described("s PLACING new FROM start [FOR length]", "With a part replaced."),
                 searching(
-                        function("POSITION", "LOCATE")
-                                .takes(OperandKind.TEXT, OperandKind.TEXT)
-                                .optionally(OperandKind.INTEGER)
-                                .returns(SqlTypeName.INTEGER),
-                        (row, cancellation) ->
-                                position(row.text(1), row.text(0), row.has(2) ? row.integer(2) : 1, cancellation)),
+                                function("POSITION", "LOCATE", "CHARINDEX")
+                                        .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                        .optionally(OperandKind.INTEGER)
+                                        .returns(SqlTypeName.INTEGER),
+                                (row, cancellation) -> position(
+                                        row.text(1), row.text(0), row.has(2) ? row.integer(2) : 1, cancellation))
+                        .described("part, s [, start]", "Also `POSITION(part IN s)`. Where the part first is, or 0."),
                 searching(
-                        function("STRPOS", "INSTR")
-                                .takes(OperandKind.TEXT, OperandKind.TEXT)
-                                .returns(SqlTypeName.INTEGER),
-                        (row, cancellation) -> position(row.text(0), row.text(1), 1, cancellation)),
+                                function("STRPOS", "INSTR")
+                                        .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                        .returns(SqlTypeName.INTEGER),
+                                (row, cancellation) -> position(row.text(0), row.text(1), 1, cancellation))
+                        .described("s, part", "The same."),
                 searching(
-                        function("CONTAINS")
-                                .takes(OperandKind.TEXT, OperandKind.TEXT)
-                                .returns(SqlTypeName.BOOLEAN),
-                        (row, cancellation) -> indexOf(row.text(0), row.text(1), 0, cancellation) >= 0),
+                                function("CONTAINS")
+                                        .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                        .returns(SqlTypeName.BOOLEAN),
+                                (row, cancellation) -> indexOf(row.text(0), row.text(1), 0, cancellation) >= 0)
+                        .described("s, part", "Whether it has the part."),
                 searching(
-                        function("REPLACE")
-                                .takes(OperandKind.TEXT, OperandKind.TEXT)
-                                .optionally(OperandKind.TEXT),
-                        (row, cancellation) ->
-                                replace(row.text(0), row.text(1), row.has(2) ? row.text(2) : "", cancellation)),
+                                function("REPLACE")
+                                        .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                        .optionally(OperandKind.TEXT),
+                                (row, cancellation) ->
+                                        replace(row.text(0), row.text(1), row.has(2) ? row.text(2) : "", cancellation))
+                        .described("s, old [, new]", "With every `old` replaced."),
                 searching(
-                        function("SPLIT", "STRING_SPLIT")
-                                .takes(OperandKind.TEXT, OperandKind.TEXT)
-                                .returnsListOfText(),
-                        (row, cancellation) -> split(row.text(0), row.text(1), cancellation)),
+                                function("SPLIT", "STRING_SPLIT", "STR_SPLIT", "STRING_TO_ARRAY")
+                                        .takes(OperandKind.TEXT, OperandKind.TEXT)
+                                        .returnsListOfText(),
+                                (row, cancellation) -> split(row.text(0), row.text(1), cancellation))
+                        .described("s, delimiter", "A list. The delimiter is plain text."),
                 searching(
-                        function("SPLIT_PART").takes(OperandKind.TEXT, OperandKind.TEXT, OperandKind.INTEGER),
-                        (row, cancellation) -> {
-                            List<String> parts = split(row.text(0), row.text(1), cancellation);
-                            long index = row.integer(2) < 0 ? parts.size() + row.integer(2) : row.integer(2) - 1;
-                            return index >= 0 && index < parts.size() ? parts.get((int) index) : "";
-                        }));
+                                function("SPLIT_PART").takes(OperandKind.TEXT, OperandKind.TEXT, OperandKind.INTEGER),
+                                (row, cancellation) -> {
+                                    List<String> parts = split(row.text(0), row.text(1), cancellation);
+                                    long index =
+                                            row.integer(2) < 0 ? parts.size() + row.integer(2) : row.integer(2) - 1;
+                                    return index >= 0 && index < parts.size() ? parts.get((int) index) : "";
+                                })
+                        .described(
+                                "s, delimiter, n",
+                                "One part, or `''` if there is none. A negative `n` counts from the end."),
+                macro(
+                        "SUBSTRING_INDEX(s, delimiter, n)",
+                        "ARRAY_JOIN(IF(:n < 0, LIST_SLICE(STRING_SPLIT(:s, :delimiter), :n, -1), LIST_SLICE(STRING_SPLIT(:s, :delimiter), 1, :n)), :delimiter)",
+                        "The first `n` parts, or for a negative `n` the last."));
     }
 
     /** @param first the first of the letters that change */

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.function.text;
 
 import static org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition.function;
+import static org.apache.nifi.processors.iceberg.sql.function.definition.Macro.macro;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -18,6 +19,7 @@ import org.apache.nifi.processors.iceberg.sql.expression.Expression;
 import org.apache.nifi.processors.iceberg.sql.expression.Kernel;
 import org.apache.nifi.processors.iceberg.sql.expression.Utf8;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
 
@@ -60,33 +62,48 @@ public final class Utf8Functions {
         }
     }
 
-    public static List<ScalarFunction> all() {
+    public static List<NamedFunction> all() {
         return List.of(
                 function("LENGTH", "CHAR_LENGTH", "CHARACTER_LENGTH", "LEN")
                         .takes(OperandKind.BYTES)
                         .returns(SqlTypeName.INTEGER)
-                        .as(call -> length(call, SqlTypeUtil.isCharacter(call.operandType(0)))),
-                function("OCTET_LENGTH")
+                        .as(call -> length(call, SqlTypeUtil.isCharacter(call.operandType(0))))
+                        .described("s", "The code points of a string, or the bytes of a binary."),
+                function("OCTET_LENGTH", "STRLEN")
                         .takes(OperandKind.BYTES)
                         .returns(SqlTypeName.INTEGER)
-                        .as(call -> length(call, false)),
+                        .as(call -> length(call, false))
+                        .described("s", "The bytes."),
+                macro("BIT_LENGTH(s)", "8 * OCTET_LENGTH(:s)", "The bits."),
                 function("SUBSTRING", "SUBSTR")
                         .takes(OperandKind.TEXT, OperandKind.INTEGER)
                         .optionally(OperandKind.INTEGER)
-                        .as(call -> cut(call, Utf8Functions::substring)),
+                        .as(call -> cut(call, Utf8Functions::substring))
+                        .described(
+                                "s, start [, length]",
+                                "Also `SUBSTRING(s FROM start FOR length)`. A negative start counts from the end."),
                 function("LEFT")
                         .takes(OperandKind.TEXT, OperandKind.INTEGER)
-                        .as(call -> cut(call, (slice, row) -> slice.keepFirst(row.integer(1)))),
+                        .as(call -> cut(call, (slice, row) -> slice.keepFirst(row.integer(1))))
+                        .described("s, n", "The first `n` characters. A negative `n` keeps all but so many."),
                 function("RIGHT")
                         .takes(OperandKind.TEXT, OperandKind.INTEGER)
-                        .as(call -> cut(call, (slice, row) -> slice.keepLast(row.integer(1)))),
-                trimming(true, true, "TRIM", "BTRIM"),
-                trimming(true, false, "LTRIM"),
-                trimming(false, true, "RTRIM"),
-                affix("STARTS_WITH", false),
-                affix("ENDS_WITH", true),
+                        .as(call -> cut(call, (slice, row) -> slice.keepLast(row.integer(1))))
+                        .described("s, n", "The last, likewise."),
+                trimming(true, true, "TRIM", "BTRIM")
+                        .described(
+                                "s [, characters]",
+                                "Without spaces, or those characters, at either end. Also `TRIM(LEADING characters FROM s)`, with `TRAILING` or `BOTH`."),
+                trimming(true, false, "LTRIM").described("s [, characters]", "The same at the start."),
+                trimming(false, true, "RTRIM").described("s [, characters]", "The same at the end."),
+                affix(false, "STARTS_WITH", "STARTSWITH").described("s, part", "Whether it starts so."),
+                affix(true, "ENDS_WITH", "ENDSWITH").described("s, part", "Whether it ends so."),
                 function("||").takes(OperandKind.TEXT, OperandKind.TEXT).as(call -> join(call, true)),
-                function("CONCAT").takes(OperandKind.TEXT).andMore().as(call -> join(call, false)));
+                function("CONCAT")
+                        .takes(OperandKind.TEXT)
+                        .andMore()
+                        .as(call -> join(call, false))
+                        .described("a, ...", "One after the other. NULLs are left out."));
     }
 
     private static Expression length(Call call, boolean inCodePoints) {
@@ -161,8 +178,8 @@ public final class Utf8Functions {
                 });
     }
 
-    private static ScalarFunction affix(String name, boolean atEnd) {
-        return function(name)
+    private static ScalarFunction affix(boolean atEnd, String... names) {
+        return function(names)
                 .takes(OperandKind.TEXT, OperandKind.TEXT)
                 .returns(SqlTypeName.BOOLEAN)
                 .byRow(arguments -> {

@@ -3,12 +3,19 @@ package org.apache.nifi.processors.iceberg.sql.function.time;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.SignStyle;
 import java.time.temporal.ChronoField;
+import java.time.temporal.IsoFields;
+import java.time.temporal.JulianFields;
+import java.time.temporal.TemporalField;
+import java.time.temporal.WeekFields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -18,11 +25,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A date and time pattern in the language of PostgreSQL's to_char, which Snowflake and Trino share. Letter case matters only for names. */
 record PostgresPattern(List<Part> parts) {
-    /** Each token in Java's language. One without a counterpart is known so that it is not taken for Java's. */
+    /** Each token in Java's language, or a question mark for one that it has no letter for. */
     private static final Map<String, String> TOKENS = TimePatterns.table(
             "YYYY uuuu",
+            "YYY ?",
             "YY uu",
             "MONTH MMMM",
+            "MMMM MMMM",
             "MON MMM",
             "MM MM",
             "DDD DDD",
@@ -33,20 +42,55 @@ record PostgresPattern(List<Part> parts) {
             "HH12 hh",
             "HH hh",
             "MI mm",
+            "SSSSS ?",
+            "SSSS ?",
             "SS ss",
             "MS SSS",
             "US SSSSSS",
+            "FF1 S",
+            "FF2 SS",
             "FF3 SSS",
+            "FF4 SSSS",
+            "FF5 SSSSS",
             "FF6 SSSSSS",
             "FF9 SSSSSSSSS",
+            "FF SSSSSSSSS",
             "AM a",
             "PM a",
+            "AD G",
+            "BC G",
             "Q Q",
             "OF xxx",
+            "TZH:TZM xxx",
+            "TZHTZM xx",
+            "TZH x",
+            "TZ zzz",
+            "RM ?",
+            "TH ?",
+            "IYYY ?",
+            "IW ?",
+            "ID ?",
             "D ?",
             "WW ?",
             "W ?",
-            "Y ?");
+            "Y ?",
+            "J ?");
+
+    private static final Map<String, Counted> COUNTED = Map.of(
+            "IYYY", new Counted(IsoFields.WEEK_BASED_YEAR, 4),
+            "IW", new Counted(IsoFields.WEEK_OF_WEEK_BASED_YEAR, 2),
+            "ID", new Counted(ChronoField.DAY_OF_WEEK, 1),
+            "D", new Counted(WeekFields.SUNDAY_START.dayOfWeek(), 1),
+            "WW", new Counted(ChronoField.ALIGNED_WEEK_OF_YEAR, 2),
+            "W", new Counted(ChronoField.ALIGNED_WEEK_OF_MONTH, 1),
+            "J", new Counted(JulianFields.JULIAN_DAY, 1),
+            "SSSS", new Counted(ChronoField.SECOND_OF_DAY, 1),
+            "SSSSS", new Counted(ChronoField.SECOND_OF_DAY, 1));
+
+    private static final List<String> ROMAN_MONTHS =
+            List.of("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII");
+
+    private record Counted(TemporalField field, int digits) {}
 
     private static final Map<String, ChronoField> NAMES = Map.of(
             "MMMM",
@@ -99,16 +143,21 @@ record PostgresPattern(List<Part> parts) {
         return parts.stream().map(Part::java).filter(Objects::nonNull).collect(Collectors.joining(" "));
     }
 
-    /** Nobody means a token twice in a row, or a month between hours and seconds. */
+    /** Nobody means a token twice in a row, or a month between hours and seconds. Only a day takes TH here. */
     boolean isPlausible() {
         return !CLOCK_WITH_MONTH.matcher(tokens()).find()
                 && IntStream.range(1, parts.size())
                         .noneMatch(index -> parts.get(index).java() != null
-                                && parts.get(index).equals(parts.get(index - 1)));
+                                && (parts.get(index).equals(parts.get(index - 1))
+                                        || (parts.get(index).text().equalsIgnoreCase("TH")
+                                                && !"dd"
+                                                        .equals(parts.get(index - 1)
+                                                                .java()))));
     }
 
-    boolean isSupported() {
-        return !tokens().contains("?");
+    /** Whether a pattern that is also one of Java's may well be meant as this. */
+    boolean isEveryday() {
+        return parts.stream().noneMatch(part -> part.text().matches("MMMM|SSSSS?"));
     }
 
     DateTimeFormatterBuilder appendTo(DateTimeFormatterBuilder builder, boolean parsing) {
@@ -116,6 +165,8 @@ record PostgresPattern(List<Part> parts) {
             String java = part.java();
             if (java == null) {
                 builder.appendLiteral(part.text());
+            } else if (java.equals("?")) {
+                appendCounted(builder, part);
             } else if (NAMES.containsKey(java) && !parsing) {
                 builder.appendText(NAMES.get(java), names(NAMES.get(java), java, part));
             } else if (java.equals("uu")) {
@@ -126,6 +177,41 @@ record PostgresPattern(List<Part> parts) {
             }
         }
         return builder;
+    }
+
+    private static void appendCounted(DateTimeFormatterBuilder builder, Part part) {
+        String token = part.text().toUpperCase(Locale.ROOT);
+        UnaryOperator<String> inCase = text -> token.equals(part.text()) ? text : text.toLowerCase(Locale.ROOT);
+        Counted counted = COUNTED.get(token);
+        if (counted != null) {
+            boolean fixed = !part.unpadded()
+                    && (counted.digits > 1 || counted.field.range().getMaximum() < 10);
+            builder.appendValue(
+                    counted.field, fixed ? counted.digits : 1, fixed ? counted.digits : 10, SignStyle.NOT_NEGATIVE);
+        } else if (token.equals("RM")) {
+            builder.appendText(
+                    ChronoField.MONTH_OF_YEAR,
+                    texts(
+                            12,
+                            month -> inCase.apply(
+                                    StringUtils.rightPad(ROMAN_MONTHS.get(month - 1), part.unpadded() ? 0 : 4))));
+        } else if (token.equals("TH")) {
+            builder.appendText(
+                    ChronoField.DAY_OF_MONTH,
+                    texts(
+                            31,
+                            day -> inCase.apply(
+                                    day / 10 == 1 || day % 10 > 3
+                                            ? "TH"
+                                            : List.of("TH", "ST", "ND", "RD").get(day % 10))));
+        } else {
+            builder.appendValueReduced(
+                    ChronoField.YEAR, token.length(), token.length(), token.length() == 1 ? 2000 : 1520);
+        }
+    }
+
+    private static Map<Long, String> texts(int last, IntFunction<String> text) {
+        return IntStream.rangeClosed(1, last).boxed().collect(Collectors.toMap(Long::valueOf, text::apply));
     }
 
     /** A name takes the letter case of its token, and a whole one is padded. */
@@ -140,7 +226,11 @@ record PostgresPattern(List<Part> parts) {
                     } else if (Character.isUpperCase(part.text().charAt(1))) {
                         name = name.toUpperCase(Locale.ROOT);
                     }
-                    return java.length() == 4 && !part.unpadded() ? StringUtils.rightPad(name, PADDED_NAME) : name;
+                    return java.length() == 4
+                                    && !part.unpadded()
+                                    && !part.text().equalsIgnoreCase("MMMM")
+                            ? StringUtils.rightPad(name, PADDED_NAME)
+                            : name;
                 }));
     }
 }

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.function.time;
 
 import static org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition.function;
+import static org.apache.nifi.processors.iceberg.sql.function.definition.Macro.macro;
 
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -9,6 +10,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.nifi.processors.iceberg.sql.expression.Arguments;
 import org.apache.nifi.processors.iceberg.sql.expression.Call;
@@ -17,8 +19,12 @@ import org.apache.nifi.processors.iceberg.sql.expression.Expression;
 import org.apache.nifi.processors.iceberg.sql.expression.Kernel;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 import org.apache.nifi.processors.iceberg.sql.expression.ZonedValues;
+import org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition;
+import org.apache.nifi.processors.iceberg.sql.function.definition.MacroCall;
+import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 
 /** Dates and times to and from text, counts since 1970, and other zones. */
@@ -27,22 +33,48 @@ public final class TimeConversionFunctions {
 
     private TimeConversionFunctions() {}
 
-    public static List<ScalarFunction> all() {
+    public static List<NamedFunction> all() {
         return List.of(
-                formatting(TimePatterns::java, "DATE_FORMAT", "FORMAT_DATETIME"),
-                formatting(TimePatterns::percent, "STRFTIME"),
-                formatting(pattern -> TimePatterns.either(pattern, false), "TO_CHAR"),
-                naming("DAYNAME", "EEEE"),
-                naming("MONTHNAME", "MMMM"),
-                parsing("TO_DATE", SqlTypeName.DATE, pattern -> TimePatterns.either(pattern, true)),
-                parsing("TO_TIMESTAMP", SqlTypeName.TIMESTAMP, pattern -> TimePatterns.either(pattern, true)),
-                parsing("STRPTIME", SqlTypeName.TIMESTAMP, TimePatterns::percent),
-                sinceEpoch(0, "UNIX_TIMESTAMP", "UNIX_SECONDS"),
-                sinceEpoch(3, "UNIX_MILLIS"),
-                sinceEpoch(6, "UNIX_MICROS"),
-                afterEpoch(0, "FROM_UNIXTIME", "TIMESTAMP_SECONDS"),
-                afterEpoch(3, "TIMESTAMP_MILLIS"),
-                afterEpoch(6, "TIMESTAMP_MICROS"),
+                formatting(
+                                pattern -> pattern.contains("%")
+                                        ? TimePatterns.mysql(pattern)
+                                        : TimePatterns.java(pattern),
+                                "DATE_FORMAT",
+                                "FORMAT_DATETIME")
+                        .described("x, pattern", "Text, by a pattern of Java's or of MySQL's."),
+                formatting(TimePatterns::percent, "STRFTIME").described("x, pattern", "Text, by a pattern of C's."),
+                formatting(pattern -> TimePatterns.either(pattern, false), "TO_CHAR")
+                        .described("x, pattern", "Text, by a pattern of PostgreSQL's or of Java's."),
+                naming("DAYNAME", "EEEE").described("x", "In English."),
+                naming("MONTHNAME", "MMMM").described("x", "In English."),
+                parsing("TO_DATE", SqlTypeName.DATE, pattern -> TimePatterns.either(pattern, true))
+                        .described("s [, pattern]", "A date, by a pattern of PostgreSQL's or of Java's."),
+                parsing("TO_TIMESTAMP", SqlTypeName.TIMESTAMP, pattern -> TimePatterns.either(pattern, true))
+                        .described("s [, pattern]", "A timestamp, likewise."),
+                parsing("STRPTIME", SqlTypeName.TIMESTAMP, TimePatterns::percent)
+                        .described("s, pattern", "A timestamp, by a pattern of C's."),
+                parsing("DATE_PARSE", SqlTypeName.TIMESTAMP, TimePatterns::mysql)
+                        .described("s, pattern", "A timestamp, by a pattern of MySQL's."),
+                macro("TRY_TO_DATE(s [, pattern])", call -> attempt(call, "TO_DATE"), "As `TO_DATE`, or NULL."),
+                macro(
+                        "TRY_TO_TIMESTAMP(s [, pattern])",
+                        call -> attempt(call, "TO_TIMESTAMP"),
+                        "As `TO_TIMESTAMP`, or NULL."),
+                macro("TRY_STRPTIME(s, pattern)", call -> attempt(call, "STRPTIME"), "As `STRPTIME`, or NULL."),
+                macro("FROM_ISO8601_TIMESTAMP(s)", "CAST(:s AS TIMESTAMPTZ)", "A cast to a timestamptz."),
+                macro("UNIX_TIMESTAMP()", "UNIX_TIMESTAMP(NOW())", null),
+                macro("UNIX_TIMESTAMP(s, pattern)", "UNIX_TIMESTAMP(TO_TIMESTAMP(:s, :pattern))", null),
+                sinceEpoch(0, "UNIX_TIMESTAMP", "UNIX_SECONDS").described("x", "The seconds since 1970, rounded down."),
+                sinceEpoch(3, "UNIX_MILLIS").described("x", "The milliseconds."),
+                sinceEpoch(6, "UNIX_MICROS", "EPOCH_US").described("x", "The microseconds."),
+                macro("EPOCH TO_UNIXTIME(x)", "EXTRACT(EPOCH FROM :x)", "The seconds with their fraction."),
+                sinceEpoch(3, "EPOCH_MS").described("x", "As `UNIX_MILLIS`, and for a number as `TIMESTAMP_MILLIS`."),
+                afterEpoch(3, function("EPOCH_MS").overload()),
+                afterEpoch(0, function("TO_TIMESTAMP").overload()).described("seconds", "As `FROM_UNIXTIME`."),
+                afterEpoch(0, function("FROM_UNIXTIME", "TIMESTAMP_SECONDS"))
+                        .described("seconds", "The timestamptz so long after 1970."),
+                afterEpoch(3, function("TIMESTAMP_MILLIS")).described("n", "Likewise."),
+                afterEpoch(6, function("TIMESTAMP_MICROS")).described("n", "Likewise."),
                 function("TIMEZONE")
                         .takes(OperandKind.TEXT, OperandKind.DATETIME)
                         .returns(operands -> SqlTypes.isTimestamp(operands.get(1))
@@ -50,7 +82,23 @@ public final class TimeConversionFunctions {
                                         !SqlTypes.isZoned(operands.get(1)),
                                         operands.get(1).getPrecision())
                                 : null)
-                        .as(TimeConversionFunctions::atZone));
+                        .as(TimeConversionFunctions::atZone)
+                        .described(
+                                "zone, x",
+                                "A timestamptz as the local time in that zone, or a local time there as a timestamptz."),
+                macro(
+                        "CONVERT_TIMEZONE(from, to, x)",
+                        "TIMEZONE(:to, TIMEZONE(:from, CAST(:x AS TIMESTAMP)))",
+                        "The local time in one zone of a local time in another."),
+                macro(
+                        "CONVERT_TIMEZONE(to, x)",
+                        "TIMEZONE(:to, CAST(:x AS TIMESTAMPTZ))",
+                        "The same from the SQL time zone."),
+                macro(
+                        "FROM_UTC_TIMESTAMP(x, zone)",
+                        "TIMEZONE('UTC', CONVERT_TIMEZONE(:zone, :x))",
+                        "As in Spark: `x`, moved on by the zone's offset."),
+                macro("TO_UTC_TIMESTAMP(x, zone)", "TIMEZONE(:zone, CONVERT_TIMEZONE('UTC', :x))", "The reverse."));
     }
 
     private static ScalarFunction formatting(Function<String, DateTimeFormatter> dialect, String... names) {
@@ -102,9 +150,13 @@ public final class TimeConversionFunctions {
                 });
     }
 
-    private static ScalarFunction afterEpoch(int digits, String... names) {
+    private static SqlNode attempt(MacroCall call, String name) {
+        return call.sql("TRY(?)", SqlNodes.function(name, call.position(), call.operands()));
+    }
+
+    private static ScalarFunction afterEpoch(int digits, FunctionDefinition definition) {
         int fractionDigits = SqlTypes.MICROSECOND_DIGITS - digits;
-        return function(names).takes(OperandKind.NUMBER).returns(INSTANT).as(call -> {
+        return definition.takes(OperandKind.NUMBER).returns(INSTANT).as(call -> {
             Call exact = call.converted(SqlTypes.decimal(SqlTypes.DECIMAL_DIGITS, fractionDigits));
             return exact.compute(Kernel.ofLongs(
                     call.type(), row -> row.decimal(0).unscaledValue().longValueExact()));

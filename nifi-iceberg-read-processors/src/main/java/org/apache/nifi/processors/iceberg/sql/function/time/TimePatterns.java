@@ -16,13 +16,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.expression.TemporalParser;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 
-/** The three languages of date and time patterns: Java's, strftime's and PostgreSQL's. Names are in English. */
+/** The languages of date and time patterns: Java's, strftime's, MySQL's and PostgreSQL's. Names are in English. */
 public final class TimePatterns {
     private static final int LONGEST_PATTERN = 256;
     private static final Pattern JAVA_LETTERS = Pattern.compile("'[^']*'|([A-Za-z])\\1*");
@@ -40,6 +41,9 @@ public final class TimePatterns {
             "%-m M",
             "%d dd",
             "%-d d",
+            "%e ppd",
+            "%-I h",
+            "%-j D",
             "%j DDD",
             "%H HH",
             "%-H H",
@@ -58,6 +62,33 @@ public final class TimePatterns {
             "%Z VV",
             "%F uuuu-MM-dd",
             "%T HH:mm:ss",
+            "%% %");
+
+    /** Trino's DATE_FORMAT has these. */
+    private static final Map<String, String> MYSQL = table(
+            "%Y uuuu",
+            "%y uu",
+            "%m MM",
+            "%c M",
+            "%d dd",
+            "%e d",
+            "%j DDD",
+            "%H HH",
+            "%k H",
+            "%h hh",
+            "%I hh",
+            "%l h",
+            "%i mm",
+            "%S ss",
+            "%s ss",
+            "%f SSSSSS",
+            "%p a",
+            "%a EEE",
+            "%W EEEE",
+            "%b MMM",
+            "%M MMMM",
+            "%T HH:mm:ss",
+            "%r hh:mm:ss a",
             "%% %");
 
     /** The names that ExecuteSQL takes in place of a pattern. */
@@ -108,18 +139,32 @@ public final class TimePatterns {
         }
     }
 
+    static DateTimeFormatter mysql(String pattern) {
+        return percent(pattern, MYSQL);
+    }
+
     static DateTimeFormatter percent(String pattern) {
+        return percent(pattern, PERCENT);
+    }
+
+    private static DateTimeFormatter percent(String pattern, Map<String, String> tokens) {
         DateTimeFormatterBuilder builder = builder();
         String rest = checked(pattern);
         while (!rest.isEmpty()) {
-            String token = PERCENT.keySet().stream()
+            String token = tokens.keySet().stream()
                     .filter(rest::startsWith)
                     .findFirst()
                     .orElse(null);
             if ("%y".equals(token)) {
                 builder.appendValueReduced(ChronoField.YEAR, 2, 2, FIRST_TWO_DIGIT_YEAR);
+            } else if (tokens == PERCENT && token == null && rest.matches("(?s)%[uVG].*")) {
+                token = rest.substring(0, 2);
+                builder.append(Objects.requireNonNull(
+                                PostgresPattern.parse(token.equals("%u") ? "ID" : token.equals("%V") ? "IW" : "IYYY"))
+                        .appendTo(builder(), false)
+                        .toFormatter(Locale.US));
             } else if (token != null) {
-                builder.appendPattern(PERCENT.get(token));
+                builder.appendPattern(tokens.get(token));
             } else if (rest.startsWith("%")) {
                 throw invalid(pattern, "it has an unknown token at " + ValueErrors.quote(rest));
             } else {
@@ -152,6 +197,7 @@ public final class TimePatterns {
         if (postgres != null
                 && isPostgres
                 && isJava
+                && postgres.isEveryday()
                 && (!tokens.equals(postgres.tokens()) || (parsing && runs.contains("yy")))) {
             throw invalid(
                     pattern,
@@ -160,7 +206,7 @@ public final class TimePatterns {
         if (isJava) {
             return java(pattern);
         }
-        if (postgres == null || !isPostgres || !postgres.isSupported()) {
+        if (postgres == null || !isPostgres) {
             throw invalid(
                     pattern,
                     "it is neither in PostgreSQL's language, such as YYYY-MM-DD HH24:MI:SS, with the tokens that are supported, nor in Java's, such as yyyy-MM-dd HH:mm:ss");

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.iceberg.types.Type;
@@ -46,6 +47,14 @@ public record AggregateFunction(
 
     /** Refuses a function that it cannot compute. */
     public static AggregateFunction of(AggregateCall call, List<Type> input, Cancellation cancellation) {
+        if (call.getAggregation().getName().startsWith("$PERCENTILE")
+                && call.getArgList().size() == 2) {
+            return of(
+                    call.withArgList(call.getArgList().subList(0, 1))
+                            .withCollation(RelCollations.of(call.getArgList().getLast())),
+                    input,
+                    cancellation);
+        }
         Type type = SqlTypes.toIceberg(call.getType());
         List<Integer> columns = new ArrayList<>(call.getArgList());
         List<Type> arguments = Vectors.select(input, columns);
@@ -119,7 +128,14 @@ public record AggregateFunction(
                 }
                 yield new OrderedAggregate.Percentile(type, kind == SqlKind.PERCENTILE_CONT);
             }
-            default -> null;
+            default ->
+                switch (call.getAggregation().getName()) {
+                    case "$FIRST" -> new OrderedAggregate.Edge(false, call.ignoreNulls());
+                    case "$LAST" -> new OrderedAggregate.Edge(true, call.ignoreNulls());
+                    case "$PERCENTILE_CONT" -> new OrderedAggregate.Percentile(type, true);
+                    case "$PERCENTILE_DISC" -> new OrderedAggregate.Percentile(type, false);
+                    default -> null;
+                };
         };
     }
 

@@ -2,7 +2,9 @@ package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -63,9 +65,25 @@ final class CollectedRows implements Accumulator.Collecting {
         int[] kept = IntStream.range(0, size)
                 .filter(row -> summary.takes(columns, row))
                 .toArray();
+        if (summary instanceof OrderedAggregate.Edge edge) {
+            kept = edges(kept, groups, Vectors.batch(Vectors.join(columns, List.of(numbers)), size), edge.last());
+        }
         if (kept.length > 0) {
             buffer.add(Vectors.take(Vectors.join(columns, List.of(numbers)), kept, kept.length), kept.length);
         }
+    }
+
+    /** Of a batch's rows only one in each group can be the first, or the last. */
+    private int[] edges(int[] candidates, int[] groups, Batch batch, boolean last) {
+        Map<Integer, Integer> best = new HashMap<>();
+        for (int row : candidates) {
+            best.merge(
+                    groups[row],
+                    row,
+                    (earlier, later) ->
+                            SortKey.compare(order, batch, earlier, batch, later) <= 0 == last ? later : earlier);
+        }
+        return best.values().stream().mapToInt(Integer::intValue).toArray();
     }
 
     @Override
@@ -85,6 +103,16 @@ final class CollectedRows implements Accumulator.Collecting {
     /** The result of any other function is as large as its rows. */
     @Override
     public @Nullable Vector resultOf(Source<Part> exported, long count, Workspace space) {
+        if (summary instanceof OrderedAggregate.Edge edge) {
+            return OrderedAggregate.Percentile.neighbours(
+                            exported,
+                            arguments,
+                            order.subList(1, order.size()),
+                            BigDecimal.valueOf(edge.last() ? count - 1 : 0),
+                            space)
+                    .slice(0, 1)
+                    .column(0);
+        }
         if (!(summary instanceof OrderedAggregate.Percentile percentile)) {
             return null;
         }

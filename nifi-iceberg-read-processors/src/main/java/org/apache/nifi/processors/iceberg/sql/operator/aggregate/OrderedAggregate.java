@@ -51,6 +51,27 @@ sealed interface OrderedAggregate {
         }
     }
 
+    /** FIRST and LAST. */
+    record Edge(boolean last, boolean skipNulls) implements OrderedAggregate {
+        @Override
+        public boolean takes(List<Vector> columns, int row) {
+            return !skipNulls || !columns.getFirst().isNull(row);
+        }
+
+        @Override
+        public Vector of(List<Vector> columns, int[] offsets) {
+            VectorBuilder results = VectorBuilder.of(columns.getFirst().type(), offsets.length - 1);
+            for (int group = 0; group + 1 < offsets.length; group++) {
+                if (offsets[group] == offsets[group + 1]) {
+                    results.appendNull();
+                } else {
+                    results.append(columns.getFirst(), last ? offsets[group + 1] - 1 : offsets[group]);
+                }
+            }
+            return results.build();
+        }
+    }
+
     /** LISTAGG and STRING_AGG, of text. The separator is a comma unless the second column gives one. */
     record Joined(Type type, boolean hasSeparator) implements OrderedAggregate {
         @Override

@@ -10,6 +10,7 @@ import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.error.Failures;
@@ -32,7 +33,7 @@ public final class Execution implements Cancellation, AutoCloseable {
     private final Workers workers;
     private final MemoryAccount memory;
     private final Spills spills;
-    private final AtomicReference<@Nullable RuntimeException> end = new AtomicReference<>();
+    private final AtomicReference<@Nullable RuntimeException> end;
 
     /** Takes the batches that one thread reads. Their parts come in order, though other threads get those between. */
     public interface Sink {
@@ -45,6 +46,24 @@ public final class Execution implements Cancellation, AutoCloseable {
         this.workers = resources.workers();
         this.memory = resources.memory().elastic("a query").within(pool);
         this.spills = resources.spills().child();
+        this.end = new AtomicReference<>();
+    }
+
+    private Execution(Execution whole, LongConsumer onSpill) {
+        this.resources = whole.resources;
+        this.workers = whole.workers;
+        this.memory = whole.memory.child();
+        this.spills = whole.spills.child(onSpill);
+        this.end = whole.end;
+    }
+
+    /** The same run, whose memory and spilled bytes are also counted apart. */
+    Execution part(LongConsumer onSpill) {
+        return new Execution(this, onSpill);
+    }
+
+    MemoryAccount memory() {
+        return memory;
     }
 
     @Override

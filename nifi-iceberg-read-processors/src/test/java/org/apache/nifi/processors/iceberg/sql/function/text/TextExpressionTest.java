@@ -79,7 +79,7 @@ class TextExpressionTest {
                 'a' LIKE NULL => NULL
                 'ÉCOLE' ILIKE 'é%' AND 'a' NOT ILIKE 'B' => true
                 'abc' RLIKE 'b+' AND 'abc' NOT RLIKE '^b' AND REGEXP_LIKE('A', '(?i)a') AND REGEXP_MATCHES('a', '.') => true
-                'a' SIMILAR TO 'a' => ! SIMILAR TO is not supported
+                'a' SIMILAR TO 'a' => true
                 REGEXP_EXTRACT('a12b3', '([0-9])([0-9])', 2) || REGEXP_SUBSTR('a12', '[0-9]+') => '212'
                 REGEXP_EXTRACT('a', 'x') => NULL
                 REGEXP_EXTRACT('a', 'a', 1) => ! has no group 1
@@ -143,7 +143,7 @@ class TextExpressionTest {
                 REGEXP_EXTRACT_ALL(REPEAT('a', 10000), '(?=(.*))', 1) => ! REGEXP_EXTRACT_ALL would give a value
                 SPLIT(REPEAT(',', 1000000), ',') => ! Splitting a string would give a value
                 SYSTEM_USER => ! not found
-                {fn USER()} => ! are not supported
+                {fn USER()} => ! not supported
                 UPPER(x => 'a') => ! Arguments are given by position
                 CURRENT_USER => ! not found
                 EXTRACTVALUE('a', 'b') => ! No match found for function signature EXTRACTVALUE

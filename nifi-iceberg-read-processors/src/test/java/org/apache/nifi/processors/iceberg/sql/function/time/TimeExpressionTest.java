@@ -73,7 +73,7 @@ class TimeExpressionTest {
                 TIMESTAMPDIFF(NANOSECOND, TIMESTAMP '2024-01-01 00:00:00.000000002', TIMESTAMP '2024-01-01 00:00:00') => -2
                 TIMESTAMPDIFF(fortnight, DATE '2024-01-01', DATE '2024-01-01') => ! 'fortnight' is not a unit of time
                 DATEDIFF('2024-03-01', TIMESTAMP '2024-02-28 23:00:00') => 2
-                DATE_DIFF(DATE '2024-01-01', DATE '2024-01-01', DAY) => ! Use TIMESTAMPDIFF
+                DATE_DIFF(DATE '2024-01-01', DATE '2024-01-01', DAY) => ! is not a unit of time
                 LAST_DAY(MAKE_DATE(2024, 2, 3)) => 2024-02-29
                 MAKE_DATE(2023, 2, 29) => ! MAKE_DATE failed
                 """);

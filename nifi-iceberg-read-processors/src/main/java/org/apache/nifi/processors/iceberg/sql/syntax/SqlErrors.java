@@ -1,4 +1,4 @@
-package org.apache.nifi.processors.iceberg.sql.parse;
+package org.apache.nifi.processors.iceberg.sql.syntax;
 
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -19,7 +19,7 @@ public final class SqlErrors {
         return at(position.getLineNum(), position.getColumnNum(), cause);
     }
 
-    static IcebergReadException at(int line, int column, String cause) {
+    public static IcebergReadException at(int line, int column, String cause) {
         return IcebergReadException.configuration(position(line, column) + cause);
     }
 

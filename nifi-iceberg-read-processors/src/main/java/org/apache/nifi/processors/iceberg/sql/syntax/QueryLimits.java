@@ -1,4 +1,4 @@
-package org.apache.nifi.processors.iceberg.sql.parse;
+package org.apache.nifi.processors.iceberg.sql.syntax;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -11,23 +11,26 @@ import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
 
 /** The sizes past which SQL is refused, so that parsing and planning end quickly and within the stack. */
 public final class QueryLimits {
-    static final int CHARACTERS = 500_000;
+    public static final int CHARACTERS = 500_000;
     /** Names, keywords and operators. Literals are counted apart, so that an IN list can be long. */
-    static final int WORDS = 10_000;
+    public static final int WORDS = 10_000;
 
-    static final int LITERALS = 50_000;
-    static final int DIGITS = 400;
-    static final int GROUPING_SETS = 4_096;
+    public static final int LITERALS = 50_000;
+    public static final int DIGITS = 400;
+    public static final int GROUPING_SETS = 4_096;
 
-    static final int BRACKET_DEPTH = 50;
-    static final int TREE_DEPTH = 200;
+    public static final int BRACKET_DEPTH = 50;
+    public static final int TREE_DEPTH = 200;
     public static final int SCANS = 200;
     public static final int QUERIES = 1_000;
-    static final int OPERATIONS = 1_000_000;
+    public static final int OPERATIONS = 1_000_000;
     /** Writing out the expressions of stacked projections can double one at every level. */
     public static final int EXPANSION = 10_000;
 
     private static final int PLAN_NODES = 10_000;
+
+    /** Of a recursive query. */
+    public static final int ROUNDS = 100_000;
 
     private QueryLimits() {}
 
@@ -36,7 +39,7 @@ public final class QueryLimits {
                 String.format(Locale.ROOT, "The SQL has more than %,d %s", limit, what));
     }
 
-    static IcebergReadException tooDeep() {
+    public static IcebergReadException tooDeep() {
         return IcebergReadException.configuration("The SQL is nested too deeply");
     }
 
