@@ -267,6 +267,7 @@ SELECT PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY id DESC) FILTER (WHERE id < 3
 ! not an aggregate: SELECT ZEROIFNULL(n) OVER () FROM t
 -- More clauses.
 SELECT id, n, FROM t
+SELECT current_price, current_item.id FROM (SELECT id, amt AS current_price FROM t) current_item
 SELECT k, id FROM (FROM u) q JOIN (FROM t SELECT id WHERE id < 3) r USING (id)
 SELECT * EXCLUDE k FROM u
 SELECT * EXCLUDE (n, amt, ts) FROM t JOIN u USING (id)

@@ -52,7 +52,7 @@
     }
 
     private boolean isContextVariable() {
-        return getToken(1).image.matches("(?i)CURRENT_\\w+|LOCALTIME(STAMP)?|SESSION_USER|SYSTEM_USER");
+        return getToken(1).kind != IDENTIFIER && getToken(1).image.matches("(?i)CURRENT_\\w+|LOCALTIME(STAMP)?|SESSION_USER|SYSTEM_USER");
     }
 
     private boolean isTypedLiteral() {

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,18 @@ public final class BytesVector extends Vector {
     @Override
     public int @Nullable [] codes() {
         return codes;
+    }
+
+    /** The same values, with a code for each row. */
+    public BytesVector asOwnDictionary() {
+        return dictionary != null
+                ? this
+                : new BytesVector(
+                        type(),
+                        size(),
+                        nulls(),
+                        new BytesVector(type(), size(), null, data, starts, ends),
+                        IntStream.range(0, size()).toArray());
     }
 
     public String string(int row) {

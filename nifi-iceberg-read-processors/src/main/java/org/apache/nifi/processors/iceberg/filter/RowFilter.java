@@ -1,6 +1,9 @@
 package org.apache.nifi.processors.iceberg.filter;
 
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Binder;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 
@@ -8,6 +11,16 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 public interface RowFilter {
     /** For skipping files only: true for every row that matches, and perhaps for others. It names columns exactly. */
     Expression pruning();
+
+    /** {@link #pruning()} bound to {@link #input()}, and without NOT. */
+    default Expression boundPruning() {
+        try {
+            return Binder.bind(input(), Expressions.rewriteNot(pruning()), true);
+        } catch (ValidationException unbindable) {
+            // Iceberg cannot tell a column "a.b" from the field b of a struct a. The filter itself still applies.
+            return Expressions.alwaysTrue();
+        }
+    }
 
     /** The table's columns that the condition reads, with their field ids. */
     Types.StructType input();

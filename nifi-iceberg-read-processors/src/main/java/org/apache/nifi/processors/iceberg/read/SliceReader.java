@@ -15,6 +15,7 @@ import org.apache.nifi.processors.iceberg.read.delete.DeleteCache;
 import org.apache.nifi.processors.iceberg.read.delete.DeleteLoader;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.read.file.RowPositions;
 import org.apache.nifi.processors.iceberg.read.scan.FileScan;
 import org.apache.nifi.processors.iceberg.read.scan.RowMask;
 import org.apache.nifi.processors.iceberg.read.scan.TableAccess;
@@ -49,9 +50,20 @@ public final class SliceReader implements AutoCloseable {
                 .flatMap(key -> Objects.requireNonNullElseGet(prefetcher.take(key), () -> liveRows(key)));
     }
 
+    /** Like {@link #open}, for those of the slice's rows that lie at some positions. It is never prefetched. */
+    public Source<Batch> open(
+            FileSlice slice, RowPositions rows, Types.StructType columns, @Nullable RowFilter filter) {
+        return scan(slice, rows, columns, filter, () -> deletes.live(slice.file(), slice.deletes()));
+    }
+
     private FileScan liveRows(Prefetcher.Key key) {
         FileSlice slice = key.slice();
-        return scan(slice, key.columns(), key.filter(), () -> deletes.live(slice.file(), slice.deletes()));
+        return scan(
+                slice,
+                RowPositions.ALL,
+                key.columns(),
+                key.filter(),
+                () -> deletes.live(slice.file(), slice.deletes()));
     }
 
     /** Like {@link #open}, for the rows that are live under the slice's own deletes and deleted under {@code after}. */
@@ -64,7 +76,12 @@ public final class SliceReader implements AutoCloseable {
         if (added.isEmpty()) {
             return Source.of(List.of());
         }
-        return scan(before, columns, filter, () -> deletes.between(before.file(), before.deletes(), added));
+        return scan(
+                before,
+                RowPositions.ALL,
+                columns,
+                filter,
+                () -> deletes.between(before.file(), before.deletes(), added));
     }
 
     /**
@@ -90,11 +107,16 @@ public final class SliceReader implements AutoCloseable {
     }
 
     private FileScan scan(
-            FileSlice slice, Types.StructType columns, @Nullable RowFilter filter, Supplier<RowMask> choice) {
+            FileSlice slice,
+            RowPositions rows,
+            Types.StructType columns,
+            @Nullable RowFilter filter,
+            Supplier<RowMask> choice) {
         // The last slice also takes whatever lies beyond the recorded length.
         boolean last = slice.length() >= slice.file().fileSizeInBytes() - slice.start();
         long end = last ? Long.MAX_VALUE : slice.start() + slice.length();
-        return new FileScan(table, new FileScan.Request(slice.file(), slice.start(), end, columns, filter, choice));
+        return new FileScan(
+                table, new FileScan.Request(slice.file(), slice.start(), end, rows, columns, filter, choice));
     }
 
     @Override

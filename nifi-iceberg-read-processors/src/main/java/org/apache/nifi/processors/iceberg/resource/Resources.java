@@ -15,12 +15,22 @@ import org.apache.nifi.processors.iceberg.work.Sources;
 import org.apache.nifi.processors.iceberg.work.Workers;
 
 /** What one run has of the threads, the memory and the disk that all share, and what tells it to end. */
-public record Resources(Workers workers, Cancellation cancellation, MemoryLease memory, Spills spills)
+public record Resources(Workers workers, Cancellation cancellation, MemoryLease memory, Spills spills, FileCache cache)
         implements Cancellation, AutoCloseable {
     public static Resources open(
             int threads, MemoryBudget budget, SpillFolder folder, Cancellation cancellation, Monitor monitor) {
         MemoryLease memory = budget.lease(cancellation, monitor);
-        return new Resources(new Workers(threads, memory::isTight), cancellation, memory, new Spills(folder, monitor));
+        return new Resources(
+                new Workers(threads, memory::isTight),
+                cancellation,
+                memory,
+                new Spills(folder, monitor),
+                FileCache.NONE);
+    }
+
+    /** The same, with what earlier runs have left in a cache. */
+    public Resources with(FileCache kept) {
+        return new Resources(workers, cancellation, memory, spills, kept);
     }
 
     @Override

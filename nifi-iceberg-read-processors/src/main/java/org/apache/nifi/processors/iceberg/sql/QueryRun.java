@@ -28,6 +28,7 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.StepProfile;
 import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
 import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.plan.SharedRows;
 import org.apache.nifi.processors.iceberg.sql.scan.DataScan;
 import org.apache.nifi.processors.iceberg.sql.scan.MetadataAggregate;
 import org.apache.nifi.processors.iceberg.sql.scan.OpenScan;
@@ -49,6 +50,7 @@ final class QueryRun implements QueryResult {
     private final List<OpenScan> opened = new ArrayList<>();
     private final Map<RelNode, StepProfile> profiles = Collections.synchronizedMap(new IdentityHashMap<>());
     private final Map<RelNode, ScanNode> leaves = new IdentityHashMap<>();
+    private final Map<RelNode, RelNode> shared = new IdentityHashMap<>();
     private Source<Batch> rows = Source.of(List.of());
 
     private QueryRun(Types.StructType type, Map<List<String>, QueryTable> tables, QueryContext context) {
@@ -95,7 +97,15 @@ final class QueryRun implements QueryResult {
                 plan, step -> leaves.get(step) instanceof DataScan scan ? scan.report() : null, profiles::get);
     }
 
+    /** What is one node in several places stays one. */
     private RelNode bind(RelNode node) {
+        RelNode known = node instanceof SharedRows ? shared.get(node) : null;
+        RelNode bound = known == null ? bindAnew(node) : known;
+        shared.put(node, bound);
+        return bound;
+    }
+
+    private RelNode bindAnew(RelNode node) {
         if (node instanceof IcebergScan scan) {
             leaves.computeIfAbsent(scan, unused -> open(scan));
             return scan;

@@ -50,6 +50,7 @@ class SqlLogicTest {
     private int tables;
     private int seen;
     private int right;
+    private int asInDuckDb;
 
     @Test
     void noAnswerIsWrong(@TempDir Path folder) throws IOException, SQLException {
@@ -70,10 +71,12 @@ class SqlLogicTest {
             }
         }
         int refused = refusals.values().stream().mapToInt(Integer::intValue).sum();
-        System.out.printf("%d right, %d wrong, %d refused: %s%n", right, wrong.size(), refused, refusals);
+        System.out.printf(
+                "%d right, %d as in DuckDB, %d wrong, %d refused: %s%n",
+                right, asInDuckDb, wrong.size(), refused, refusals);
 
         assertThat(wrong).isEmpty();
-        assertThat(refused).isLessThan(right / 10);
+        assertThat(refused + asInDuckDb).isLessThan(right / 50);
     }
 
     private void run(String file, String text) throws SQLException {
@@ -144,13 +147,12 @@ class SqlLogicTest {
 
     /** @param head the word query, a letter for each column's type, and how to sort */
     private void check(String file, String sql, String[] head, List<String> expected) {
-        Stream<List<String>> rows;
+        List<List<Object>> answer;
         try {
-            rows = new Queries(name -> copies.computeIfAbsent(name.getLast(), this::copy))
-                    .onThreads(1).run(sql).rows().stream()
-                            .map(row -> IntStream.range(0, row.size())
-                                    .mapToObj(column -> print(row.get(column), head[1].charAt(column)))
-                                    .toList());
+            answer = new Queries(name -> copies.computeIfAbsent(name.getLast(), this::copy))
+                    .onThreads(1)
+                    .run(sql)
+                    .rows();
         } catch (IcebergReadException refusal) {
             refusals.merge(
                     StringUtils.left(refusal.getMessage().replaceAll("^SQL error[^:]*: |'.*'|\\d+", ""), 60),
@@ -158,6 +160,10 @@ class SqlLogicTest {
                     Integer::sum);
             return;
         }
+        Stream<List<String>> rows = answer.stream()
+                .map(row -> IntStream.range(0, row.size())
+                        .mapToObj(column -> print(row.get(column), head[1].charAt(column)))
+                        .toList());
         String order = head.length > 2 ? head[2] : "nosort";
         Stream<String> unsorted = (order.equals("rowsort")
                         ? rows.sorted(Comparator.comparing(row -> String.join("\n", row)))
@@ -172,6 +178,9 @@ class SqlLogicTest {
                 : values;
         if (ours.equals(expected)) {
             right++;
+        } else if (DuckDb.same(answer, duck.rows(sql), false)) {
+            // SQLite types each value by itself, so that COALESCE(1, 0.5) is an integer there.
+            asInDuckDb++;
         } else {
             wrong.add("%s: %s gave %s, not %s".formatted(file, sql, ours, expected));
         }

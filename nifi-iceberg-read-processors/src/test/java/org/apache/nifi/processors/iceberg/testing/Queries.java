@@ -19,6 +19,7 @@ import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.memory.MemoryPool;
 import org.apache.nifi.processors.iceberg.read.file.ReadCounters;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
+import org.apache.nifi.processors.iceberg.resource.FileCache;
 import org.apache.nifi.processors.iceberg.resource.Resources;
 import org.apache.nifi.processors.iceberg.spill.SpillFolder;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
@@ -45,6 +46,7 @@ public final class Queries {
     private SpillFolder folder = SpillFolder.shared();
     private Cancellation cancellation = Cancellation.NEVER;
     private int threads = 2;
+    private FileCache cache = FileCache.NONE;
 
     /** @param filesOpened the slices of data files that were read */
     public record Answer(
@@ -52,6 +54,7 @@ public final class Queries {
             List<List<Object>> rows,
             List<ScanReport> scans,
             long filesOpened,
+            long bytesRead,
             long bytesSpilled) {
         public List<String> names() {
             return type.fields().stream().map(Types.NestedField::name).toList();
@@ -113,6 +116,11 @@ public final class Queries {
         return this;
     }
 
+    public Queries with(FileCache kept) {
+        cache = kept;
+        return this;
+    }
+
     public Queries onThreads(int count) {
         threads = count;
         return this;
@@ -147,7 +155,8 @@ public final class Queries {
         MemoryBudget heap = new MemoryBudget(budget);
         LongAdder spilled = new LongAdder();
         Monitor monitor = (event, amount, description) -> spilled.add(event == Monitor.Event.SPILL ? amount : 0);
-        try (Resources resources = Resources.open(threads, heap, folder, cancellation, monitor)) {
+        try (Resources resources =
+                Resources.open(threads, heap, folder, cancellation, monitor).with(cache)) {
             QueryResult result = query.open(new QueryContext(
                     tables, parameters, clock, pool, new ReadOptions(true, resources, counters), pushdown));
             List<ScanReport> scans = result.scans();
@@ -162,7 +171,7 @@ public final class Queries {
                 LockSupport.parkNanos(5_000_000);
             }
             assertThat(heap.used()).as("memory that is left reserved").isZero();
-            return new Answer(result.type(), rows, scans, counters.files.sum(), spilled.sum());
+            return new Answer(result.type(), rows, scans, counters.files.sum(), counters.bytes.sum(), spilled.sum());
         }
     }
 }

@@ -113,11 +113,11 @@ public final class QueryTask implements Task {
             table = request.table().apply(attributes);
             TableIdentifier name = table.identifier();
             TimeTravel version = request.version().apply(attributes);
-            Table main = run.load(catalog, name);
+            Table main = run.loadFor(input, catalog, name);
             RecordReaderFactory reader = settings.reader();
             PinnedTables tables = new PinnedTables(
                     catalog,
-                    other -> run.load(catalog, other),
+                    other -> run.loadFor(input, catalog, other),
                     name,
                     run.call(() -> version.pin(main)),
                     input == null || reader == null

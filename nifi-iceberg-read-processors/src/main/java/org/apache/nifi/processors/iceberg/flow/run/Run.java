@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -33,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 public final class Run {
     private static final Duration FIRST_WARNING = Duration.ofSeconds(10);
     private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
+
+    private static final Duration LONGEST_REUSE = Duration.ofSeconds(1);
 
     private final ProcessContext context;
     private final ProcessSessionFactory sessions;
@@ -57,7 +60,8 @@ public final class Run {
 
     private Resources open() {
         return Resources.open(
-                shared.threads(), shared.budget(), shared.folder(), this::checkWithTimeLimit, shared.activity());
+                        shared.threads(), shared.budget(), shared.folder(), this::checkWithTimeLimit, shared.activity())
+                .with(shared.cache());
     }
 
     public ProcessContext context() {
@@ -128,9 +132,32 @@ public final class Run {
 
     /** Loads a table, which counts against the run's memory until that is released. */
     public Table load(OpenCatalog catalog, TableIdentifier name) {
-        MemoryAccount memory = metadataOf(name);
-        return ask("table " + name, () -> catalog.load(name, memory));
+        return loadFor(null, catalog, name);
     }
+
+    /**
+     * Like {@link #load}, for a request that a FlowFile brings. A table that was loaded after the FlowFile was queued is as new as the request
+     * can expect, so a burst of requests asks the catalog once a second.
+     */
+    public Table loadFor(@Nullable FlowFile request, OpenCatalog catalog, TableIdentifier name) {
+        long now = System.currentTimeMillis();
+        Loaded last = request == null ? null : shared.cache().find(name, Loaded.class);
+        if (request != null
+                && last != null
+                && now - last.millis() < LONGEST_REUSE.toMillis()
+                && Math.max(request.getEntryDate(), Objects.requireNonNullElse(request.getLastQueueDate(), now))
+                        < last.millis()) {
+            return last.table();
+        }
+        MemoryAccount memory = metadataOf(name);
+        Table table = ask("table " + name, () -> catalog.load(name, memory));
+        if (request != null) {
+            shared.cache().keep(name, new Loaded(table, now), memory.bytes());
+        }
+        return table;
+    }
+
+    private record Loaded(Table table, long millis) {}
 
     public Optional<Table> find(OpenCatalog catalog, TableIdentifier name, Revision revision) {
         MemoryAccount memory = metadataOf(name);

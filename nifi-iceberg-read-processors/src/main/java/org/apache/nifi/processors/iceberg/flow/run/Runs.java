@@ -8,6 +8,7 @@ import java.util.function.Function;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
+import org.apache.nifi.processors.iceberg.resource.FileCache;
 import org.apache.nifi.processors.iceberg.spill.SpillFolder;
 
 /**
@@ -26,10 +27,12 @@ public final class Runs {
             SpillFolder folder,
             Activity activity,
             Backoff backoff,
+            FileCache cache,
             BooleanSupplier mayEmitAlone) {}
 
     public Runs(int threads, MemoryBudget budget, SpillFolder folder, Activity activity, BooleanSupplier mayEmitAlone) {
-        shared = new Shared(threads, budget, folder, activity, new Backoff(System::nanoTime), mayEmitAlone);
+        shared = new Shared(
+                threads, budget, folder, activity, new Backoff(System::nanoTime), new FileCache(budget), mayEmitAlone);
     }
 
     /** Goes on with a paused run that has room, or else begins one unless all of the processor's concurrent tasks are taken. */
@@ -69,6 +72,7 @@ public final class Runs {
     /** Tells every run to end at its next check, and starts no other. */
     public synchronized void stop() {
         stopping = true;
+        shared.cache().close();
         live.forEach(RunDriver::stop);
     }
 

@@ -39,7 +39,7 @@ public record ManifestScanner(FileIO io, TableLayout layout, Resources resources
     }
 
     public List<ManifestFile> listOf(Snapshot snapshot) {
-        List<ManifestFile> listed = ManifestLists.read(snapshot, io);
+        List<ManifestFile> listed = cachedListOf(snapshot);
         long total = SnapshotTotals.count(snapshot, SnapshotSummary.TOTAL_RECORDS_PROP);
         long[] rows = listed.stream()
                 .filter(manifest -> manifest.content() == ManifestContent.DATA)
@@ -53,6 +53,22 @@ public record ManifestScanner(FileIO io, TableLayout layout, Resources resources
         return listed;
     }
 
+    private record ManifestList(List<ManifestFile> manifests) {}
+
+    private List<ManifestFile> cachedListOf(Snapshot snapshot) {
+        if (snapshot.manifestListLocation() == null) {
+            return ManifestLists.read(snapshot, io);
+        }
+        // The FileIO refuses what this table may not name.
+        Object key = List.of(io.newInputFile(snapshot.manifestListLocation()).location(), snapshot.snapshotId());
+        ManifestList list = resources.cache().find(key, ManifestList.class);
+        if (list == null) {
+            list = new ManifestList(ManifestLists.read(snapshot, io));
+            resources.cache().keep(key, list, 2 * FILE_BYTES * list.manifests().size());
+        }
+        return list.manifests();
+    }
+
     /** The table for those of Iceberg's classes that read manifests themselves. */
     public Table readable(Table table) {
         return ManifestInput.through(table, layout);
@@ -60,9 +76,8 @@ public record ManifestScanner(FileIO io, TableLayout layout, Resources resources
 
     public Source<ContentFile<?>> files(ManifestSlice listing, boolean statistics) {
         List<ContentFile<?>> deleted = listing.deletedEntries();
-        Source<ContentFile<?>> entries = deleted != null
-                ? Source.of(deleted)
-                : new ManifestEntries(listing.manifest(), io, layout, statistics, () -> miscounted.set(true));
+        Source<ContentFile<?>> entries =
+                deleted != null ? Source.of(deleted) : CachedEntries.of(listing.manifest(), statistics, this);
         return entries.map(file -> {
             resources.check();
             return listing.positions().test(ManifestSlice.positionOf(file)) ? file : null;

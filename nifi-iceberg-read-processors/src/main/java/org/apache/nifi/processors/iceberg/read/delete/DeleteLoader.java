@@ -1,19 +1,25 @@
 package org.apache.nifi.processors.iceberg.read.delete;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.read.scan.FileScan;
 import org.apache.nifi.processors.iceberg.read.scan.RowMask;
 import org.apache.nifi.processors.iceberg.read.scan.TableAccess;
+import org.apache.nifi.processors.iceberg.resource.FileCache;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
@@ -167,9 +173,14 @@ public final class DeleteLoader {
     private Positions positions(DeleteFile deletes, DataFile file, DeleteCache.Pins pins) {
         requireIntPositions(file);
         PositionDeletes loaded = pins.get(FileKey.of(deletes), PositionDeletes.class, memory -> {
-            PositionDeletes read = deletes.format() == FileFormat.PUFFIN
-                    ? PositionDeletes.readVector(table, deletes)
-                    : PositionDeletes.readFile(table, deletes);
+            PositionDeletes read = kept(
+                    deletes,
+                    Types.StructType.of(),
+                    PositionDeletes.class,
+                    PositionDeletes::bytes,
+                    () -> deletes.format() == FileFormat.PUFFIN
+                            ? PositionDeletes.readVector(table, deletes)
+                            : PositionDeletes.readFile(table, deletes));
             memory.reserve(read.bytes());
             return read;
         });
@@ -179,16 +190,46 @@ public final class DeleteLoader {
     private Keys keys(DeleteFile deletes, boolean mayOverflow, DeleteCache.Pins pins) {
         EqualityKey key = EqualityKey.of(deletes, table.fields());
         return new Keys(key, pins.get(FileKey.of(deletes), KeySet.class, memory -> {
-            KeySet set = new KeySet();
-            Sources.forEach(new FileScan(table, FileScan.Request.whole(deletes, key.columns())), batch -> {
-                // A set that grows needs room for its old and its new arrays.
-                if (mayOverflow && !memory.hasRoom(2 * set.bytes() + batch.bytes())) {
-                    throw new Overflow();
-                }
-                set.addAll(key.keysOf(batch), batch.size());
-                memory.resize(set.bytes());
-            });
+            KeySet set = kept(
+                    deletes,
+                    key.columns(),
+                    KeySet.class,
+                    KeySet::bytes,
+                    () -> readKeys(deletes, key, mayOverflow, memory));
+            memory.resize(set.bytes());
             return set;
         }));
+    }
+
+    private KeySet readKeys(DeleteFile deletes, EqualityKey key, boolean mayOverflow, MemoryAccount memory) {
+        KeySet set = new KeySet();
+        Sources.forEach(new FileScan(table, FileScan.Request.whole(deletes, key.columns())), batch -> {
+            // A set that grows needs room for its old and its new arrays.
+            if (mayOverflow && !memory.hasRoom(2 * set.bytes() + batch.bytes())) {
+                throw new Overflow();
+            }
+            set.addAll(key.keysOf(batch), batch.size());
+            memory.resize(set.bytes());
+        });
+        return set;
+    }
+
+    /** From an earlier run, or else read and kept for the next. */
+    private <T> T kept(
+            DeleteFile deletes, Types.StructType columns, Class<T> type, ToLongFunction<T> bytes, Supplier<T> read) {
+        FileCache runs = table.options().resources().cache();
+        // The FileIO refuses what this table may not name.
+        Object key = Arrays.asList(
+                table.io().newInputFile(deletes.location()).location(),
+                FileKey.of(deletes),
+                deletes.fileSizeInBytes(),
+                deletes.dataSequenceNumber(),
+                columns);
+        T value = runs.find(key, type);
+        if (value == null) {
+            value = read.get();
+            runs.keep(key, value, bytes.applyAsLong(value));
+        }
+        return value;
     }
 }

@@ -65,8 +65,8 @@ record PositionDeletes(Map<String, RoaringBitmap> byFile) {
             if (offset == null || size == null || file.referencedDataFile() == null) {
                 throw IcebergReadException.data("the manifest lacks the deletion vector's offset, size or data file");
             }
-            try (FileBytes bytes = new FileBytes(
-                    table.io(), file.location(), Math.max(file.fileSizeInBytes(), offset + size), table.options())) {
+            try (FileBytes bytes =
+                    new FileBytes(table.io(), file, Math.max(file.fileSizeInBytes(), offset + size), table.options())) {
                 RoaringBitmap positions = new RoaringBitmap();
                 PositionDeleteIndex.deserialize(bytes.read(offset, size), file)
                         .forEach(position -> add(positions, position));

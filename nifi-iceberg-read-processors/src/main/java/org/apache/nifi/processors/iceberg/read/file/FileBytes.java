@@ -6,10 +6,13 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.IOUtil;
 import org.apache.iceberg.io.InputFile;
@@ -26,12 +29,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads ranges of one file. On remote storage each range is a request of its own, and several may run at once. */
 public final class FileBytes implements Closeable {
+    /** The part under which a format caches what it has made of the file's tail. */
+    public static final String FOOTER = "footer";
+
     private static final int PARALLEL_REQUESTS = 8;
     private static final int ATTEMPTS = 3;
     private static final Pattern REMOTE = Pattern.compile("(?!file:)[A-Za-z][A-Za-z0-9+.-]*://.*", Pattern.DOTALL);
 
     private final InputFile file;
     private final long length;
+    private final Object identity;
     private final ReadOptions options;
     private final boolean remote;
     private final MemoryAccount memory;
@@ -40,7 +47,10 @@ public final class FileBytes implements Closeable {
     private @Nullable SeekableInputStream localStream;
     private volatile byte[] tail = new byte[0];
 
-    public FileBytes(FileIO io, String location, long length, ReadOptions options) {
+    public FileBytes(FileIO io, ContentFile<?> stored, long length, ReadOptions options) {
+        String location = stored.location();
+        // Some writers use a path again, but not within one commit.
+        this.identity = Arrays.asList(location, length, stored.manifestLocation(), stored.dataSequenceNumber());
         this.file = io.newInputFile(location, length);
         this.length = length;
         this.options = options;
@@ -78,7 +88,28 @@ public final class FileBytes implements Closeable {
     /** Fetches the end of the file, or all of a small one, so that reads within it need no further request. */
     public void keepTail() throws IOException {
         int size = tailSize(length, remote);
-        tail = read(length - size, size);
+        if ((remote && size == length) || cached(FOOTER, Object.class) == null) {
+            tail = read(length - size, size);
+        }
+    }
+
+    /** What an earlier run has made of a part of this file. */
+    public <T> @Nullable T cached(Object part, Class<T> type) {
+        return resources().cache().find(List.of(identity, part), type);
+    }
+
+    public void cache(Object part, Object value, long bytes) {
+        resources().cache().keep(List.of(identity, part), value, bytes);
+    }
+
+    /** Like {@link #read}, for an index that many runs need. Nobody changes the array. */
+    public byte[] readCached(long position, long size) throws IOException {
+        byte[] bytes = cached(List.of(position, size), byte[].class);
+        if (bytes == null) {
+            bytes = read(position, size);
+            cache(List.of(position, size), bytes, size);
+        }
+        return bytes;
     }
 
     public byte[] read(long position, long size) throws IOException {

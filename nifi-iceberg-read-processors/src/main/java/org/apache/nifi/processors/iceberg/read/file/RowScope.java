@@ -26,6 +26,10 @@ public record RowScope(
         boolean mayKeepAny(long first, long count);
     }
 
+    public RowScope unfiltered() {
+        return new RowScope(start, end, recordedRows, recordedLength, positions, null);
+    }
+
     public boolean contains(long offset) {
         return offset >= start && offset < end;
     }

@@ -64,11 +64,12 @@ public final class OrcStoredFile implements StoredFile<TypeDescription> {
                 projection.children().size(),
                 heapOf(projection, statistics),
                 bytes.resources().memory())) {
+            // Every pass must give the same rows, whichever columns it has.
             return new StagedRows<>(
                     projection,
                     column -> heapOf(column, statistics),
                     bytesPerRow(projection, statistics),
-                    List.of(some -> read(some, scope, statistics)),
+                    List.of(some -> read(some, scope.unfiltered(), statistics)),
                     bytes.resources());
         }
         return read(projection, scope, statistics);
@@ -99,8 +100,11 @@ public final class OrcStoredFile implements StoredFile<TypeDescription> {
                 Math.min(heapOf(projection, statistics), bytes.length() + 16L * ReadLimits.MEGABYTE) + 2 * rowBytes);
         boolean[] included = new boolean[reader.getSchema().getMaximumId() + 1];
         projection.tree().forEach(field -> included[field.source().getId()] = true);
-        RecordReader records =
-                reader.rows(reader.options().include(included).range(scope.start(), scope.end() - scope.start()));
+        Reader.Options options = reader.options().include(included).range(scope.start(), scope.end() - scope.start());
+        if (scope.filter() != null) {
+            OrcPruning.apply(scope.filter(), projection, options);
+        }
+        RecordReader records = reader.rows(options);
         VectorizedRowBatch batch = reader.getSchema()
                 .createRowBatch(Math.clamp(
                         ReadLimits.BATCH_BYTES / Math.max(rowBytes, (long) Long.BYTES * included.length),

@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -26,6 +27,7 @@ final class ChunkDecoder {
     private final StoredField<ParquetNode> field;
     private final boolean repeated;
     private final boolean holdsBytes;
+    private final Supplier<Vector> loadDictionary;
     private ChunkPages.@Nullable Page dictionaryPage;
     private @Nullable Vector dictionary;
     private ChunkPages.@Nullable Page page;
@@ -37,11 +39,22 @@ final class ChunkDecoder {
     private int rowsLeft;
 
     ChunkDecoder(ChunkPages pages, StoredField<ParquetNode> field) throws IOException {
+        this(pages, field, null);
+        this.dictionaryPage = pages.dictionary();
+    }
+
+    /** @param dictionary null if it comes with the pages */
+    ChunkDecoder(ChunkPages pages, StoredField<ParquetNode> field, @Nullable Supplier<Vector> dictionary) {
+        this.loadDictionary = dictionary == null ? this::decodeDictionary : dictionary;
         this.pages = pages;
         this.field = field;
         this.repeated = field.source().repetition() > 0;
         this.holdsBytes = field.source().type().asPrimitiveType().getPrimitiveTypeName().javaType == Binary.class;
-        this.dictionaryPage = pages.dictionary();
+    }
+
+    /** Moves to the page that its pages have been sent to, and returns how many rows that has. */
+    int beginPage() throws IOException {
+        return nextPage() && !(repeated && decoder().repetitions()[0] != 0) ? rowsLeft : 0;
     }
 
     /** The rows that begin on the current page. */
@@ -151,17 +164,22 @@ final class ChunkDecoder {
         return decoder;
     }
 
-    private Vector dictionary() {
+    private Vector decodeDictionary() {
+        ChunkPages.Page stored = dictionaryPage;
+        dictionaryPage = null;
+        if (stored == null) {
+            throw pages.corrupt("its dictionary is missing");
+        }
+        try {
+            return decode(stored);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    Vector dictionary() {
         if (dictionary == null) {
-            if (dictionaryPage == null) {
-                throw pages.corrupt("its dictionary is missing");
-            }
-            try {
-                dictionary = decode(dictionaryPage);
-            } catch (IOException failure) {
-                throw new UncheckedIOException(failure);
-            }
-            dictionaryPage = null;
+            dictionary = loadDictionary.get();
             if (dictionary instanceof BytesVector values) {
                 longestEntry = IntStream.range(0, values.size())
                         .map(values::length)

@@ -38,6 +38,10 @@ final class ChunkInput extends InputStream {
         parts.add(new Part(range, from, to));
     }
 
+    boolean isRead() {
+        return position == limit && parts.isEmpty();
+    }
+
     Optional<FileBytes.Range> nextRange() {
         return Optional.ofNullable(parts.peek()).map(Part::range);
     }

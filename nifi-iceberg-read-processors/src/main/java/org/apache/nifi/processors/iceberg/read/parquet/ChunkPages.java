@@ -29,11 +29,16 @@ final class ChunkPages {
     private static final String INCOMPLETE = "a page header is incomplete";
 
     private final ColumnChunkMetaData chunk;
-    private final ChunkInput input;
+
     private final PageDecompressor decompressor;
     private final ParquetNode column;
     private final FileBytes file;
     private final MemoryAccount memory;
+    private ChunkInput input;
+
+    /** Whether the input is one page that was sought, and not the whole chunk. */
+    private boolean single;
+
     private @Nullable LargePages large;
     private long dictionaryBytes;
     private long valuesLeft;
@@ -92,6 +97,14 @@ final class ChunkPages {
         return chunk.getValueCount();
     }
 
+    /** From now on there is only the page in this range. */
+    void seek(FileBytes.Range page) {
+        input = new ChunkInput(0, page.size());
+        input.add(page, 0, (int) page.size());
+        single = true;
+        valuesLeft = chunk.getValueCount();
+    }
+
     /** The dictionary page, if there is one. It is asked for once, before any data page. */
     @Nullable
     Page dictionary() throws IOException {
@@ -120,7 +133,7 @@ final class ChunkPages {
         if (part != null) {
             return part;
         }
-        while (valuesLeft > 0) {
+        while (valuesLeft > 0 && !(single && input.isRead())) {
             Page page = firstDataPage == null ? read() : firstDataPage;
             firstDataPage = null;
             PageType type = page.header().getType();
@@ -154,7 +167,8 @@ final class ChunkPages {
     }
 
     private boolean isLarge(Page page) {
-        return page.size()
+        return !single
+                && page.size()
                         > Math.max(
                                 ReadLimits.BATCH_BYTES,
                                 file.resources().memory().limit() / LARGE_SHARE)

@@ -11,26 +11,44 @@ import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.ListVector;
 import org.apache.nifi.processors.iceberg.batch.StructVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.error.ErrorKind;
+import org.apache.nifi.processors.iceberg.error.Failures;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.read.file.RowSelection;
 import org.apache.nifi.processors.iceberg.read.file.StoredField;
 
 /** Decodes one top-level column of a row group, and builds its structs and lists from the levels of their leaves. */
 final class ColumnDecoder {
     private final StoredField<ParquetNode> column;
-    private final List<ChunkDecoder> leaves = new ArrayList<>();
+    private final List<ChunkDecoder> leaves;
     private final Map<StoredField<ParquetNode>, Type> types = new IdentityHashMap<>();
 
     /** A vector, and a leaf below it. Any leaf knows the shape of all fields around it. */
     private record Built(Vector vector, LeafRun leaf) {}
 
-    ColumnDecoder(StoredField<ParquetNode> column, RowGroups.Open group) throws IOException {
+    /** @param leaves in the order of the column's tree */
+    ColumnDecoder(StoredField<ParquetNode> column, List<ChunkDecoder> leaves) {
         this.column = column;
+        this.leaves = leaves;
+        column.tree().forEach(field -> types.put(field, field.vectorType()));
+    }
+
+    static ColumnDecoder of(StoredField<ParquetNode> column, RowGroups.Open group) throws IOException {
+        List<ChunkDecoder> leaves = new ArrayList<>();
         for (StoredField<ParquetNode> field : column.tree().toList()) {
-            types.put(field, field.vectorType());
             if (field.shape() == StoredField.Shape.VALUE) {
                 leaves.add(new ChunkDecoder(group.pages(field.source().path()), field));
             }
         }
+        return new ColumnDecoder(column, leaves);
+    }
+
+    static IcebergReadException corrupt(StoredField<ParquetNode> column, IndexOutOfBoundsException failure) {
+        return new IcebergReadException(
+                ErrorKind.DATA,
+                "column " + column.name() + " is corrupt: "
+                        + Failures.explain(failure).getMessage(),
+                failure);
     }
 
     int available() throws IOException {

@@ -9,8 +9,10 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.read.file.RowSelection;
 import org.apache.nifi.processors.iceberg.read.file.StoredField;
 import org.apache.nifi.processors.iceberg.read.parquet.encoding.DictionaryValues;
+import org.apache.nifi.processors.iceberg.read.parquet.encoding.HybridDecoder;
 import org.apache.nifi.processors.iceberg.read.parquet.encoding.PageBytes;
 import org.apache.nifi.processors.iceberg.read.parquet.encoding.PageValues;
+import org.apache.nifi.processors.iceberg.read.parquet.encoding.Presence;
 import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,12 @@ final class DataPageDecoder {
     private final ParquetNode column;
     private final Type type;
     private final byte @Nullable [] borrowed;
-    private final PageLevels levels;
+    private final byte @Nullable [] repetitions;
+    private final byte @Nullable [] definitions;
+
+    /** In the place of the levels, where a bit says all. */
+    private final @Nullable Presence presence;
+
     private final Supplier<PageValues> openValues;
 
     /** Opened late, because a page of NULLs need not have even the header of its encoding. */
@@ -38,7 +45,15 @@ final class DataPageDecoder {
         borrowed = reused ? contents : null;
         column = field.source();
         type = field.vectorType();
-        levels = new PageLevels(page, input, column.repetition(), column.definition());
+        boolean flat = column.path().size() == 1
+                && column.repetition() == 0
+                && column.definition() == 1
+                && !(page.isVersion1() && page.version1().getDefinition_level_encoding() == Encoding.BIT_PACKED);
+        PageLevels levels = flat ? null : new PageLevels(page, input, column.repetition(), column.definition());
+        HybridDecoder bits = flat ? PageLevels.ofFlatColumn(page, input) : null;
+        presence = bits == null || bits.repeats(1, page.entries()) ? null : new Presence(bits, page.entries());
+        repetitions = levels == null ? null : levels.repetitions;
+        definitions = levels == null ? null : levels.definitions;
         openValues = () -> usesDictionary(page)
                 ? new DictionaryValues(input, dictionary.get())
                 : PageValues.of(
@@ -61,7 +76,7 @@ final class DataPageDecoder {
     }
 
     byte[] repetitions() {
-        return Objects.requireNonNull(levels.repetitions);
+        return Objects.requireNonNull(repetitions);
     }
 
     /** Some of the slots that a range of entries has. In a column outside any list, each entry is a slot. */
@@ -96,13 +111,21 @@ final class DataPageDecoder {
         }
         passed = to;
         int count = valuesBetween(from, to);
-        byte[] definitions = levels.definitions;
-        if (definitions == null || count == to - from) {
+        if (count == to - from) {
             return values().read(count, wanted == null ? new RowSelection(null, count) : wanted, null);
+        }
+        if (presence != null) {
+            RowSelection rows = wanted == null ? new RowSelection(null, to - from) : wanted;
+            int[] picks = new int[rows.size()];
+            boolean[] nulls = new boolean[rows.size()];
+            presence.spread(from, rows, picks, nulls);
+            return count == 0
+                    ? Vector.constant(type, null, rows.size())
+                    : values().read(count, new RowSelection(picks, picks.length), nulls);
         }
         int[] picks = new int[to - from];
         boolean[] nulls = new boolean[to - from];
-        int slots = spread(definitions, from, picks, nulls);
+        int slots = spread(Objects.requireNonNull(definitions), from, picks, nulls);
         RowSelection chosen = wanted == null ? new RowSelection(null, slots) : wanted;
         if (count == 0) {
             return Vector.constant(type, null, chosen.size());
@@ -127,11 +150,7 @@ final class DataPageDecoder {
     }
 
     LeafRun readWithLevels(int from, int to) {
-        return new LeafRun(
-                to - from,
-                copy(levels.repetitions, from, to),
-                copy(levels.definitions, from, to),
-                read(from, to, null));
+        return new LeafRun(to - from, copy(repetitions, from, to), copy(definitions, from, to), read(from, to, null));
     }
 
     private static byte @Nullable [] copy(byte @Nullable [] all, int from, int to) {
@@ -139,7 +158,9 @@ final class DataPageDecoder {
     }
 
     private int valuesBetween(int from, int to) {
-        byte[] definitions = levels.definitions;
+        if (presence != null) {
+            return presence.valuesBefore(to) - presence.valuesBefore(from);
+        }
         int count = to - from;
         int highest = column.definition();
         for (int entry = from; definitions != null && entry < to; entry++) {

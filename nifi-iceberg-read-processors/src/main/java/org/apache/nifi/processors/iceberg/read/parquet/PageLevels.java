@@ -36,6 +36,16 @@ final class PageLevels {
         repetitions = repeats == null && highestRepetition > 0 ? filled(highestRepetition, entries) : repeats;
     }
 
+    /** The levels of a column that is optional and in no struct or list. It leaves the input at the page's values. */
+    static HybridDecoder ofFlatColumn(ChunkPages.Page page, PageBytes input) {
+        ReadLimits.allocatable(page.entries(), "a decoded page");
+        if (page.isVersion1()) {
+            return new HybridDecoder(input.sized(), 1);
+        }
+        input.claim(page.version2().getRepetition_levels_byte_length());
+        return new HybridDecoder(input.slice(page.version2().getDefinition_levels_byte_length()), 1);
+    }
+
     static byte[] filled(int level, int entries) {
         byte[] levels = new byte[ReadLimits.allocatable(entries, "a decoded page")];
         Arrays.fill(levels, (byte) level);

@@ -10,7 +10,9 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
@@ -39,16 +41,43 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
             Pattern.compile("parquet-mr( version (0\\.|1\\.[01]\\.|1\\.2\\.[0-8]\\b).*)?");
 
     private static final int LONGEST_DICTIONARY_HEADER = 100;
+    private static final int LARGEST_CACHED_FOOTER = 128 << 10;
+
+    /** How many times its size a footer takes in the heap once it is parsed. */
+    private static final int PARSED_FOOTER_FACTOR = 16;
 
     private final FileBytes bytes;
     private final ReadOptions options;
+    private final MemoryAccount footerMemory;
     private final MessageType schema;
-    private final String writer;
-    private ParquetThrift.@Nullable Footer footer;
+    private final StoredField<ParquetNode> fields;
+    private final @Nullable String writer;
+    private @Nullable Blocks blocks;
+
+    @FunctionalInterface
+    private interface Blocks {
+        void forEach(IOConsumer<org.apache.parquet.format.RowGroup> action) throws IOException;
+    }
+
+    private record Footer(
+            MessageType schema,
+            StoredField<ParquetNode> fields,
+            @Nullable String writer,
+            Blocks blocks) {}
 
     public ParquetStoredFile(FileBytes bytes, ReadOptions options) throws IOException {
         this.bytes = bytes;
         this.options = options;
+        this.footerMemory = bytes.memory().child();
+        Footer cached = bytes.cached(FileBytes.FOOTER, Footer.class);
+        Footer footer = cached == null ? readFooter(bytes, footerMemory) : cached;
+        schema = footer.schema();
+        fields = footer.fields();
+        writer = footer.writer();
+        blocks = footer.blocks();
+    }
+
+    private static Footer readFooter(FileBytes bytes, MemoryAccount memory) throws IOException {
         byte[] trailer = bytes.read(Math.max(0, bytes.length() - TRAILER_BYTES), TRAILER_BYTES);
         String magic = new String(trailer, Integer.BYTES, Integer.BYTES, StandardCharsets.ISO_8859_1);
         if (magic.equals("PARE")) {
@@ -59,16 +88,29 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
         }
         int footerBytes =
                 ByteBuffer.wrap(trailer).order(ByteOrder.LITTLE_ENDIAN).getInt();
-        bytes.memory().reserve(ReadLimits.allocatable(footerBytes, "its footer"));
+        memory.reserve(ReadLimits.allocatable(footerBytes, "its footer"));
         ParquetThrift.Footer stored =
                 ParquetThrift.footer(bytes.read(bytes.length() - TRAILER_BYTES - footerBytes, footerBytes));
         bytes.memory().reserve((long) BYTES_PER_COLUMN * stored.metadata().getSchemaSize());
-        footer = stored;
-        writer = String.valueOf(stored.metadata().getCreated_by());
-        schema = new ParquetMetadataConverter()
+        String writer = stored.metadata().getCreated_by();
+        MessageType schema = new ParquetMetadataConverter()
                 .fromParquetMetadata(stored.metadata())
                 .getFileMetaData()
                 .getSchema();
+        if (footerBytes > LARGEST_CACHED_FOOTER || isEarliest(writer)) {
+            return new Footer(schema, ParquetFileSchema.describe(schema), writer, stored::forEachRowGroup);
+        }
+        List<org.apache.parquet.format.RowGroup> parsed = new ArrayList<>();
+        memory.reserve((long) PARSED_FOOTER_FACTOR * footerBytes);
+        stored.forEachRowGroup(parsed::add);
+        Footer footer = new Footer(
+                schema, ParquetFileSchema.describe(schema), writer, action -> IOConsumer.forEach(parsed, action));
+        bytes.cache(FileBytes.FOOTER, footer, (long) PARSED_FOOTER_FACTOR * footerBytes);
+        return footer;
+    }
+
+    private static boolean isEarliest(@Nullable String writer) {
+        return EARLIEST_WRITERS.matcher(String.valueOf(writer)).matches();
     }
 
     private void makeRoomForDictionaryHeader(ColumnMetaData chunk) {
@@ -79,23 +121,25 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
 
     @Override
     public StoredField<ParquetNode> schema() {
-        return ParquetFileSchema.describe(schema);
+        return fields;
     }
 
     @Override
     public StoredRows rows(StoredField<ParquetNode> projection, RowScope scope) throws IOException {
-        List<RowGroup> groups = groupsIn(scope, projection);
+        PageSkipping skipping = new PageSkipping(bytes, scope.filter(), projection);
+        List<RowGroup> groups = groupsIn(scope, projection, skipping);
         boolean vectorised = options.vectorised() && VectorisedParquetRows.canRead(projection);
         if (options.vectorised() && !vectorised) {
             options.counters().fallbacks.increment();
         }
-        boolean shortPages = writer.startsWith("parquet-mr");
+        boolean shortPages = String.valueOf(writer).startsWith("parquet-mr");
         ToLongFunction<StoredField<ParquetNode>> heapOf = field -> groups.stream()
                 .mapToLong(group -> group.heapBytes(field, shortPages))
                 .max()
                 .orElse(0);
         if (!StagedRows.isNeeded(projection.children().size(), heapOf.applyAsLong(projection), options.memory())) {
-            return read(projection, groups, vectorised);
+            StoredRows pages = vectorised ? skipping.rows() : null;
+            return pages == null ? read(projection, groups, vectorised) : pages;
         }
         return new StagedRows<>(
                 projection,
@@ -108,13 +152,12 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
                 options.resources());
     }
 
-    private List<RowGroup> groupsIn(RowScope scope, StoredField<ParquetNode> projection) throws IOException {
-        RowGroupPruner pruner = new RowGroupPruner(scope.filter(), projection);
-        ParquetThrift.Footer stored = Objects.requireNonNull(footer);
-        boolean earliest = EARLIEST_WRITERS.matcher(writer).matches();
+    private List<RowGroup> groupsIn(RowScope scope, StoredField<ParquetNode> projection, PageSkipping skipping)
+            throws IOException {
+        boolean earliest = isEarliest(writer);
         List<RowGroup> groups = new ArrayList<>();
         AtomicLong rows = new AtomicLong();
-        stored.forEachRowGroup(block -> {
+        Objects.requireNonNull(blocks).forEach(block -> {
             long firstRow = rows.getAndAdd(block.getNum_rows());
             List<ColumnMetaData> chunks = Objects.requireNonNull(block.getColumns()).stream()
                     .map(ColumnChunk::getMeta_data)
@@ -126,9 +169,8 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
             if (block.getNum_rows() > 0
                     && scope.contains(middleOf(chunks))
                     && scope.positions().mayKeepAny(firstRow, block.getNum_rows())) {
-                RowGroup group = RowGroup.of(
-                        block, firstRow, projection, stored.metadata().getCreated_by());
-                if (pruner.mayMatch(group)) {
+                RowGroup group = RowGroup.of(block, firstRow, projection, writer);
+                if (skipping.offer(group, new ChunkIndexes(bytes, block, group))) {
                     bytes.memory()
                             .reserve((long) BYTES_PER_CHUNK * group.chunks().size());
                     groups.add(group);
@@ -136,8 +178,8 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
             }
         });
         scope.checkRowCount(rows.get());
-        footer = null;
-        bytes.memory().release(stored.encoded().length);
+        blocks = null;
+        footerMemory.close();
         return groups;
     }
 

@@ -5,11 +5,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.SchemaElement;
+import org.jspecify.annotations.Nullable;
 import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TConfiguration;
 import shaded.parquet.org.apache.thrift.TException;
@@ -30,8 +31,8 @@ final class ParquetThrift extends TCompactProtocol {
     /** A field is named by the ids on the way to it, a byte for each. These are the encodings of both kinds of data page. */
     private static final Set<Long> VALUE_ENCODINGS = Set.of(0x05_02L, 0x08_04L);
 
-    /** The count of a column chunk's pages in each encoding. */
-    private static final long ENCODING_STATISTICS = 0x04_01_03_0DL;
+    /** The encoding in the count of a column chunk's pages. */
+    private static final long COUNTED_ENCODING = 0x04_01_03_0D_02L;
 
     private static final long ROW_GROUPS = 0x04L;
 
@@ -43,7 +44,7 @@ final class ParquetThrift extends TCompactProtocol {
 
     /** A footer without its row groups, which take many times their size in the heap, and so are parsed one at a time. */
     record Footer(FileMetaData metadata, byte[] encoded, int rowGroupsOffset) {
-        void forEachRowGroup(Consumer<org.apache.parquet.format.RowGroup> action) throws IOException {
+        void forEachRowGroup(IOConsumer<org.apache.parquet.format.RowGroup> action) throws IOException {
             try {
                 ParquetThrift protocol = new ParquetThrift(
                         new ByteArrayInputStream(encoded, rowGroupsOffset, encoded.length), encoded.length);
@@ -82,6 +83,20 @@ final class ParquetThrift extends TCompactProtocol {
         PageHeader header = new PageHeader();
         read(header, input, TConfiguration.DEFAULT_MAX_MESSAGE_SIZE, "a page header");
         return header;
+    }
+
+    /** Null if it is malformed, since the rows can be read without it. */
+    static <T extends TBase<?, ?>> @Nullable T index(T struct, ByteArrayInputStream input) {
+        try {
+            struct.read(new TCompactProtocol(new TIOStreamTransport(
+                    TConfiguration.custom()
+                            .setMaxMessageSize(Math.max(1, input.available()))
+                            .build(),
+                    input)));
+            return struct;
+        } catch (TException | RuntimeException malformed) {
+            return null;
+        }
     }
 
     private static ParquetThrift read(TBase<?, ?> struct, InputStream input, int mostBytes, String what)
@@ -126,20 +141,17 @@ final class ParquetThrift extends TCompactProtocol {
 
     @Override
     public TField readFieldBegin() throws TException {
-        while (true) {
-            TField field = super.readFieldBegin();
-            path = (path & ~0xFFL) | (field.id & 0xFF);
-            if (path != ENCODING_STATISTICS) {
-                return field;
-            }
-            TProtocolUtil.skip(this, field.type);
-            readFieldEnd();
-        }
+        TField field = super.readFieldBegin();
+        path = (path & ~0xFFL) | (field.id & 0xFF);
+        return field;
     }
 
     @Override
     public int readI32() throws TException {
         int value = super.readI32();
-        return value == ALP_NUMBER && VALUE_ENCODINGS.contains(path) ? ALP.getValue() : value;
+        return (value == ALP_NUMBER && VALUE_ENCODINGS.contains(path))
+                        || (path == COUNTED_ENCODING && Encoding.findByValue(value) == null)
+                ? ALP.getValue()
+                : value;
     }
 }

@@ -63,7 +63,7 @@ record RowGroup(long firstRow, long rowCount, Map<List<String>, ColumnChunkMetaD
                 .map(StoredField::source);
     }
 
-    private ColumnChunkMetaData chunk(ParquetNode leaf) {
+    ColumnChunkMetaData chunk(ParquetNode leaf) {
         return Objects.requireNonNull(chunks.get(leaf.path()));
     }
 

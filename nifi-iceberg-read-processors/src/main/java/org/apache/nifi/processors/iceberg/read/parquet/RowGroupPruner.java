@@ -6,13 +6,13 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
@@ -25,12 +25,11 @@ import org.apache.nifi.processors.iceberg.read.column.ValueConversions;
 import org.apache.nifi.processors.iceberg.read.file.StoredField;
 import org.apache.nifi.processors.iceberg.read.file.StoredType;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rules out row groups by their statistics. Iceberg's evaluator is shown only statistics that are certain, and takes a
+ * Rules out row groups and pages by their statistics. Iceberg's evaluator is shown only statistics that are certain, and takes a
  * column without any, such as one that the file lacks, for one that may match.
  */
 final class RowGroupPruner {
@@ -46,26 +45,35 @@ final class RowGroupPruner {
             Type.TypeID.TIMESTAMP_NANO,
             Type.TypeID.STRING);
 
+    private final Expression condition;
     private final @Nullable InclusiveMetricsEvaluator evaluator;
     private final Map<Types.NestedField, StoredField<ParquetNode>> columns = new HashMap<>();
 
+    /** Some rows of one column. */
+    record Rows(long count, @Nullable Statistics<?> statistics) {}
+
     RowGroupPruner(@Nullable RowFilter filter, StoredField<ParquetNode> projection) {
-        evaluator = filter == null ? null : evaluatorOf(filter);
-        if (filter != null) {
+        condition = filter == null ? Expressions.alwaysTrue() : filter.boundPruning();
+        evaluator = filter == null || condition.op() == Expression.Operation.TRUE
+                ? null
+                : new InclusiveMetricsEvaluator(new Schema(filter.input().fields()), filter.pruning(), true);
+        if (filter != null && evaluator != null) {
             collect(filter.input(), projection);
         }
     }
 
-    private static @Nullable InclusiveMetricsEvaluator evaluatorOf(RowFilter filter) {
-        if (filter.pruning().op() == Expression.Operation.TRUE) {
-            return null;
-        }
-        try {
-            return new InclusiveMetricsEvaluator(new Schema(filter.input().fields()), filter.pruning(), true);
-        } catch (ValidationException unbindable) {
-            // Iceberg cannot tell a column "a.b" from the field b of a struct a. The filter itself still applies.
-            return null;
-        }
+    boolean prunes() {
+        return evaluator != null;
+    }
+
+    /** Bound, and without NOT. */
+    Expression condition() {
+        return condition;
+    }
+
+    /** Those of the filter's fields that the file has. */
+    Map<Types.NestedField, StoredField<ParquetNode>> columns() {
+        return columns;
     }
 
     private void collect(Types.StructType wanted, StoredField<ParquetNode> struct) {
@@ -84,6 +92,11 @@ final class RowGroupPruner {
     }
 
     boolean mayMatch(RowGroup group) {
+        return mayMatch(leaf -> new Rows(group.rowCount(), group.chunk(leaf).getStatistics()));
+    }
+
+    /** @param around for each column, rows that include those in question */
+    boolean mayMatch(Function<ParquetNode, Rows> around) {
         if (evaluator == null) {
             return true;
         }
@@ -92,14 +105,13 @@ final class RowGroupPruner {
         Map<Integer, ByteBuffer> lowerBounds = new HashMap<>();
         Map<Integer, ByteBuffer> upperBounds = new HashMap<>();
         columns.forEach((field, stored) -> {
-            ColumnChunkMetaData chunk =
-                    Objects.requireNonNull(group.chunks().get(stored.source().path()));
-            Statistics<?> statistics = chunk.getStatistics();
+            Rows rows = around.apply(stored.source());
+            Statistics<?> statistics = rows.statistics();
             // Bounds contradict a count that leaves room for no value.
             if (statistics != null
                     && statistics.isNumNullsSet()
-                    && statistics.getNumNulls() <= group.rowCount() - (statistics.hasNonNullValue() ? 1 : 0)) {
-                valueCounts.put(field.fieldId(), group.rowCount());
+                    && statistics.getNumNulls() <= rows.count() - (statistics.hasNonNullValue() ? 1 : 0)) {
+                valueCounts.put(field.fieldId(), rows.count());
                 nullCounts.put(field.fieldId(), statistics.getNumNulls());
             }
             if (statistics != null
@@ -113,8 +125,8 @@ final class RowGroupPruner {
                 }
             }
         });
-        return evaluator.eval(FileStatistics.of(
-                new Metrics(group.rowCount(), null, valueCounts, nullCounts, null, lowerBounds, upperBounds)));
+        return evaluator.eval(
+                FileStatistics.of(new Metrics(1L, null, valueCounts, nullCounts, null, lowerBounds, upperBounds)));
     }
 
     /** A bound goes through the same conversion as the values, each of which keeps their order. */

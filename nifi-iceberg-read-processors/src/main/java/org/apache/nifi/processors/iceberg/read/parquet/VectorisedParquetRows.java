@@ -5,8 +5,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.nifi.processors.iceberg.batch.Vector;
-import org.apache.nifi.processors.iceberg.error.ErrorKind;
-import org.apache.nifi.processors.iceberg.error.Failures;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.RowSelection;
@@ -76,7 +74,7 @@ final class VectorisedParquetRows implements StoredRows {
             return false;
         }
         for (StoredField<ParquetNode> field : fields) {
-            columns.add(new ColumnDecoder(field, group));
+            columns.add(ColumnDecoder.of(field, group));
         }
         position = group.firstRow();
         rowsLeft = group.rowCount();
@@ -99,11 +97,7 @@ final class VectorisedParquetRows implements StoredRows {
     }
 
     private IcebergReadException corrupt(int index, IndexOutOfBoundsException failure) {
-        return new IcebergReadException(
-                ErrorKind.DATA,
-                "column " + fields.get(index).name() + " is corrupt: "
-                        + Failures.explain(failure).getMessage(),
-                failure);
+        return ColumnDecoder.corrupt(fields.get(index), failure);
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileContent;
@@ -23,6 +24,7 @@ import org.apache.nifi.processors.iceberg.read.column.FileColumns;
 import org.apache.nifi.processors.iceberg.read.column.RowRun;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
+import org.apache.nifi.processors.iceberg.read.file.RowPositions;
 import org.apache.nifi.processors.iceberg.read.file.RowScope;
 import org.apache.nifi.processors.iceberg.read.file.StoredFile;
 import org.apache.nifi.processors.iceberg.read.file.StoredRows;
@@ -49,11 +51,12 @@ public final class FileScan implements Source<Batch> {
             ContentFile<?> file,
             long start,
             long end,
+            RowPositions rows,
             Types.StructType columns,
             @Nullable RowFilter filter,
             Supplier<RowMask> choice) {
         public static Request whole(ContentFile<?> file, Types.StructType columns) {
-            return new Request(file, 0, Long.MAX_VALUE, columns, null, () -> RowMask.ALL);
+            return new Request(file, 0, Long.MAX_VALUE, RowPositions.ALL, columns, null, () -> RowMask.ALL);
         }
     }
 
@@ -81,7 +84,9 @@ public final class FileScan implements Source<Batch> {
                 table.options().cancellation().check();
                 Steps current = steps == null ? open(request.choice().get()) : steps;
                 if (current != null) {
-                    if (!counted && request.file().content() == FileContent.DATA) {
+                    if (!counted
+                            && request.rows().first() == 0
+                            && request.file().content() == FileContent.DATA) {
                         counted = true;
                         table.options().counters().files.increment();
                     }
@@ -170,20 +175,30 @@ public final class FileScan implements Source<Batch> {
                         request.end(),
                         request.file().recordCount(),
                         recordedLength,
-                        choice::mayKeepAny,
+                        (first, count) -> request.rows().overlaps(first, count) && choice.mayKeepAny(first, count),
                         filter));
         return new Steps(rows, columns.projection().children().size(), deletes, filterBatches, output);
     }
 
     private void readRun(Steps current) {
         int size = namingFile(current.rows()::next);
-        if (size == 0) {
+        long first = size == 0 ? 0 : current.rows().firstPosition();
+        if (size == 0 || first >= request.rows().end()) {
             close();
+            return;
+        }
+        if (!request.rows().overlaps(first, size)) {
             return;
         }
         RowRun run = namingFile(() -> {
             RowRun live = new RowRun(current.rows(), current.storedColumns(), size);
             current.deletes().accept(live);
+            if (first < request.rows().first() || first + size > request.rows().end()) {
+                int[] own = IntStream.range(0, live.size())
+                        .filter(row -> request.rows().overlaps(live.position(row), 1))
+                        .toArray();
+                live.keep(own, own.length);
+            }
             return live;
         });
         // The filter sees live rows only: it may fail on a value that was deleted for that very reason.

@@ -11,7 +11,7 @@ import org.apache.nifi.processors.iceberg.read.file.ReadOptions;
 public record TableAccess(TableFields fields, FileIO io, ReadOptions options) {
     /** The file with its tail in memory. */
     FileBytes fetch(ContentFile<?> file, long length) throws IOException {
-        FileBytes fetched = new FileBytes(io, file.location(), length, options);
+        FileBytes fetched = new FileBytes(io, file, length, options);
         try {
             fetched.keepTail();
             return fetched;

@@ -48,7 +48,8 @@ public final class Functions {
                     "Lists, maps and structs",
                     List.of(
                             NestedFunctions.all(),
-                            ListFunctions.all(), SeriesFunctions.all(),
+                            ListFunctions.all(),
+                            SeriesFunctions.all(),
                             StructAndMapFunctions.all(),
                             GeneratorFunctions.all())),
             family("Lambdas", List.of(LambdaFunctions.all())),

@@ -1,6 +1,8 @@
 package org.apache.nifi.processors.iceberg.sql.operator;
 
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,6 +52,7 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.operator.sort.SortOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.window.WindowOperator;
 import org.apache.nifi.processors.iceberg.sql.plan.Recursion;
+import org.apache.nifi.processors.iceberg.sql.plan.SharedRows;
 import org.apache.nifi.processors.iceberg.sql.plan.WorkTable;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -66,8 +69,16 @@ final class Operators {
     /** By the names of their recursions. */
     private final Map<String, Operator> workTables;
 
+    private final Map<RelNode, Operator> shared;
+
     Operators(Execution run, ExecutionContext context) {
-        this(run, new RunExpressions(context.expressions()), context, false, Map.of());
+        this(
+                run,
+                new RunExpressions(context.expressions()),
+                context,
+                false,
+                Map.of(),
+                Collections.synchronizedMap(new IdentityHashMap<>()));
     }
 
     private Operators(
@@ -75,7 +86,9 @@ final class Operators {
             RunExpressions expressions,
             ExecutionContext context,
             boolean repeated,
-            Map<String, Operator> workTables) {
+            Map<String, Operator> workTables,
+            Map<RelNode, Operator> shared) {
+        this.shared = shared;
         this.run = run;
         this.expressions = expressions;
         this.context = context;
@@ -85,7 +98,7 @@ final class Operators {
 
     Operator of(RelNode node) {
         if (isSameEachTime(node)) {
-            Operator once = new Operators(run, expressions, context, false, workTables).of(node);
+            Operator once = new Operators(run, expressions, context, false, workTables, shared).of(node);
             return new RepeatedInput(once, Vectors.types(RunExpressions.rowType(node)), run);
         }
         if (node instanceof Filter || node instanceof Join || node instanceof Correlate) {
@@ -102,9 +115,19 @@ final class Operators {
             case Uncollect uncollect -> UnnestOperator.of(uncollect, of(uncollect.getInput()), expressions, own);
             case Recursion recursion -> recursion(recursion, own);
             case WorkTable table -> Objects.requireNonNull(workTables.get(table.recursion()));
+            case SharedRows rows -> share(rows, own);
             case Values values -> values(values);
             default -> scan(node);
         });
+    }
+
+    private Operator share(SharedRows node, Execution own) {
+        Operator operator = shared.get(node);
+        if (operator == null) {
+            operator = new SharedOperator(of(node.getInput()), own);
+            shared.put(node, operator);
+        }
+        return operator;
     }
 
     private boolean isSameEachTime(RelNode node) {
@@ -122,7 +145,8 @@ final class Operators {
         UnaryOperator<Operator> step = workTable -> {
             Map<String, Operator> visible = new HashMap<>(workTables);
             visible.put(node.name(), workTable);
-            return new Operators(run, expressions, context, true, visible).as(node.getRowType(), node.getRight());
+            return new Operators(run, expressions, context, true, visible, shared)
+                    .as(node.getRowType(), node.getRight());
         };
         return new RecursionOperator(node, as(node.getRowType(), node.getLeft()), step, expressions, own);
     }
@@ -200,7 +224,7 @@ final class Operators {
             return unnest;
         }
         Function<RunExpressions, Operator> subquery =
-                outer -> new Operators(run, outer, context, true, workTables).of(node.getRight());
+                outer -> new Operators(run, outer, context, true, workTables, shared).of(node.getRight());
         return select(new CorrelateOperator(node, left, subquery, expressions, own), columns);
     }
 

@@ -44,8 +44,11 @@ final class ColumnPruning {
         this.intoScans = intoScans;
     }
 
-    static RelNode apply(RelNode plan, boolean intoScans) {
-        return new ColumnPruning(PlanNodes.builder(plan), intoScans).whole(plan);
+    /** @param columns ascending */
+    static RelNode apply(RelNode plan, List<Integer> columns, boolean intoScans) {
+        return new ColumnPruning(PlanNodes.builder(plan), intoScans)
+                .prune(plan, columns.stream().map(ColumnPath::of).toList())
+                .plan;
     }
 
     private RelNode whole(RelNode node) {
@@ -58,6 +61,15 @@ final class ColumnPruning {
         Pruned pruned =
                 switch (node) {
                     case IcebergScan scan when intoScans -> new Pruned(scan.select(needed), needed);
+                    case CommonSubplans.Use use -> {
+                        List<Integer> columns = needed.stream()
+                                .map(ColumnPath::column)
+                                .distinct()
+                                .toList();
+                        yield new Pruned(
+                                use.select(columns),
+                                columns.stream().map(ColumnPath::of).toList());
+                    }
                     case Project project -> project(project, needed);
                     case Filter filter -> {
                         Pruned input = prune(filter.getInput(), withReadBy(filter, needed));

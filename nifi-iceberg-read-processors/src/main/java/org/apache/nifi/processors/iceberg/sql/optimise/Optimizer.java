@@ -8,6 +8,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.plan.ScanStatistics;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
@@ -19,14 +20,16 @@ public final class Optimizer {
 
     /**
      * @param width how many of the plan's columns are wanted
-     * @param intoScans false to leave each scan reading all rows and columns
+     * @param intoScans false to leave each scan reading all rows and columns, and nothing shared
      */
     public static RelNode optimize(
             RelNode converted, int width, boolean intoScans, ScanStatistics statistics, Cancellation cancellation) {
         RelNode plan = PlanNodes.keepFirst(withCommonTypes(SubqueryRemoval.apply(converted, cancellation)), width);
-        plan = PredicatePushdown.apply(plan, intoScans, statistics, cancellation);
-        plan = ColumnPruning.apply(plan, intoScans);
-        return WindowExtraction.apply(plan);
+        CommonSubplans.Passes passes = (part, conditions, columns) -> WindowExtraction.apply(ColumnPruning.apply(
+                PredicatePushdown.apply(part, conditions, intoScans, statistics, cancellation), columns, intoScans));
+        return intoScans
+                ? CommonSubplans.optimise(plan, passes)
+                : passes.apply(plan, List.of(), ImmutableBitSet.range(width).asList());
     }
 
     /** Casts the inputs of each set operation to its own column types. */

@@ -38,17 +38,33 @@ final class PredicatePushdown {
     private final Cancellation cancellation;
     private final RowEstimator estimates;
 
+    /** Whether the plan that is being made is only looked at. */
+    private boolean estimating;
+
     private PredicatePushdown(
             RexBuilder builder, boolean intoScans, ScanStatistics statistics, Cancellation cancellation) {
-        this.estimates = new RowEstimator(statistics);
+        this.estimates = new RowEstimator(statistics, this::forEstimates);
         this.cancellation = cancellation;
         this.builder = builder;
         this.intoScans = intoScans;
     }
 
-    static RelNode apply(RelNode plan, boolean intoScans, ScanStatistics statistics, Cancellation cancellation) {
+    static RelNode apply(
+            RelNode plan,
+            List<RexNode> conditions,
+            boolean intoScans,
+            ScanStatistics statistics,
+            Cancellation cancellation) {
         return new PredicatePushdown(PlanNodes.builder(plan), intoScans, statistics, cancellation)
-                .push(plan, List.of());
+                .push(plan, conditions);
+    }
+
+    private RelNode forEstimates(RelNode subplan) {
+        boolean before = estimating;
+        estimating = true;
+        RelNode ordered = push(subplan, List.of());
+        estimating = before;
+        return ordered;
     }
 
     /** The rows of the node for which all conditions are TRUE. Conditions from further in stay first, as they may be guards. */
@@ -56,6 +72,14 @@ final class PredicatePushdown {
         cancellation.check();
         return switch (node) {
             case Filter filter -> filter(filter, conditions);
+            case CommonSubplans.Use use -> {
+                if (!estimating) {
+                    use.wantsOnly(conditions.stream()
+                            .filter(part -> !RowExpressions.isCorrelated(part))
+                            .toList());
+                }
+                yield PlanNodes.filter(use, conditions);
+            }
             case Project project
             when project.getProjects().stream().allMatch(RowExpressions::isMovable) -> project(project, conditions);
             case Project project when project.containsOver() -> windows(project, conditions);

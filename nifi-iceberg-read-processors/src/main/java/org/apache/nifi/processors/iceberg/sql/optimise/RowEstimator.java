@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.optimise;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -28,7 +29,17 @@ final class RowEstimator {
 
     private final ScanStatistics statistics;
 
-    RowEstimator(ScanStatistics statistics) {
+    private final UnaryOperator<RelNode> ordered;
+
+    /** @param ordered gives a shared subplan with its conditions pushed down and its joins in order */
+    RowEstimator(ScanStatistics statistics, UnaryOperator<RelNode> ordered) {
+        Map<RelNode, RelNode> done = new IdentityHashMap<>();
+        this.ordered = subplan -> {
+            if (!done.containsKey(subplan)) {
+                done.put(subplan, ordered.apply(subplan));
+            }
+            return Objects.requireNonNull(done.get(subplan));
+        };
         this.statistics = statistics;
     }
 
@@ -49,6 +60,7 @@ final class RowEstimator {
     private double compute(RelNode node) {
         return switch (node) {
             case IcebergScan scan -> statistics.rows(scan);
+            case CommonSubplans.Use use -> rows(ordered.apply(use.plan()));
             case Values values -> values.getTuples().size();
             case Filter filter -> rows(filter.getInput()) * Selectivity.of(filter.getCondition());
             case Aggregate aggregate -> Math.min(rows(aggregate.getInput()) / ROWS_PER_GROUP, mostGroups(aggregate));
@@ -92,6 +104,7 @@ final class RowEstimator {
             when column >= 0 ->
                 distinctValues(project.getInput(), project.getProjects().get(column));
             case Filter filter -> distinctValues(filter.getInput(), expression);
+            case CommonSubplans.Use use -> distinctValues(ordered.apply(use.plan()), expression);
             case Aggregate aggregate
             when column >= 0 && column < aggregate.getGroupCount() ->
                 distinctValues(

@@ -3,28 +3,40 @@ package org.apache.nifi.processors.iceberg.sql.scan;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.filter.PrunedColumn;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.plan.scan.ScanPlan;
 import org.apache.nifi.processors.iceberg.plan.scan.SnapshotPlanner;
 import org.apache.nifi.processors.iceberg.read.SliceReader;
+import org.apache.nifi.processors.iceberg.read.file.FileBytes;
+import org.apache.nifi.processors.iceberg.read.file.RowPositions;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
 import org.apache.nifi.processors.iceberg.split.PinnedTable;
 import org.apache.nifi.processors.iceberg.split.RowSplit;
 import org.apache.nifi.processors.iceberg.sql.context.QueryContext;
 import org.apache.nifi.processors.iceberg.sql.context.ScanReport;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.SortLimit;
 import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
 import org.apache.nifi.processors.iceberg.work.Source;
+import org.apache.nifi.processors.iceberg.work.Sources;
 import org.jspecify.annotations.Nullable;
 
 /** A scan of a table's data files, which is planned when it is made. */
 public final class DataScan implements OpenScan {
     /** Small enough that the row groups of a few large files spread over all threads. */
     private static final long SPLIT_BYTES = 8 << 20;
+
+    private static final int SLICES_PER_THREAD = 4;
+    private static final int MOST_PIECES = 4;
+    private static final long LEAST_PIECE_ROWS = 1 << 16;
 
     private final PinnedTable table;
     private final Schema schema;
@@ -73,6 +85,9 @@ public final class DataScan implements OpenScan {
         if (plan.metrics().resultDataFiles() <= context.read().workers().threads()) {
             return parts(plan, keyed);
         }
+        if (filters.getFirst() instanceof SortLimit limit) {
+            rehearse(limit, keyed);
+        }
         // The manifests rule out files far more cheaply than the files' own footers do.
         ScanPlan narrowed = plan(keyed);
         Source<Part> parts = parts(narrowed, keyed);
@@ -91,6 +106,28 @@ public final class DataScan implements OpenScan {
         };
     }
 
+    /** Reads the sort's key in the file whose bounds promise most, so that the limit rules out the others wherever they come. */
+    private void rehearse(SortLimit limit, ScanFilter keyed) {
+        Types.NestedField key = paths.get(limit.column()).field(schema.asStruct());
+        if (ExtremeValue.TYPES.contains(key.type().typeId())
+                && PrunedColumn.of(schema, key) != null
+                && !SnapshotPlanner.isPlannedByServer(table)) {
+            ExtremeValue best = new ExtremeValue(key, limit.descending());
+            Sources.forEach(
+                    SnapshotPlanner.files(
+                            table,
+                            filter.pruning(),
+                            Set.of(key.fieldId()),
+                            context.read().resources()),
+                    best::add);
+            FileSlice file = best.candidate();
+            if (file != null) {
+                Sources.forEach(reader.open(file, Types.StructType.of(), keyed), rows -> {});
+                limit.restart();
+            }
+        }
+    }
+
     /** One column of one of the plan's files, without the filter. */
     Source<Batch> column(FileSlice file, Types.NestedField field) {
         return reader.open(file, Types.StructType.of(field), null);
@@ -99,8 +136,32 @@ public final class DataScan implements OpenScan {
     private Source<Part> parts(ScanPlan files, ScanFilter rows) {
         Source<FileSlice> slices = files.splits().flatMap(split -> Source.of(((RowSplit) split).slices()));
         RowFilter test = rows.keepsAll() ? null : rows;
+        // With few slices, the last would leave the other threads idle.
+        int threads = context.read().workers().threads();
+        int pieces = files.metrics().splits() < SLICES_PER_THREAD * threads ? Math.min(threads, MOST_PIECES) : 1;
         return reader.prefetching(slices, List::of, columns.read(), test)
-                .map(slice -> () -> reader.open(slice, columns.read(), test).map(columns::flatten));
+                .flatMap(slice -> Source.of(piecesOf(slice, pieces).stream()
+                        .<Part>map(piece -> () -> (piece.equals(RowPositions.ALL)
+                                        ? reader.open(slice, columns.read(), test)
+                                        : reader.open(slice, piece, columns.read(), test))
+                                .map(columns::flatten))
+                        .toList()));
+    }
+
+    /** Cuts by rows, since a slice may be one row group. Each piece reads past the pages before it, which is cheap on a local disk only. */
+    private static List<RowPositions> piecesOf(FileSlice slice, int most) {
+        DataFile file = slice.file();
+        double rowsPerByte = (double) file.recordCount() / Math.max(1, file.fileSizeInBytes());
+        long first = (long) (slice.start() * rowsPerByte);
+        long rows = (long) (slice.bytes() * rowsPerByte);
+        int count = file.format() == FileFormat.PARQUET && !FileBytes.isRemote(file.location())
+                ? Math.clamp(rows / LEAST_PIECE_ROWS, 1, most)
+                : 1;
+        return IntStream.range(0, count)
+                .mapToObj(piece -> new RowPositions(
+                        piece == 0 ? 0 : first + rows * piece / count,
+                        piece == count - 1 ? Long.MAX_VALUE : first + rows * (piece + 1) / count))
+                .toList();
     }
 
     @Override

@@ -61,6 +61,12 @@ final class ExtremeValue {
         return true;
     }
 
+    /** The file with the most extreme bound so far. */
+    @Nullable
+    FileSlice candidate() {
+        return candidate;
+    }
+
     private @Nullable Object edgeOf(@Nullable ValueRange range) {
         return range == null ? null : greatest ? range.upper() : range.lower();
     }

@@ -18,6 +18,7 @@ import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.sql.compile.ExpressionCompiler;
 import org.apache.nifi.processors.iceberg.sql.compile.VectorCondition;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.SortLimit;
 import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
@@ -66,7 +67,9 @@ public final class ScanFilter implements RowFilter {
         Expression narrower = pruning;
         for (int index = 0; index < filters.size(); index++) {
             PrunedColumn column = PrunedColumn.of(schema, keyPaths.get(index).field(schema.asStruct()));
-            narrower = column == null ? narrower : Expressions.and(narrower, mayHold(column, filters.get(index)));
+            narrower = column == null || filters.get(index) instanceof SortLimit
+                    ? narrower
+                    : Expressions.and(narrower, mayHold(column, filters.get(index)));
         }
         return new ScanFilter(schema, narrower, condition, filters, PlanNodes.concat(paths, keyPaths));
     }
@@ -76,14 +79,19 @@ public final class ScanFilter implements RowFilter {
         if (keys != null) {
             return column.in(values(keys));
         }
-        List<Object> bounds = values(filter.bounds());
+        Vector bounds = filter.bounds();
         return Expressions.and(
-                column.compare(Operation.GT_EQ, bounds.getFirst()), column.compare(Operation.LT_EQ, bounds.getLast()));
+                bounds.isNull(0) ? Expressions.alwaysTrue() : column.compare(Operation.GT_EQ, valueOf(bounds, 0)),
+                bounds.isNull(1) ? Expressions.alwaysTrue() : column.compare(Operation.LT_EQ, valueOf(bounds, 1)));
+    }
+
+    private static Object valueOf(Vector vector, int row) {
+        return ExactValues.of(vector.type(), Objects.requireNonNull(vector.get(row)));
     }
 
     private static List<Object> values(Vector vector) {
         return IntStream.range(0, vector.size())
-                .mapToObj(row -> ExactValues.of(vector.type(), Objects.requireNonNull(vector.get(row))))
+                .mapToObj(row -> valueOf(vector, row))
                 .toList();
     }
 
@@ -102,7 +110,16 @@ public final class ScanFilter implements RowFilter {
 
     @Override
     public Expression pruning() {
-        return pruning;
+        Expression now = pruning;
+        for (int index = 0; index < keys.size(); index++) {
+            PrunedColumn column = keys.get(index) instanceof SortLimit
+                    ? PrunedColumn.of(
+                            schema,
+                            paths.get(paths.size() - keys.size() + index).field(schema.asStruct()))
+                    : null;
+            now = column == null ? now : Expressions.and(now, mayHold(column, keys.get(index)));
+        }
+        return now;
     }
 
     @Override

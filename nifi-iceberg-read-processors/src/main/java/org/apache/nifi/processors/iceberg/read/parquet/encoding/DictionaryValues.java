@@ -14,6 +14,9 @@ public final class DictionaryValues implements PageValues {
     /** Work on the entries of a larger dictionary of numbers seldom repays keeping the codes. */
     private static final int MOST_CODED_NUMBERS = 1 << 14;
 
+    /** When fewer than one value in so many is wanted, the others' codes are not unpacked. */
+    private static final int SPARSE = 16;
+
     private final HybridDecoder decoder;
     private final Vector dictionary;
     private final boolean keepsCodes;
@@ -32,7 +35,11 @@ public final class DictionaryValues implements PageValues {
     @Override
     public Vector read(int count, RowSelection picks, boolean @Nullable [] nulls) {
         int[] codes = keepsCodes && picks.rows() == null ? new int[count] : scratch(count);
-        decoder.read(codes, count);
+        if (picks.size() < count / SPARSE) {
+            decoder.readPicked(codes, count, picks);
+        } else {
+            decoder.read(codes, count);
+        }
         if (keepsCodes) {
             return Vector.coded(dictionary.type(), picks.size(), nulls, dictionary, checked(picks.of(codes)));
         }

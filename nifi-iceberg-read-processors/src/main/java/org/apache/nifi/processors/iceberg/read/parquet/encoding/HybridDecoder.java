@@ -1,10 +1,15 @@
 package org.apache.nifi.processors.iceberg.read.parquet.encoding;
 
 import java.util.Arrays;
+import java.util.Objects;
+import org.apache.nifi.processors.iceberg.read.file.RowSelection;
 
 /** Decodes Parquet's mix of repeated and bit-packed runs, which holds levels, dictionary codes and booleans. */
 public final class HybridDecoder {
     private static final int GROUP = 8;
+
+    /** What a long holds that is loaded at any bit. */
+    private static final int BITS_PER_LOAD = 56;
 
     private final PageBytes input;
     private final byte[] data;
@@ -44,6 +49,49 @@ public final class HybridDecoder {
             runIndex += step;
             done += step;
         }
+    }
+
+    /** Reads values of one bit into words that are zero, of which there is one to spare. */
+    void readBits(long[] target, int count) {
+        for (int done = 0; done < count; ) {
+            startRun();
+            int step = Math.min(Math.min(runLength - runIndex, count - done), BITS_PER_LOAD);
+            long run = packed
+                    ? PageBytes.longAt(data, runStart + (runIndex >>> 3)) >>> (runIndex & 7)
+                    : -(long) Objects.checkIndex(repeated, 2);
+            run &= (1L << step) - 1;
+            target[done >>> 6] |= run << done;
+            target[(done >>> 6) + 1] |= run >>> 1 >>> ~done;
+            runIndex += step;
+            done += step;
+        }
+    }
+
+    /** Moves past {@code count} values, and reads only those that are picked. The picks ascend, but for those that are 0. */
+    void readPicked(int[] target, int count, RowSelection picks) {
+        int passed = 0;
+        for (int index = 0; index < picks.size(); index++) {
+            int pick = picks.row(index);
+            if (passed == 0 && pick > 0) {
+                readOne(target, 0, passed++);
+            }
+            if (pick >= passed) {
+                readOne(target, pick, passed);
+                passed = pick + 1;
+            }
+        }
+        skip(count - passed);
+    }
+
+    private void readOne(int[] target, int position, int passed) {
+        skip(position - passed);
+        startRun();
+        if (packed) {
+            unpackEach(runIndex, target, position, 1);
+        } else {
+            target[position] = repeated;
+        }
+        runIndex++;
     }
 
     public void skip(int count) {

@@ -36,11 +36,11 @@ public final class ListFunctions {
     private ListFunctions() {}
 
     public static List<NamedFunction> all() {
-return ListUtils.union(ofOneList(), ofSeveralLists());
-}
+        return ListUtils.union(ofOneList(), ofSeveralLists());
+    }
 
-private static List<NamedFunction> ofOneList() {
-        
+    private static List<NamedFunction> ofOneList() {
+
         return List.of(
                 macro(
                         "LIST_VALUE ARRAY_CONSTRUCT(a, ...)",
@@ -98,11 +98,11 @@ private static List<NamedFunction> ofOneList() {
                 refused(
                         "ARRAY_POSITION(list, x)",
                         "For an element that is missing, ARRAY_POSITION gives 0 in Spark and Trino and NULL elsewhere. Write LIST_POSITION for NULL, or COALESCE(LIST_POSITION(list, x), 0)"));
-}
+    }
 
-private static List<NamedFunction> ofSeveralLists() {
-return List.of(
-macro(
+    private static List<NamedFunction> ofSeveralLists() {
+        return List.of(
+                macro(
                         "ARRAY_APPEND LIST_APPEND(list, x)",
                         "ARRAY_CONCAT(:list, ARRAY[:x])",
                         "The list with one more element."),
@@ -149,7 +149,6 @@ macro(
                         })));
     }
 
-
     /** PostgreSQL gives NULL for an empty list. */
     private static SqlNode lengthOfDimension(MacroCall call) {
         if (!BigDecimal.ONE.equals(SqlNodes.numberOf(call.operand(1)))) {
@@ -157,7 +156,6 @@ macro(
         }
         return call.sql("NULLIF(CARDINALITY(?), 0)", call.operand(0));
     }
-
 
     private static Expression sort(Call call) {
         return call.compute((operands, size) -> {
@@ -226,8 +224,4 @@ macro(
                             inner.offsets()[outer.offsets()[row]], inner.offsets()[outer.offsets()[row + 1]]));
         });
     }
-
-
-
 }
-

@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes lists of numbers, dates and times that are a step apart. */
 public final class SeriesFunctions {
-private static final int LONGEST_SERIES = 1_000_000;
+    private static final int LONGEST_SERIES = 1_000_000;
 
-private SeriesFunctions() {}
+    private SeriesFunctions() {}
 
     public static List<NamedFunction> all() {
         return List.of(
@@ -106,5 +106,4 @@ private SeriesFunctions() {}
         }
         return values;
     }
-
 }

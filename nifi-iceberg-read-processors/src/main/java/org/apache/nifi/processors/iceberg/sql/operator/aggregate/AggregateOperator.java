@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
@@ -55,10 +56,18 @@ public final class AggregateOperator implements Operator {
     public Source<Part> parts(List<KeyFilter> filters) {
         List<ImmutableBitSet> sets = node.getGroupSets();
         Workspace space = run.workspace("an aggregation");
-        List<Grouping> groupings = sets.stream()
-                .map(set -> new Grouping(inputTypes, set.asList(), functions, sets.size(), space))
-                .toList();
-        Grouping.fill(groupings, input.parts(KeyFilters.forInput(filters, this::inputColumn)), run);
+        Source<Part> rows = input.parts(KeyFilters.forInput(filters, this::inputColumn));
+        List<Grouping> groupings;
+        if (sets.size() > 1
+                && sets.contains(node.getGroupSet())
+                && functions.stream().allMatch(PartialAggregates::canSplit)) {
+            groupings = fromFinestGroups(rows, space);
+        } else {
+            groupings = sets.stream()
+                    .map(set -> new Grouping(inputTypes, set.asList(), functions, sets.size(), space))
+                    .toList();
+            Grouping.fill(groupings, rows, run);
+        }
         List<Part> parts = new ArrayList<>();
         for (int set = 0; set < sets.size(); set++) {
             List<Function<Batch, Vector>> columns = columns(sets.get(set));
@@ -72,6 +81,31 @@ public final class AggregateOperator implements Operator {
             }
         }
         return new TrackedParts(Source.of(parts), space);
+    }
+
+    /** ROLLUP and CUBE group the rows once, by all keys, and every set is made of those groups. */
+    private List<Grouping> fromFinestGroups(Source<Part> rows, Workspace space) {
+        List<Integer> keys = node.getGroupSet().asList();
+        Grouping finest = new Grouping(
+                inputTypes,
+                keys,
+                functions.stream().map(PartialAggregates::givingStates).toList(),
+                1,
+                space);
+        Grouping.fill(List.of(finest), rows, run);
+        List<AggregateFunction> merging = IntStream.range(0, functions.size())
+                .mapToObj(index -> PartialAggregates.takingStates(functions.get(index), keys.size() + index))
+                .toList();
+        List<Grouping> groupings = node.getGroupSets().stream()
+                .map(set -> new Grouping(
+                        Vectors.select(inputTypes, keys),
+                        set.asList().stream().map(keys::indexOf).toList(),
+                        merging,
+                        node.getGroupSets().size(),
+                        space))
+                .toList();
+        Grouping.fill(groupings, Source.of(finest.finish()), run);
+        return groupings;
     }
 
     /** A filter on a key removes whole groups, provided that every set has that key. */

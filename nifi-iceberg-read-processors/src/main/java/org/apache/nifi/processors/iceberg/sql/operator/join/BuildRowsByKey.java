@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.operator.join;
 
 import java.util.List;
+import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
@@ -8,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of a build side, listed by the number of their key. */
 final class BuildRowsByKey {
+    private static final int MOST_CODED_ROWS = 1 << 18;
+
     private final List<Vector> columns;
     private final RowSizes sizes;
     private final int @Nullable [] offsets;
@@ -19,10 +22,15 @@ final class BuildRowsByKey {
      * @param rows the row at each position; null if that is the position itself
      */
     BuildRowsByKey(List<Vector> columns, int @Nullable [] offsets, int @Nullable [] rows) {
-        this.columns = columns;
+        this.columns = columns.stream().map(BuildRowsByKey::coded).toList();
         this.sizes = new RowSizes(columns);
         this.offsets = offsets;
         this.rows = rows;
+    }
+
+    /** Each row becomes an entry of a dictionary, so that the operators above work on a string once, however many rows get it. */
+    private static Vector coded(Vector column) {
+        return column instanceof BytesVector text && text.size() <= MOST_CODED_ROWS ? text.asOwnDictionary() : column;
     }
 
     /** @param numbers that of each row's key, or -1 for a row that matches nothing */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A string's word is its number in a table. The entries of a dictionary are looked up once, not for each row. */
 final class BytesKeyColumn implements KeyColumn {
-    private static final int LARGEST_DICTIONARY = 1 << 16;
+    private static final int LARGEST_DICTIONARY = 1 << 18;
 
     private final Type type;
     private final BytesTable table;

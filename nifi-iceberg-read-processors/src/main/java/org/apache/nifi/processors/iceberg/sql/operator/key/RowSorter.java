@@ -1,7 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.operator.key;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -10,6 +12,7 @@ import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -22,7 +25,9 @@ import org.apache.nifi.processors.iceberg.work.Source;
 public final class RowSorter {
     private static final int INSERTION_SORT_ROWS = 48;
     private static final int RADIX = 1 << Byte.SIZE;
-    private static final int ROWS_BETWEEN_CHECKS = 1 << 18;
+    private static final int ROWS_BETWEEN_CHECKS = 1 << 14;
+    private static final int ROWS_OF_ONE_THREAD = 1 << 15;
+    private static final int TASKS_PER_THREAD = 4;
 
     /** A string's word holds this many of its bytes, and then how many it has left, up to one more. */
     private static final int BYTES_PER_WORD = 7;
@@ -35,7 +40,6 @@ public final class RowSorter {
     private final Cancellation cancellation;
     private final int[] rows;
     private final long[] words;
-    private long work;
 
     private RowSorter(Batch batch, List<SortKey> keys, int[] rows, MemoryAccount scratch, Cancellation cancellation) {
         this.keys = keys;
@@ -51,10 +55,59 @@ public final class RowSorter {
         Arrays.setAll(rows, row -> row);
         if (!keys.isEmpty()) {
             try (MemoryAccount scratch = memory.child()) {
-                new RowSorter(batch, keys, rows, scratch, cancellation).sort(0, rows.length, 0, NULL_STEP);
+                new RowSorter(batch, keys, rows, scratch, cancellation).sort(new Tie(0, rows.length, 0, NULL_STEP));
             }
         }
         return rows;
+    }
+
+    /** The same, on all of the run's threads. */
+    public static int[] sortInParallel(Batch batch, List<SortKey> keys, MemoryAccount memory, Execution run) {
+        int[] rows = memory.ints(batch.size());
+        Arrays.setAll(rows, row -> row);
+        if (!keys.isEmpty()) {
+            try (MemoryAccount scratch = memory.child()) {
+                RowSorter sorter = new RowSorter(batch, keys, rows, scratch, run);
+                run.forEach(
+                        sorter.divide(
+                                Math.max(ROWS_OF_ONE_THREAD, rows.length / (TASKS_PER_THREAD * run.parallelism()))),
+                        Runnable::run);
+            }
+        }
+        return rows;
+    }
+
+    /** Puts the rows into buckets until none is larger than a task, and returns the work that is left in each. */
+    private List<Runnable> divide(int mostRows) {
+        List<Runnable> tasks = new ArrayList<>();
+        Deque<Tie> unloaded = new ArrayDeque<>(List.of(new Tie(0, rows.length, 0, NULL_STEP)));
+        Deque<Tie> loaded = new ArrayDeque<>();
+        while (!unloaded.isEmpty() || !loaded.isEmpty()) {
+            boolean isLoaded = !loaded.isEmpty();
+            Tie tie = isLoaded ? loaded.pop() : unloaded.pop();
+            if (tie.size() <= mostRows || tie.key() == keys.size()) {
+                tasks.add(() -> sort(isLoaded ? sortLoaded(tie) : tie));
+            } else if (!isLoaded) {
+                loaded.push(load(tie));
+            } else {
+                long differing = Arrays.stream(words, tie.from(), tie.to())
+                        .map(word -> word ^ words[tie.from()])
+                        .reduce(0, (left, right) -> left | right);
+                int start = tie.from();
+                for (int end : differing == 0 ? new int[0] : distribute(tie.from(), tie.to(), shiftFor(differing))) {
+                    loaded.push(new Tie(start, end, tie.key(), tie.step()));
+                    start = end;
+                }
+                if (differing == 0) {
+                    unloaded.push(after(tie, tie.from(), tie.to()));
+                }
+            }
+        }
+        return tasks;
+    }
+
+    private static int shiftFor(long differing) {
+        return Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(differing) - Byte.SIZE);
     }
 
     private Vector sortable(Vector column, MemoryAccount scratch) {
@@ -71,18 +124,28 @@ public final class RowSorter {
     }
 
     /** Goes on with the longest tie in a loop, so that the recursion is no deeper than the logarithm of the rows. */
-    private void sort(int first, int end, int firstKey, int firstStep) {
-        Tie tie = new Tie(first, end, firstKey, firstStep);
+    private void sort(Tie first) {
+        Tie tie = first;
         while (tie.size() > 1 && tie.key() < keys.size()) {
-            Tie sorted = tie.step() == NULL_STEP && columns.get(tie.key()).nulls() == null
-                    ? new Tie(tie.from(), tie.to(), tie.key(), 0)
-                    : tie;
-            countWork(sorted.size());
-            loadWords(sorted);
-            sortWords(sorted.from(), sorted.to());
-            tie = sortAllButLongestTie(sorted);
+            tie = sortLoaded(load(tie));
         }
         sortByRow(tie);
+    }
+
+    /** Loads the words of the next step that can tell the rows apart. */
+    private Tie load(Tie tie) {
+        Tie next = tie.step() == NULL_STEP && columns.get(tie.key()).nulls() == null
+                ? new Tie(tie.from(), tie.to(), tie.key(), 0)
+                : tie;
+        checkIfLarge(next.size());
+        loadWords(next);
+        return next;
+    }
+
+    /** Returns the longest tie that is left. */
+    private Tie sortLoaded(Tie tie) {
+        sortWords(tie.from(), tie.to());
+        return sortAllButLongestTie(tie);
     }
 
     private void sortByRow(Tie tie) {
@@ -104,7 +167,7 @@ public final class RowSorter {
                 Tie run = after(sorted, from, to);
                 Tie shorter = run.size() > longest.size() ? longest : run;
                 longest = run.size() > longest.size() ? run : longest;
-                sort(shorter.from(), shorter.to(), shorter.key(), shorter.step());
+                sort(shorter);
             }
             from = to;
         }
@@ -165,10 +228,9 @@ public final class RowSorter {
         if (inOrder) {
             return;
         }
-        countWork(to - from);
+        checkIfLarge(to - from);
         int start = from;
-        for (int end :
-                distribute(from, to, Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(differing) - Byte.SIZE))) {
+        for (int end : distribute(from, to, shiftFor(differing))) {
             sortWords(start, end);
             start = end;
         }
@@ -186,7 +248,7 @@ public final class RowSorter {
             ends[bucket] += free[bucket];
         }
         for (int bucket = 0; bucket < RADIX; bucket++) {
-            countWork(ends[bucket] - free[bucket]);
+            checkIfLarge(ends[bucket] - free[bucket]);
             while (free[bucket] < ends[bucket]) {
                 // A sweep's swaps do not wait for each other, as those that follow one cycle would.
                 for (int i = free[bucket]; i < ends[bucket]; i++) {
@@ -225,10 +287,8 @@ public final class RowSorter {
         }
     }
 
-    private void countWork(int rowCount) {
-        work += rowCount;
-        if (work >= ROWS_BETWEEN_CHECKS) {
-            work = 0;
+    private void checkIfLarge(int rowCount) {
+        if (rowCount >= ROWS_BETWEEN_CHECKS) {
             cancellation.check();
         }
     }

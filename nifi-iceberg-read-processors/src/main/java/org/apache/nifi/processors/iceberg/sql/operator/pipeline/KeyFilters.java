@@ -22,7 +22,9 @@ public final class KeyFilters {
         List<KeyFilter> moved = new ArrayList<>();
         for (KeyFilter filter : filters) {
             int column = inputColumn.applyAsInt(filter.column());
-            if (column >= 0) {
+            if (column >= 0 && filter instanceof SortLimit limit) {
+                moved.add(limit.at(column));
+            } else if (column >= 0) {
                 moved.add(new Moved(column, filter instanceof Moved earlier ? earlier.filter() : filter));
             }
         }

@@ -39,7 +39,7 @@ public sealed interface SortedRows {
                 top ? SortBuffer.withSequence(types) : types,
                 space.memory(),
                 space);
-        int[] order = RowSorter.sort(rows, top ? total : keys, space.memory(), space);
+        int[] order = RowSorter.sortInParallel(rows, top ? total : keys, space.memory(), space.run());
         return new InMemory(Vectors.batch(rows.columns().subList(0, types.size()), rows.size()), order, space);
     }
 

@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.nifi.processors.iceberg.fixtures.SpillingQueries;
+import org.apache.nifi.processors.iceberg.fixtures.TpcdsTables;
 import org.apache.nifi.processors.iceberg.fixtures.TpchTables;
 import org.apache.nifi.processors.iceberg.rig.server.Artifacts;
 import org.apache.nifi.processors.iceberg.rig.server.Folders;
@@ -31,11 +33,13 @@ public final class Bench {
             "record-writer",
             "aggregations",
             "tpch",
-            SMALL_HEAP_JOB,
-            SPILL_JOB,
-            SMALL_HEAP_SQL_JOB,
-            IDLE_JOB,
-            LOOKUP_JOB);
+            "everyday",
+            "tpcds",
+            "point-queries",
+            SMALL_HEAP_JOB);
+
+    /** Each takes many minutes, and runs only when it is named. */
+    private static final List<String> LONG_JOBS = List.of(SPILL_JOB, SMALL_HEAP_SQL_JOB, IDLE_JOB, LOOKUP_JOB);
 
     private final BenchOptions options;
     private final DuckDb duckDb;
@@ -53,7 +57,7 @@ public final class Bench {
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
         BenchOptions options;
         try {
-            options = BenchOptions.parse(List.of(arguments), JOBS);
+            options = BenchOptions.parse(List.of(arguments), JOBS, LONG_JOBS);
         } catch (IllegalArgumentException wrong) {
             System.err.println("rig: " + wrong.getMessage());
             System.exit(2);
@@ -79,9 +83,21 @@ public final class Bench {
                 record(
                         SMALL_HEAP_SQL_JOB,
                         () -> List.of(
-                                queries(nifi).tpch("All 22 TPC-H queries in 256 MB", Double.POSITIVE_INFINITY),
-                                new Queries(nifi, duckDb, tables.atScale("5"), List.of("lineitem"), options.rounds())
-                                        .spillingInSmallHeap("Seven queries that hold 30 million rows, in 256 MB")));
+                                queries(nifi)
+                                        .all(
+                                                "All 22 TPC-H queries in 256 MB",
+                                                Queries.tpch(),
+                                                Double.POSITIVE_INFINITY),
+                                new Queries(
+                                                nifi,
+                                                duckDb,
+                                                tables.atScale("5")::table,
+                                                List.of("lineitem"),
+                                                options.rounds())
+                                        .all(
+                                                "Seven queries that hold 30 million rows, in 256 MB",
+                                                SpillingQueries.ALL,
+                                                Double.POSITIVE_INFINITY)));
             }
         }
         if (options.jobs().contains(IDLE_JOB)) {
@@ -154,7 +170,7 @@ public final class Bench {
     }
 
     private Queries queries(BenchNiFi nifi) {
-        return new Queries(nifi, duckDb, tables.atScale(Queries.SCALE), TpchTables.NAMES, options.rounds());
+        return new Queries(nifi, duckDb, tables.atScale(Queries.SCALE)::table, TpchTables.NAMES, options.rounds());
     }
 
     private List<Result> run(String job, BenchNiFi nifi) throws IOException {
@@ -168,7 +184,12 @@ public final class Bench {
             case "avro" -> exports.avro();
             case "record-writer" -> exports.recordWriter();
             case "aggregations" -> queries(nifi).aggregations();
-            case "tpch" -> List.of(queries(nifi).tpch("All 22 TPC-H queries", 6));
+            case "tpch" -> List.of(queries(nifi).all("All 22 TPC-H queries", Queries.tpch(), 6));
+            case "everyday" -> List.of(queries(nifi).all("Eleven everyday queries", Workloads.EVERYDAY, 1.5));
+            case "tpcds" ->
+                List.of(new Queries(nifi, duckDb, tables.tpcds()::table, TpcdsTables.NAMES, options.rounds())
+                        .all("101 TPC-DS queries", Workloads.tpcds(), 1.25));
+            case "point-queries" -> new PointQueries(nifi, duckDb, tables, options.folder(), options.rounds()).run();
             case SMALL_HEAP_JOB -> exports.tenfold();
             default -> List.of();
         };

@@ -41,6 +41,7 @@ final class BenchNiFi implements AutoCloseable {
                 new NarId("nifi-iceberg-bench-nar", Artifacts.version()),
                 new NarId("nifi-standard-services-api-nar", Artifacts.nifiVersion()),
                 WriteReadyRecords.class,
+                EmitKeys.class,
                 SampleLiveHeap.class);
         NiFiSettings settings = NiFiSettings.withBundle()
                 .withNars(nar)

@@ -24,7 +24,9 @@ record BenchOptions(
         List<String> jvmOptions,
         Optional<Path> docs) {
     /** Takes the folder to work in, and then the options. */
-    static BenchOptions parse(List<String> arguments, List<String> allJobs) {
+    static BenchOptions parse(List<String> arguments, List<String> mainJobs, List<String> longJobs) {
+        List<String> allJobs =
+                Stream.concat(mainJobs.stream(), longJobs.stream()).toList();
         Map<String, String> given = new HashMap<>();
         for (int index = 1; index < arguments.size(); index += 2) {
             String name = arguments.get(index);
@@ -35,14 +37,15 @@ record BenchOptions(
             }
             given.put(name, arguments.get(index + 1));
         }
-        List<String> usualJobs = given.containsKey("--sql") ? List.of() : allJobs;
+        List<String> usualJobs = given.containsKey("--sql") ? List.of() : mainJobs;
         List<String> jobs =
                 given.containsKey("--only") ? List.of(given.get("--only").split(",")) : usualJobs;
         if (!allJobs.containsAll(jobs)) {
             throw new IllegalArgumentException("--only takes some of " + String.join(",", allJobs));
         }
-        if (given.containsKey("--docs") && !jobs.containsAll(allJobs)) {
-            throw new IllegalArgumentException("--docs needs every job, so that its figures come from one run");
+        if (given.containsKey("--docs") && !jobs.containsAll(mainJobs)) {
+            throw new IllegalArgumentException(
+                    "--docs needs all the usual jobs, so that its figures come from one run");
         }
         Path folder = Path.of(arguments.getFirst()).toAbsolutePath();
         return new BenchOptions(

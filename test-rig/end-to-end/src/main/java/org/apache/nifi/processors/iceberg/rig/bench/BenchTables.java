@@ -15,6 +15,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.nifi.processors.iceberg.fixtures.TableWriter;
+import org.apache.nifi.processors.iceberg.fixtures.TpcdsTables;
 import org.apache.nifi.processors.iceberg.fixtures.TpchTables;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
@@ -27,6 +28,18 @@ record BenchTables(Path folder) {
 
     TpchTables atScale(String scale) {
         return new TpchTables(folder.resolve("tpch-" + scale), Double.parseDouble(scale));
+    }
+
+    TpcdsTables tpcds() {
+        return new TpcdsTables(folder.resolve("tpcds-1"));
+    }
+
+    Table customers(int rows) {
+        Warehouse warehouse = new Warehouse(folder.resolve("customers"));
+        TableIdentifier name = TableIdentifier.of(Warehouse.NAMESPACE, "customers");
+        return warehouse.catalog().tableExists(name)
+                ? warehouse.catalog().loadTable(name)
+                : Lookups.create(warehouse, name.name(), rows);
     }
 
     /** The same data files, with a scattered 5% of their rows deleted: by positions in version 2, and by vectors in 3. */

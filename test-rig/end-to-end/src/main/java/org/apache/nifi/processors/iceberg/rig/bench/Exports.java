@@ -3,22 +3,15 @@ package org.apache.nifi.processors.iceberg.rig.bench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.nifi.processors.iceberg.fixtures.storage.MinioServer;
-import org.apache.nifi.processors.iceberg.fixtures.storage.StoredWarehouse;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 import org.apache.nifi.processors.iceberg.rig.canvas.Processor;
 import org.apache.nifi.processors.iceberg.rig.canvas.Queue;
-import org.apache.nifi.processors.iceberg.rig.canvas.Service;
 import org.apache.nifi.processors.iceberg.rig.server.Folders;
 
 /** The jobs that turn the whole of lineitem into FlowFiles. */
@@ -26,7 +19,7 @@ final class Exports {
     private static final String SCALE = "0.5";
     private static final String TENFOLD_SCALE = "5";
     private static final String FILTER = "l_quantity < 46";
-    private static final Duration S3_DELAY = Duration.ofMillis(30);
+
     private static final Map<String, String> JSON_LINES = Map.of("output-format", "json-lines");
     private static final Map<String, String> FILTERED_PARQUET = Map.of("output-format", "parquet", "filter", FILTER);
 
@@ -50,13 +43,13 @@ final class Exports {
 
     List<Result> jsonLines() throws IOException {
         return List.of(
-                new Result("Table to JSON Lines", localJsonLines(), "DuckDB's COPY", copy(allRows, "JSON"), 0.5));
+                new Result("Table to JSON Lines", localJsonLines(), "DuckDB's COPY", copy(allRows, "JSON"), 0.4));
     }
 
     List<Result> csv() throws IOException {
         double seconds =
                 export(lineitem, group -> Map.of("output-format", "csv", "csv-neutralise-formulas", "false"), allRows);
-        return List.of(new Result("Table to CSV", seconds, "DuckDB's COPY", copy(allRows, "CSV"), 0.75));
+        return List.of(new Result("Table to CSV", seconds, "DuckDB's COPY", copy(allRows, "CSV"), 0.5));
     }
 
     List<Result> parquet() throws IOException {
@@ -136,40 +129,13 @@ final class Exports {
 
     List<Result> s3() throws IOException {
 
-        Path storage = Folders.fresh(folder.resolve("s3"));
-        TableIdentifier name = TableIdentifier.of("lineitem");
-        try (MinioServer minio = new MinioServer(storage);
-                DelayProxy proxy = new DelayProxy(minio.port(), S3_DELAY);
-                StoredWarehouse warehouse = new StoredWarehouse(storage, minio)) {
-            Table table = warehouse.catalog().createTable(name, lineitem.schema());
-            AppendFiles append = table.newAppend();
-            for (DataFile file : BenchTables.dataFiles(lineitem)) {
-                String location =
-                        table.location() + "/data/" + BenchTables.path(file).getFileName();
-                minio.put(location, Files.readAllBytes(BenchTables.path(file)));
-                append.appendFile(DataFiles.builder(table.spec())
-                        .copy(file)
-                        .withPath(location)
-                        .build());
-            }
-            append.commit();
+        try (DelayedTable remote = new DelayedTable(folder.resolve("s3"), lineitem)) {
             double seconds = export(
                     lineitem,
-                    group -> {
-                        Service catalog = group.service("IcebergMetadataFileCatalogService", minio.address())
-                                .set(Map.of(
-                                        "metadata-location",
-                                        warehouse.metadataLocation(name),
-                                        "s3.endpoint",
-                                        proxy.uri(),
-                                        "s3.access-key-id",
-                                        minio.accessKey()))
-                                .setSensitive("s3.secret-access-key", minio.secretKey());
-                        return Map.of("catalog-service", catalog.enable().id(), "output-format", "json-lines");
-                    },
+                    group -> Map.of("catalog-service", remote.catalog(group), "output-format", "json-lines"),
                     allRows);
             String note = "A read from S3 makes %d requests. MinIO and the proxy that delays them share NiFi's cores."
-                    .formatted(proxy.requests() / rounds.count());
+                    .formatted(remote.requests() / rounds.count());
             return List.of(new Result(
                     "JSON Lines from S3, 30 ms a request", seconds, "the local read", localJsonLines(), 1.5, note));
         }
@@ -193,7 +159,7 @@ final class Exports {
         Table large = largeLineitem();
         double largeSeconds = export(large, group -> FILTERED_PARQUET, DuckDb.scan(large, false) + " WHERE " + FILTER);
         double smallSeconds = export(lineitem, group -> FILTERED_PARQUET, allRows + " WHERE " + FILTER);
-        return new Result(job, largeSeconds, "3 million rows", smallSeconds, 11);
+        return new Result(job, largeSeconds, "3 million rows", smallSeconds, 10.5);
     }
 
     private Table largeLineitem() {

@@ -70,8 +70,8 @@ final class Lookups {
     private record Measure(double seconds, long heapMegabytes) {}
 
     List<Result> run(Supplier<BenchNiFi> large, Supplier<BenchNiFi> small) throws IOException, SQLException {
-        create("million", MILLION);
-        Table ten = create("ten_million", 10 * MILLION);
+        create(warehouse, "million", MILLION);
+        Table ten = create(warehouse, "ten_million", 10 * MILLION);
         List<Result> results = new ArrayList<>();
         double inHeap;
         try (BenchNiFi nifi = large.get()) {
@@ -165,7 +165,7 @@ final class Lookups {
         return List.of(id, "Customer " + id, "City " + id % 1000, (int) (id % 9973));
     }
 
-    private Table create(String name, int rows) {
+    static Table create(Warehouse warehouse, String name, int rows) {
         Table table = warehouse.create(name, SCHEMA);
         TableWriter writer = new TableWriter(table);
         for (long first = 0; first < rows; first += MILLION) {

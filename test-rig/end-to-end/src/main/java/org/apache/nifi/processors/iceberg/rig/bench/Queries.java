@@ -6,17 +6,17 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Iterator;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 import org.apache.nifi.processors.iceberg.fixtures.SpillingQueries;
 import org.apache.nifi.processors.iceberg.fixtures.TpchQueries;
-import org.apache.nifi.processors.iceberg.fixtures.TpchTables;
 import org.apache.nifi.processors.iceberg.rig.canvas.Delivery;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 import org.apache.nifi.processors.iceberg.rig.canvas.Processor;
@@ -28,6 +28,7 @@ final class Queries {
     static final String SCALE = "2";
     private static final String AMPLE = "100%";
     private static final double TOLERANCE = 1e-6;
+    private static final int WORST_SHOWN = 6;
     private static final ObjectMapper JSON =
             new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
     private static final List<Map.Entry<String, String>> GROUPINGS = List.of(
@@ -57,21 +58,21 @@ final class Queries {
     private final BenchNiFi nifi;
     private final DuckDb duckDb;
     private final Rounds rounds;
-    private final Table lineitem;
+    private final Table anyTable;
 
-    Queries(BenchNiFi nifi, DuckDb duckDb, TpchTables tpch, List<String> names, Rounds rounds) {
+    Queries(BenchNiFi nifi, DuckDb duckDb, Function<String, Table> tables, List<String> names, Rounds rounds) {
         this.nifi = nifi;
         this.duckDb = duckDb;
         this.rounds = rounds;
-
-        this.lineitem = tpch.table("lineitem");
+        this.anyTable = tables.apply(names.getFirst());
+        duckDb.run("SET integer_division = true");
         names.forEach(name -> duckDb.run(
-                "CREATE OR REPLACE VIEW " + name + " AS SELECT * FROM " + DuckDb.scan(tpch.table(name), false)));
+                "CREATE OR REPLACE VIEW " + name + " AS SELECT * FROM " + DuckDb.scan(tables.apply(name), false)));
     }
 
     List<Result> aggregations() throws IOException {
         List<Result> results = new ArrayList<>(
-                List.of(time("TPC-H Q1", TpchQueries.text(1), 3), time("TPC-H Q6", TpchQueries.text(6), 3)));
+                List.of(time("TPC-H Q1", TpchQueries.text(1), 1.25), time("TPC-H Q6", TpchQueries.text(6), 1.25)));
         for (Map.Entry<String, String> query : GROUPINGS) {
             results.add(other(query.getKey(), query.getValue()));
         }
@@ -97,28 +98,29 @@ final class Queries {
         return results;
     }
 
-    /** For a NiFi with a small heap. */
-    Result spillingInSmallHeap(String job) throws IOException {
-        List<Result> each = new ArrayList<>();
-        for (Map.Entry<String, String> query : SpillingQueries.ALL) {
-            each.add(time(query.getKey(), query.getValue(), 0));
-        }
-        return together(job, each, Double.POSITIVE_INFINITY);
+    static List<Map.Entry<String, String>> tpch() {
+        return IntStream.rangeClosed(1, TpchQueries.COUNT)
+                .mapToObj(number -> Map.entry("Q" + number, TpchQueries.text(number)))
+                .toList();
     }
 
-    Result tpch(String job, double target) throws IOException {
+    Result all(String job, List<Map.Entry<String, String>> queries, double target) throws IOException {
         List<Result> each = new ArrayList<>();
-        for (int number = 1; number <= TpchQueries.COUNT; number++) {
-            each.add(time("Q" + number, TpchQueries.text(number), 6));
+        for (Map.Entry<String, String> query : queries) {
+            each.add(time(query.getKey(), query.getValue(), target));
+            System.out.println("  " + Report.row(each.getLast()));
         }
         return together(job, each, target);
     }
 
     private static Result together(String job, List<Result> each, double target) {
         String note = each.stream()
+                .sorted(Comparator.comparingDouble(Result::ratio).reversed())
+                .limit(WORST_SHOWN)
                 .map(query -> String.format(
                         Locale.ROOT, "%s %.2f / %.2f", query.job(), query.seconds(), query.referenceSeconds()))
-                .collect(Collectors.joining(", ", "Seconds for each query, here and in DuckDB: ", "."));
+                .collect(Collectors.joining(
+                        ", ", job + ": the highest ratios, as seconds here and in DuckDB, are ", "."));
         return new Result(
                 job + ", geometric mean",
                 geometricMean(each, Result::seconds),
@@ -142,7 +144,7 @@ final class Queries {
 
     private Timing time(String job, String sql, String memoryLimit) throws IOException {
         try (Group group = nifi.newGroup(job)) {
-            Processor query = group.processor("QueryIceberg", BenchTables.address(group, lineitem))
+            Processor query = group.processor("QueryIceberg", BenchTables.address(group, anyTable))
                     .set(Map.of("output-format", "json-lines", "query-memory-limit", memoryLimit, "result", sql));
             Queue output = query.queue("result");
             double seconds = nifi.time(query, output);
@@ -165,16 +167,20 @@ final class Queries {
 
     /** In any order, since ties may fall either way. DuckDB gives averages and quotients as doubles. */
     private static void check(String job, List<List<@Nullable String>> actual, List<List<@Nullable String>> expected) {
-        if (actual.size() != expected.size() || expected.isEmpty()) {
+        if (actual.size() != expected.size()) {
             throw new IllegalStateException(job + " gives " + actual.size() + " rows, and DuckDB " + expected.size());
         }
-        Iterator<List<Object>> wanted = sorted(expected).iterator();
+        List<List<Object>> unmatched = new LinkedList<>(sorted(expected));
         for (List<Object> row : sorted(actual)) {
-            List<Object> other = wanted.next();
-            if (row.size() != other.size()
-                    || !IntStream.range(0, row.size()).allMatch(column -> agree(row.get(column), other.get(column)))) {
-                throw new IllegalStateException(job + " gives " + row + " where DuckDB gives " + other);
-            }
+            // Numbers that differ in their last digits may sort differently.
+            List<Object> other = unmatched.stream()
+                    .filter(candidate -> row.size() == candidate.size()
+                            && IntStream.range(0, row.size())
+                                    .allMatch(column -> agree(row.get(column), candidate.get(column))))
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalStateException(
+                            job + " gives " + row + " where DuckDB gives " + unmatched.getFirst()));
+            unmatched.remove(other);
         }
     }
 

@@ -32,6 +32,11 @@ public final class Artifacts {
         return existing("read.nar");
     }
 
+    /** Only {@code rig bench} fetches them. */
+    public static Path tpcdsQueries() {
+        return existing("tpcds.queries");
+    }
+
     /** A flow definition of the manual. */
     public static Path flow(String name) {
         return existing("flows").resolve(name + ".json");

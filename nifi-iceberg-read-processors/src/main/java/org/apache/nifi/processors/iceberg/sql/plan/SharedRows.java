@@ -1,0 +1,18 @@
+package org.apache.nifi.processors.iceberg.sql.plan;
+
+import java.util.List;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.SingleRel;
+
+/** The rows of an input that several places in the plan have, as one and the same node. It is run once. */
+public final class SharedRows extends SingleRel {
+    public SharedRows(RelNode input) {
+        super(input.getCluster(), input.getTraitSet(), input);
+    }
+
+    @Override
+    public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
+        return new SharedRows(inputs.getFirst());
+    }
+}
