@@ -34,6 +34,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Reads that meet a full queue half-way. */
 @Timeout(60)
 class BackPressureTest {
+    /** More than a running processor caches of these tables, and less than any read holds. */
+    private static final long CACHED_BYTES = 1 << 20;
+
     private static final int ROWS = 60_000;
     private static final List<Integer> ALL = IntStream.range(0, ROWS).boxed().toList();
 
@@ -88,7 +91,7 @@ class BackPressureTest {
 
     /** Has a neighbour wait for the whole budget, which it gets only if the paused read gives all of its own back. */
     private void needAllMemory() throws InterruptedException {
-        assertThat(budget.used()).as("what the paused read holds").isPositive();
+        assertThat(budget.used()).as("what the paused read holds").isGreaterThan(CACHED_BYTES);
         try (MemoryLease neighbour = budget.lease(Cancellation.NEVER, Monitor.NONE)) {
             neighbour.essential("a neighbour").reserve(budget.limit() - (1 << 20));
             assertThat(budget.used()).isLessThanOrEqualTo(budget.limit());
@@ -98,7 +101,7 @@ class BackPressureTest {
     private List<MockFlowFile> drain(String counter, long total) throws InterruptedException {
         queueSize.set(Integer.MAX_VALUE);
         flow.awaitCounter(counter, total);
-        while (budget.used() > 0) {
+        while (budget.used() > CACHED_BYTES) {
             Thread.sleep(5);
         }
         flow.runner().stop();

@@ -24,6 +24,7 @@ import org.apache.nifi.processors.iceberg.testing.People;
 import org.apache.nifi.processors.iceberg.testing.Views;
 import org.apache.nifi.provenance.ProvenanceEventType;
 import org.apache.nifi.util.MockFlowFile;
+import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -110,6 +111,19 @@ class QueryIcebergTest {
                             "{\"namespace\":\"db\",\"name\":\"halves\"}",
                             "{\"n\":8}");
         }
+    }
+
+    @Test
+    void aRequestSeesEveryCommitFromBeforeItWasQueued() throws InterruptedException {
+        TestRunner runner =
+                query.set("n", "SELECT COUNT(*) AS id FROM t").enqueue(Map.of()).runner();
+        Thread.sleep(2);
+        runner.run(1, false);
+        people.append(5);
+        query.enqueue(Map.of());
+        runner.run(1, true, false);
+
+        assertThat(Flow.ids(query.output("n"))).containsExactly(4, 5);
     }
 
     @Test
