@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
@@ -284,6 +286,27 @@ class FollowTest {
         people.append(4);
         assertThat(poll()).containsExactly(4);
         assertThat(attribute("iceberg.history.gap")).containsOnlyNulls();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1", "2"})
+    void forgottenCommitsAreReadAsOneStepWhileTheirFilesExist(String version) {
+        people = new People(warehouse.create(
+                "kept", People.SCHEMA, PartitionSpec.unpartitioned(), Map.of("format-version", version)));
+        long first = people.append(1);
+        get.set("table-name", "kept").run();
+        long second = people.append(2);
+        long third = people.append(3);
+        long fourth = people.append(4);
+        people.table()
+                .expireSnapshots()
+                .expireSnapshotId(first)
+                .expireSnapshotId(second)
+                .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+                .commit();
+
+        assertThat(poll()).containsExactlyInAnyOrder(2, 3, 4);
+        assertThat(attribute("iceberg.snapshot.id")).containsExactly("" + third, "" + fourth);
     }
 
     @Test

@@ -94,6 +94,19 @@ class FollowerSettingsTest {
     }
 
     @Test
+    void rowsThatAreOlderThanVersion3AreNotPaired() {
+        Table table = warehouse.create("upgraded", new Schema(People.SCHEMA.columns()));
+        People older = new People(table);
+        older.append(1);
+        flow.set("table-name", "upgraded").set("updates", "before-after").set("start-from", "earliest");
+        older.rewrite(1, 2);
+        older.commit(table.newOverwrite().deleteFile(older.fileOf(1)).addFile(older.write("n", 1, 3)));
+        table.updateProperties().set("format-version", "3").commit();
+
+        assertThat(changes()).containsExactly("INSERT 1", "INSERT 2", "DELETE 2", "INSERT 3");
+    }
+
+    @Test
     void onlyTheFirstFlowFileInANewSchemaDescribesIt() {
         flow.set("max-rows-per-flowfile", 1).run();
         assertThat(Flow.attribute(flow.output(), "iceberg.schema.id")).containsOnly("0");

@@ -14,6 +14,8 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.components.state.StateManager;
 import org.apache.nifi.processor.Processor;
 import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
@@ -28,12 +30,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A catalog that shows each table as one snapshot without a parent, as Nessie does. */
 class ForgottenHistoryTest {
+    private Warehouse warehouse;
     private People people;
     private RestCatalogServer nessie;
 
     @BeforeEach
     void start(@TempDir Path folder) {
-        Warehouse warehouse = new Warehouse(folder);
+        warehouse = new Warehouse(folder);
         people = new People(warehouse);
         nessie = new RestCatalogServer(warehouse.catalog());
         nessie.hideHistory();
@@ -100,6 +103,38 @@ class ForgottenHistoryTest {
         people.append(3);
 
         assertThat(Flow.ids(get.run().output())).containsExactlyInAnyOrder(2, 3);
+        people.append(4);
+        assertThat(Flow.ids(get.run().output())).containsExactly(4);
+    }
+
+    private static long stateWritesOfOneRun(Flow flow) throws IOException {
+        StateManager state = flow.runner().getStateManager();
+        long before = state.getState(Scope.CLUSTER)
+                .getStateVersion()
+                .map(Long::parseLong)
+                .orElse(0L);
+        assertThat(flow.run().output()).hasSize(1);
+        return Long.parseLong(state.getState(Scope.CLUSTER).getStateVersion().orElseThrow()) - before;
+    }
+
+    @Test
+    void aStepThatACrashCouldChangeIsStoredBeforeItsFirstFlowFile() throws IOException {
+        people.append(1);
+        Flow forgetful = flow(GetIceberg.class).set("read-mode", "changes").run();
+        Flow eachCommit =
+                Flow.of(GetIceberg.class, warehouse).set("read-mode", "changes").run();
+        Flow net = Flow.of(GetIceberg.class, warehouse)
+                .set("read-mode", "changes")
+                .set("changes-per", "run")
+                .run();
+        people.append(2);
+        long plain = stateWritesOfOneRun(eachCommit);
+
+        assertThat(stateWritesOfOneRun(Flow.of(GetIceberg.class, warehouse).set("read-mode", "changes")))
+                .isEqualTo(plain + 1);
+        assertThat(stateWritesOfOneRun(forgetful)).isEqualTo(plain + 1);
+        people.append(3);
+        assertThat(stateWritesOfOneRun(net)).isEqualTo(plain + 1);
     }
 
     @Test
