@@ -16,7 +16,7 @@ import org.apache.nifi.processors.iceberg.remote.Aws;
 public final class CatalogOverrides {
     private static final List<Rule> RULES = List.of(
             new Rule(
-                    "uri|warehouse|prefix|type|catalog-name|(jdbc|glue|hive)\\..*|rest\\.client\\.(proxy|tls)\\..*"
+                    "uri|warehouse|type|catalog-name|(jdbc|glue|hive)\\..*|rest\\.client\\.(proxy|tls)\\..*"
                             + "|http-client\\.proxy.*",
                     "says where the catalog is or how it is reached, which only the catalog service's own properties can"),
             new Rule(
@@ -28,7 +28,7 @@ public final class CatalogOverrides {
                     "(?!io-impl$).*[-.]impl|client\\.factory|.*(credentials?|token)-provider.*|encryption\\..*",
                     "names a class, which would be handed the catalog service's secrets"));
     private static final Rule SERVICE_ONLY = new Rule(
-            "hadoop\\..*|header\\.(?!x-iceberg-access-delegation$).*",
+            "prefix|hadoop\\..*|header\\.(?!x-iceberg-access-delegation$).*",
             "could change where requests go or whom they are made as. Set it on the catalog service");
     private static final Set<String> FILE_IOS = Set.of(
             "org.apache.iceberg.io.ResolvingFileIO",

@@ -37,6 +37,7 @@ final class CatalogPropertyNames {
             Aws.CREDENTIALS,
             Network.CONNECT_TIMEOUT,
             Network.READ_TIMEOUT,
+            "prefix",
             "s3.region",
             StorageProperties.ADLS_TOKEN,
             StorageProperties.ADLS_KEY,

@@ -2,7 +2,9 @@ package org.apache.nifi.processors.iceberg.catalog;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Table;
@@ -34,6 +36,8 @@ final class ConnectedCatalog implements OpenCatalog {
     private final CatalogClient tables;
     private final Storage storage;
     private final Retries retries;
+    /** The tables behind names that the catalog refuses, which would be refused again after all retries. */
+    private final Map<TableIdentifier, TableIdentifier> respelled = new ConcurrentHashMap<>();
 
     ConnectedCatalog(CatalogClient tables, Storage storage, Retries retries) {
         this.tables = tables;
@@ -44,8 +48,7 @@ final class ConnectedCatalog implements OpenCatalog {
     @Override
     public Table load(TableIdentifier name, MemoryAccount memory) {
         return explaining("Cannot load table " + name, retries.secrets(), () -> {
-            Table table =
-                    MetadataReader.charging(memory, () -> tables.find(name).orElseGet(() -> findInAnyCase(name)));
+            Table table = MetadataReader.charging(memory, () -> findAsMeant(name));
             checkReadable(table);
             return table;
         });
@@ -142,6 +145,28 @@ final class ConnectedCatalog implements OpenCatalog {
             levels.add(match(level, listed(() -> tables.namespaces(parent))));
         }
         return Namespace.of(levels.toArray(String[]::new));
+    }
+
+    private Table findAsMeant(TableIdentifier typed) {
+        TableIdentifier name = respelled.getOrDefault(typed, typed);
+        Optional<Table> table;
+        try {
+            table = tables.find(name);
+        } catch (IcebergReadException failure) {
+            // A catalog such as SeaweedFS calls a name with capitals invalid, rather than missing.
+            TableIdentifier lower = name.toLowerCase();
+            if (lower.equals(name) || !lower.equals(listedAs(name))) {
+                throw failure;
+            }
+            respelled.put(typed, lower);
+            table = tables.find(lower);
+        }
+        return table.orElseGet(() -> findInAnyCase(name));
+    }
+
+    private TableIdentifier listedAs(TableIdentifier name) {
+        Namespace namespace = inAnyCase(name.namespace());
+        return TableIdentifier.of(namespace, match(name.name(), listed(() -> tables.tableNames(namespace))));
     }
 
     private Table findInAnyCase(TableIdentifier name) {

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.net.URI;
@@ -13,12 +14,14 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.nifi.processors.iceberg.FetchIcebergSplit;
 import org.apache.nifi.processors.iceberg.ListIcebergSplits;
 import org.apache.nifi.processors.iceberg.catalog.IcebergCatalogFactory;
 import org.apache.nifi.processors.iceberg.catalog.OpenCatalog;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
+import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.TokenIssuer;
 import org.apache.nifi.processors.iceberg.fixtures.storage.Fault;
@@ -88,6 +91,30 @@ class CatalogQuirksTest {
         return proxy.requests().stream()
                 .filter(request -> request.line().contains(path))
                 .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {400, 500})
+    void aNameWithCapitalsIsFoundWhereTheCatalogCallsItInvalid(int status) {
+        proxy.inject(
+                request -> request.line().contains("NUMBERS") ? error(status, "table name is not valid") : Fault.NONE);
+        TableIdentifier typed = TableIdentifier.of(Stores.NUMBERS.namespace(), "NUMBERS");
+
+        try (OpenCatalog catalog = open(withKeys())) {
+            Stores.assertEveryRowOnce(catalog.load(typed));
+            int refused = requests("NUMBERS").size();
+            catalog.load(typed);
+
+            assertThat(requests("NUMBERS")).hasSize(refused).isNotEmpty();
+        }
+    }
+
+    @Test
+    void theServiceSetsAPrefixThatTheCatalogDoesNotGive() {
+        try (OpenCatalog catalog = open(withKeys("prefix", "lake"))) {
+            assertThatThrownBy(() -> catalog.load(Stores.NUMBERS)).isInstanceOf(IcebergReadException.class);
+        }
+        assertThat(requests("/v1/lake/namespaces/db/tables/numbers")).isNotEmpty();
     }
 
     @ParameterizedTest
