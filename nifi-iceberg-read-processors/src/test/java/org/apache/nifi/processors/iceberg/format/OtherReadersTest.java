@@ -77,7 +77,8 @@ class OtherReadersTest {
                         + COLUMNS.replace("DECIMAL(38,2)", "VARCHAR") + "))",
                 "read_csv('" + csv + "', header = true, allow_quoted_nulls = false, columns = " + COLUMNS + ")",
                 "'" + parquet + "'")) {
-            assertThat(duckDb("SELECT COLUMNS(*)::VARCHAR FROM " + source))
+            // Without the table, DuckDB hands the cast to its CSV reader, and parses nothing.
+            assertThat(duckDb("CREATE TABLE t AS FROM " + source + "; SELECT COLUMNS(*)::VARCHAR FROM t"))
                     .as(source)
                     .containsExactly(
                             Batches.row(
