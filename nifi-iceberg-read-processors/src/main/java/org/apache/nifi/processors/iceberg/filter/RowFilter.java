@@ -27,4 +27,20 @@ public interface RowFilter {
 
     /** The rows, ascending, for which the condition is TRUE. The batch has the type {@link #input()}. */
     int[] matches(Batch batch);
+
+    /** Drops the rows that {@link #matches} would leave out. It may read some columns only for the rows that others have left. */
+    default void narrow(Candidates rows) {
+        rows.keep(matches(rows.read(input())));
+    }
+
+    /** Rows whose columns are decoded when they are asked for. */
+    interface Candidates {
+        int size();
+
+        /** @param columns a part of {@link #input()}, and the same object for each batch */
+        Batch read(Types.StructType columns);
+
+        /** @param rows ascending */
+        void keep(int[] rows);
+    }
 }

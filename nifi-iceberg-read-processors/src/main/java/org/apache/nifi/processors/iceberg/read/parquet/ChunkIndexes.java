@@ -35,6 +35,7 @@ final class ChunkIndexes {
     private static final int MOST_BLOCK_READS = 4;
 
     private static final int LARGEST_INDEX = 4 * ReadLimits.MEGABYTE;
+    private static final int BYTES_PER_STATISTICS = 192;
     private static final Set<Encoding> OF_LEVELS = Set.of(Encoding.RLE, Encoding.BIT_PACKED);
 
     private final FileBytes bytes;
@@ -55,6 +56,11 @@ final class ChunkIndexes {
 
     private static ColumnMetaData metadataOf(ColumnChunk chunk) {
         return Objects.requireNonNull(chunk.getMeta_data());
+    }
+
+    /** The name in the cache of something that is made for a chunk. */
+    private static Object partOf(ColumnChunk chunk, Class<?> made) {
+        return List.of(made, metadataOf(chunk).getPath_in_schema(), metadataOf(chunk).getData_page_offset());
     }
 
     private boolean isInFile(long position, long size) {
@@ -114,21 +120,32 @@ final class ChunkIndexes {
     @Nullable
     List<Statistics<?>> pageStatistics(ParquetNode leaf, PageIndex pages) throws IOException {
         ColumnChunk chunk = chunk(leaf);
-        ColumnIndex index = isInFile(chunk.getColumn_index_offset(), chunk.getColumn_index_length())
-                ? ParquetThrift.index(
-                        new ColumnIndex(),
-                        new ByteArrayInputStream(
-                                bytes.readCached(chunk.getColumn_index_offset(), chunk.getColumn_index_length())))
-                : null;
+        long position = chunk.getColumn_index_offset();
+        if (!isInFile(position, chunk.getColumn_index_length())) {
+            return null;
+        }
+        PageStatistics cached = bytes.cached(partOf(chunk, PageStatistics.class), PageStatistics.class);
+        if (cached != null) {
+            return cached.pages();
+        }
+        ColumnIndex index = ParquetThrift.index(
+                new ColumnIndex(), new ByteArrayInputStream(bytes.read(position, chunk.getColumn_index_length())));
         if (index == null
                 || !Stream.of(index.getNull_pagesSize(), index.getMin_valuesSize(), index.getMax_valuesSize())
                         .allMatch(size -> size == pages.count())) {
             return null;
         }
-        return IntStream.range(0, pages.count())
+        List<Statistics<?>> parsed = IntStream.range(0, pages.count())
                 .<Statistics<?>>mapToObj(page -> statisticsOf(leaf, index, page))
                 .toList();
+        bytes.cache(
+                partOf(chunk, PageStatistics.class),
+                new PageStatistics(parsed),
+                chunk.getColumn_index_length() + (long) BYTES_PER_STATISTICS * pages.count());
+        return parsed;
     }
+
+    private record PageStatistics(List<Statistics<?>> pages) {}
 
     private static Statistics<?> statisticsOf(ParquetNode leaf, ColumnIndex index, int page) {
         Statistics.Builder statistics =
@@ -169,22 +186,27 @@ final class ChunkIndexes {
                         .anyMatch(chunk -> !isInFile(chunk.getOffset_index_offset(), chunk.getOffset_index_length()))) {
             return null;
         }
-        byte[] all = bytes.readCached(start, end - start);
+        byte[] all = null;
         Map<List<String>, PageIndex> indexes = new HashMap<>();
         for (ColumnChunk chunk : stored) {
             List<String> path = metadataOf(chunk).getPath_in_schema();
-            OffsetIndex index = ParquetThrift.index(
-                    new OffsetIndex(),
-                    new ByteArrayInputStream(
-                            all, (int) (chunk.getOffset_index_offset() - start), chunk.getOffset_index_length()));
-            PageIndex pages = index == null
-                    ? null
-                    : PageIndex.of(
-                            Objects.requireNonNull(index.getPage_locations()),
-                            Objects.requireNonNull(group.chunks().get(path)),
-                            group.rowCount());
+            long position = chunk.getOffset_index_offset();
+            PageIndex pages = bytes.cached(partOf(chunk, PageIndex.class), PageIndex.class);
             if (pages == null) {
-                return null;
+                all = all == null ? bytes.readCached(start, end - start) : all;
+                OffsetIndex index = ParquetThrift.index(
+                        new OffsetIndex(),
+                        new ByteArrayInputStream(all, (int) (position - start), chunk.getOffset_index_length()));
+                pages = index == null
+                        ? null
+                        : PageIndex.of(
+                                Objects.requireNonNull(index.getPage_locations()),
+                                Objects.requireNonNull(group.chunks().get(path)),
+                                group.rowCount());
+                if (pages == null) {
+                    return null;
+                }
+                bytes.cache(partOf(chunk, PageIndex.class), pages, 2L * Long.BYTES * pages.count());
             }
             indexes.put(path, pages);
         }

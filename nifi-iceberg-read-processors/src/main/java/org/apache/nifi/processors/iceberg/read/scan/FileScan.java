@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.read.scan;
 
+import java.util.IdentityHashMap;
+import java.util.Map;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -64,7 +66,7 @@ public final class FileScan implements Source<Batch> {
             StoredRows rows,
             int storedColumns,
             Consumer<RowRun> deletes,
-            Function<RowRun, Batch> filterInput,
+            Function<Types.StructType, Function<RowRun, Batch>> filterInput,
             Function<RowRun, Batch> output) {}
 
     public FileScan(TableAccess table, Request request) {
@@ -166,7 +168,8 @@ public final class FileScan implements Source<Batch> {
                 .toList();
         FileColumns<S> columns = new FileColumns<>(table.fields(), request.file(), file.schema(), wanted);
         Consumer<RowRun> deletes = choice.bind(columns);
-        Function<RowRun, Batch> filterBatches = columns.batches(filterInput);
+        Map<Types.StructType, Function<RowRun, Batch>> filterBatches = new IdentityHashMap<>();
+        filterBatches.put(filterInput, columns.batches(filterInput));
         Function<RowRun, Batch> output = columns.batches(request.columns());
         rows = file.rows(
                 columns.projection(),
@@ -177,7 +180,12 @@ public final class FileScan implements Source<Batch> {
                         recordedLength,
                         (first, count) -> request.rows().overlaps(first, count) && choice.mayKeepAny(first, count),
                         filter));
-        return new Steps(rows, columns.projection().children().size(), deletes, filterBatches, output);
+        return new Steps(
+                rows,
+                columns.projection().children().size(),
+                deletes,
+                part -> filterBatches.computeIfAbsent(part, columns::batches),
+                output);
     }
 
     private void readRun(Steps current) {
@@ -204,13 +212,30 @@ public final class FileScan implements Source<Batch> {
         // The filter sees live rows only: it may fail on a value that was deleted for that very reason.
         RowFilter filter = request.filter();
         if (filter != null && run.size() > 0) {
-            int[] matches =
-                    filter.matches(namingFile(() -> current.filterInput().apply(run)));
-            run.keep(matches, matches.length);
+            filter.narrow(candidates(current, run));
         }
         if (run.size() > 0) {
             offer(namingFile(() -> current.output().apply(run)));
         }
+    }
+
+    private RowFilter.Candidates candidates(Steps current, RowRun run) {
+        return new RowFilter.Candidates() {
+            @Override
+            public int size() {
+                return run.size();
+            }
+
+            @Override
+            public Batch read(Types.StructType columns) {
+                return namingFile(() -> current.filterInput().apply(columns).apply(run));
+            }
+
+            @Override
+            public void keep(int[] kept) {
+                run.keep(kept, kept.length);
+            }
+        };
     }
 
     /** A dictionary can make a run far larger, once its rows are copied, than the pages that it came from. */

@@ -1,5 +1,8 @@
 package org.apache.nifi.processors.iceberg.sql.scan;
 
+import java.util.Comparator;
+import java.util.Collections;
+import java.util.ArrayList;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
@@ -34,6 +37,8 @@ public final class ScanFilter implements RowFilter {
     private final List<ColumnPath> paths;
 
     private final PathProjection columns;
+    private final PathProjection tested;
+    private final List<KeyStage> stages;
 
     private ScanFilter(
             Schema schema,
@@ -47,6 +52,12 @@ public final class ScanFilter implements RowFilter {
         this.keys = keys;
         this.paths = paths;
         this.columns = new PathProjection(schema.asStruct(), paths);
+        int firstKey = paths.size() - keys.size();
+        this.tested = new PathProjection(schema.asStruct(), paths.subList(0, firstKey));
+        this.stages = IntStream.range(0, keys.size())
+                .mapToObj(key -> new KeyStage(
+                        keys.get(key), new PathProjection(schema.asStruct(), List.of(paths.get(firstKey + key)))))
+                .toList();
     }
 
     /** @param condition over the table's whole row */
@@ -145,5 +156,23 @@ public final class ScanFilter implements RowFilter {
             }
         }
         return rows == null ? IntStream.range(0, batch.size()).toArray() : rows;
+    }
+
+    /** The keys that have dropped most go first. A sort's limit counts the rows that it sees, so it keeps its place. */
+    @Override
+    public void narrow(Candidates rows) {
+        if (keys.stream().anyMatch(SortLimit.class::isInstance)) {
+            RowFilter.super.narrow(rows);
+            return;
+        }
+        if (condition != null) {
+            rows.keep(condition.matches(tested.flatten(rows.read(tested.read()))));
+        }
+        List<KeyStage> left = new ArrayList<>(stages);
+        while (!left.isEmpty() && rows.size() > 0) {
+            KeyStage next = Collections.min(left, Comparator.comparingDouble(KeyStage::shareKept));
+            left.remove(next);
+            next.narrow(rows);
+        }
     }
 }

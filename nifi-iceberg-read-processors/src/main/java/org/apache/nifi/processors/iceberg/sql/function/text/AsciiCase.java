@@ -1,5 +1,8 @@
 package org.apache.nifi.processors.iceberg.sql.function.text;
 
+import java.nio.ByteOrder;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
@@ -9,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 final class AsciiCase {
     private static final int LETTERS = 26;
     private static final int CASE_BIT = 0x20;
+    private static final int SIGN = 0x80;
+    private static final long EACH_BYTE = 0x0101010101010101L;
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private AsciiCase() {}
 
@@ -28,21 +34,20 @@ final class AsciiCase {
             ends[row] = (int) length;
         }
         ValueErrors.checkBatchBytes(operation, length);
-        byte[] data = new byte[(int) length];
+        byte[] data = new byte[(int) length + Long.BYTES];
         for (int row = 0; row < size; row++) {
             System.arraycopy(values.data(), values.start(row), data, starts[row], ends[row] - starts[row]);
         }
-        int signs = 0;
-        for (byte unit : data) {
-            signs |= unit;
+        long signs = 0;
+        for (int at = 0; at < length; at += Long.BYTES) {
+            long units = (long) WORDS.get(data, at);
+            signs |= units;
+            // In each byte, the first sum reaches the sign from the first letter on, and the second after the last.
+            long letters = (units + (SIGN - first) * EACH_BYTE) & ~(units + (SIGN - first - LETTERS) * EACH_BYTE);
+            WORDS.set(data, at, units ^ (letters >>> 2 & CASE_BIT * EACH_BYTE));
         }
-        if (signs < 0) {
-            return null;
-        }
-        for (int at = 0; at < data.length; at++) {
-            // Both differences are negative only for a letter.
-            data[at] = (byte) (data[at] ^ (((first - 1 - data[at]) & (data[at] - first - LETTERS)) >> 2 & CASE_BIT));
-        }
-        return new BytesVector(values.type(), size, values.nulls(), data, starts, ends);
+        return (signs & SIGN * EACH_BYTE) != 0
+                ? null
+                : new BytesVector(values.type(), size, values.nulls(), data, starts, ends);
     }
 }

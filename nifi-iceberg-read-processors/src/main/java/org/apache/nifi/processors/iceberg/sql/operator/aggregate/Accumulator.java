@@ -16,6 +16,11 @@ public interface Accumulator {
     /** Adds each of the first {@code rows} rows of the arguments to its group. */
     void add(int[] groups, List<Vector> arguments, int rows);
 
+    /** The same, for a function that is faster a group at a time. */
+    default void add(RowsByGroup rows, List<Vector> arguments) {
+        add(rows.groups, arguments, rows.groups.length);
+    }
+
     /**
      * Adds the groups {@code from} of an accumulator of the same function to the groups {@code into}, one after the
      * other. Where the function keeps only a state, the source may be this one.
@@ -39,8 +44,12 @@ public interface Accumulator {
         /** Gives out all that it holds, a batch at a time with the group of each row. It is not used afterwards. */
         void export(BiConsumer<int[], List<Vector>> receiver);
 
-        /** The result of a single group whose exported rows do not fit the memory, or null if it needs them all at once. */
+        /**
+         * The result of a single group whose exported rows do not fit the memory, or null if it needs them all at once.
+         *
+         * @param exported can be opened any number of times
+         */
         @Nullable
-        Vector resultOf(Source<Part> exported, long count, Workspace space);
+        Vector resultOf(Part exported, long count, Workspace space);
     }
 }

@@ -102,7 +102,7 @@ final class CollectedRows implements Accumulator.Collecting {
 
     /** The result of any other function is as large as its rows. */
     @Override
-    public @Nullable Vector resultOf(Source<Part> exported, long count, Workspace space) {
+    public @Nullable Vector resultOf(Part exported, long count, Workspace space) {
         if (summary instanceof OrderedAggregate.Edge edge) {
             return OrderedAggregate.Percentile.neighbours(
                             exported,
@@ -116,14 +116,13 @@ final class CollectedRows implements Accumulator.Collecting {
         if (!(summary instanceof OrderedAggregate.Percentile percentile)) {
             return null;
         }
-        Source<Batch> batches = exported.flatMap(Part::open);
-        PeekingSource<Batch> all = new PeekingSource<>(batches);
+        PeekingSource<Batch> all = new PeekingSource<>(exported.open());
         BigDecimal position = percentile.position(
                 OrderedAggregate.Percentile.exact(
                         Objects.requireNonNull(all.peek()).column(0), 0),
                 count);
         Batch neighbours = OrderedAggregate.Percentile.neighbours(
-                Source.of(List.<Part>of(() -> all)), arguments, order.subList(1, order.size()), position, space);
+                () -> all, arguments, order.subList(1, order.size()), position, space);
         VectorBuilder result = VectorBuilder.of(percentile.type(), 1);
         percentile.append(neighbours.columns().getLast(), 0, position, result);
         return result.build();

@@ -38,6 +38,17 @@ final class Count implements Accumulator.Folding {
     }
 
     @Override
+    public void add(RowsByGroup rows, List<Vector> arguments) {
+        if (onlyTrue || arguments.stream().anyMatch(argument -> argument.nulls() != null)) {
+            add(rows.groups, arguments, rows.groups.length);
+            return;
+        }
+        for (int group = 0; group < rows.groupCount(); group++) {
+            counts[group] += rows.offsets[group + 1] - rows.offsets[group];
+        }
+    }
+
+    @Override
     public void merge(Accumulator source, int[] from, int[] into, int count) {
         long[] others = ((Count) source).counts;
         for (int i = 0; i < count; i++) {

@@ -66,6 +66,40 @@ final class ExactSum implements Accumulator.Folding {
         }
     }
 
+    @Override
+    public void add(RowsByGroup rows, List<Vector> arguments) {
+        if (arguments.getFirst() instanceof LongVector longs) {
+            for (int group = 0; group < rows.groupCount(); group++) {
+                add(group, longs.values(), longs.nulls(), rows.rows, rows.offsets[group], rows.offsets[group + 1]);
+            }
+        } else {
+            add(rows.groups, arguments, rows.groups.length);
+        }
+    }
+
+    private void add(int group, long[] values, boolean @Nullable [] nulls, int[] rows, int from, int to) {
+        long sum = 0;
+        long magnitudes = 0;
+        int count = 0;
+        for (int i = from; i < to; i++) {
+            int present = nulls != null && nulls[rows[i]] ? 0 : 1;
+            long value = values[rows[i]] & -present;
+            sum += value;
+            magnitudes |= value ^ (value >> 63);
+            count += present;
+        }
+        if (magnitudes < Long.MAX_VALUE / (count + 1)) {
+            add(group, sum, count);
+            return;
+        }
+        // The sum may have overflowed.
+        for (int i = from; i < to; i++) {
+            if (nulls == null || !nulls[rows[i]]) {
+                add(group, values[rows[i]], 1);
+            }
+        }
+    }
+
     private void add(int group, long value, long count) {
         long[] state = states;
         long before = state[2 * group];

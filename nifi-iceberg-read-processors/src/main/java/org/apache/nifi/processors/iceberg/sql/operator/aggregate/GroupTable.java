@@ -33,6 +33,8 @@ final class GroupTable implements AutoCloseable {
     /** The results of its only group, for the functions whose values did not fit. */
     private final Map<Integer, Vector> known = new HashMap<>();
 
+    private long rowsTaken;
+
     /** @param takesRows false if it only takes the groups of other tables */
     GroupTable(List<Type> keyTypes, List<AggregateFunction> functions, boolean takesRows, MemoryAccount memory) {
         memory.reserve(BYTES_PER_COLUMN * (keyTypes.size() + functions.size()));
@@ -47,6 +49,7 @@ final class GroupTable implements AutoCloseable {
 
     /** Each row's group, which is added if it is new. */
     int[] groups(List<Vector> keyColumns, int rows) {
+        rowsTaken += rows;
         if (keys == null) {
             return new int[rows];
         }
@@ -108,6 +111,10 @@ final class GroupTable implements AutoCloseable {
 
     int size() {
         return keys == null ? 1 : keys.size();
+    }
+
+    long rowsTaken() {
+        return rowsTaken;
     }
 
     long bytes() {

@@ -94,13 +94,18 @@ final class Grouping {
 
     private void add(GroupTable table, Batch batch) {
         int[] numbers = table.groups(Vectors.select(batch.columns(), keys), batch.size());
+        RowsByGroup ordered = RowsByGroup.isWorthIt(batch.size(), table.size(), functions.size())
+                ? new RowsByGroup(numbers, table.size())
+                : null;
         for (int position = 0; position < functions.size(); position++) {
             AggregateFunction function = functions.get(position);
             if (function.distinct()) {
                 continue;
             }
             List<Vector> arguments = Vectors.select(batch.columns(), function.columns());
-            if (function.filter() < 0) {
+            if (function.filter() < 0 && ordered != null) {
+                table.accumulator(position).add(ordered, arguments);
+            } else if (function.filter() < 0) {
                 table.accumulator(position).add(numbers, arguments, batch.size());
             } else {
                 int[] rows = trueRows(batch.column(function.filter()));

@@ -15,7 +15,6 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedLongs;
-import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -176,14 +175,12 @@ final class LongPercentile implements Accumulator.Collecting {
     }
 
     @Override
-    public Vector resultOf(Source<Part> exported, long count, Workspace space) {
+    public Vector resultOf(Part exported, long count, Workspace space) {
         BigDecimal position = percentile.position(Objects.requireNonNull(fraction.get()), count);
-        long[] words = States.longs(OrderedAggregate.Percentile.neighbours(
-                        exported, List.of(Types.LongType.get()), List.of(SortKey.ascending(0)), position, space)
-                .column(0));
+        long[] words = RankSearch.neighbours(exported, position.longValue());
         VectorBuilder result = VectorBuilder.of(percentile.type(), 1);
         percentile.append(
-                OrderedLongs.toVector(argument, new long[] {words[0] ^ flip, words[words.length - 1] ^ flip}, null),
+                OrderedLongs.toVector(argument, new long[] {words[0] ^ flip, words[1] ^ flip}, null),
                 0,
                 position,
                 result);

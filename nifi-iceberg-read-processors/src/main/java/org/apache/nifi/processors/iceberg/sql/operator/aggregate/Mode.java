@@ -145,10 +145,9 @@ final class Mode implements Accumulator.Collecting {
 
     /** In the order of the values, equal ones are neighbours and the least of the most frequent comes first. */
     @Override
-    public Vector resultOf(Source<Part> exported, long count, Workspace space) {
+    public Vector resultOf(Part exported, long count, Workspace space) {
         SortKey order = SortKey.ascending(0);
-        Source<Part> sorted = SortedRows.of(
-                        exported, List.of(type, Types.LongType.get()), List.of(order), Long.MAX_VALUE, space)
+        Source<Part> sorted = SortedRows.of(Source.of(List.of(exported)), List.of(type, Types.LongType.get()), List.of(order), Long.MAX_VALUE, space)
                 .parts(0, Long.MAX_VALUE);
         Vector best = Vector.constant(type, null, 1);
         long most = 0;

@@ -140,9 +140,9 @@ sealed interface OrderedAggregate {
 
         /** The row at or before a position and the one after it, of rows that need not fit the memory. */
         static Batch neighbours(
-                Source<Part> rows, List<Type> types, List<SortKey> order, BigDecimal position, Workspace space) {
+                Part rows, List<Type> types, List<SortKey> order, BigDecimal position, Workspace space) {
             List<Batch> found = new ArrayList<>();
-            Source<Part> parts = SortedRows.of(rows, types, order, Long.MAX_VALUE, space)
+            Source<Part> parts = SortedRows.of(Source.of(List.of(rows)), types, order, Long.MAX_VALUE, space)
                     .parts(position.longValue(), position.longValue() + 2);
             Sources.forEach(parts.flatMap(Part::open), found::add);
             return VectorCopies.concatenate(found);

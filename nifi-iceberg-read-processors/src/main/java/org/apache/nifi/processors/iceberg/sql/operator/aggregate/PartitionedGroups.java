@@ -23,7 +23,9 @@ final class PartitionedGroups {
     private static final int PARTITION_BITS = 5;
     private static final int GROUPS_WORTH_PARTITIONING = 1 << 14;
     private static final long LEAST_LOCAL_BYTES = 128 << 10;
-    private static final long MOST_LOCAL_BYTES = 64 << 20;
+    private static final long MOST_LOCAL_BYTES = 24 << 20;
+    private static final long CACHED_LOCAL_BYTES = 2 << 20;
+    private static final int ROWS_PER_GROUP_WORTH_A_LARGE_TABLE = 3;
 
     private final List<Type> keyTypes;
     private final List<AggregateFunction> functions;
@@ -186,6 +188,7 @@ final class PartitionedGroups {
     final class Local {
         private GroupTable table = newTable();
         private final long emptyBytes = table.bytes();
+        private long mostBytes = MOST_LOCAL_BYTES;
 
         private GroupTable newTable() {
             return new GroupTable(keyTypes, functions, true, memory.child());
@@ -201,6 +204,10 @@ final class PartitionedGroups {
                 spill().add(List.of(table));
                 table = newTable();
             } else if (isLarge) {
+                // A table that combined few rows only passes them on, and the next does that faster within the cache.
+                mostBytes = table.rowsTaken() < (long) ROWS_PER_GROUP_WORTH_A_LARGE_TABLE * table.size()
+                        ? CACHED_LOCAL_BYTES
+                        : MOST_LOCAL_BYTES;
                 handOver(table);
                 table = newTable();
             }
@@ -209,7 +216,7 @@ final class PartitionedGroups {
 
         /** A table that is emptied often saves no work, so the tables take more while the memory is free. */
         private long localBytes() {
-            return Math.min(memory.room() / (4 * tableCount), MOST_LOCAL_BYTES);
+            return Math.min(memory.room() / (4 * tableCount), mostBytes);
         }
     }
 }

@@ -171,7 +171,7 @@ final class SpilledGroups {
                             batch.size()));
             try (Workspace sorting = own.child()) {
                 Vector result = ((Accumulator.Collecting) table.accumulator(function))
-                        .resultOf(Source.of(List.of(values)), rows.size(), sorting);
+                        .resultOf(values, rows.size(), sorting);
                 if (result != null) {
                     table.setResult(function, result);
                 }

@@ -1,6 +1,5 @@
 package org.apache.nifi.processors.iceberg.sql.operator.join;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -96,13 +95,6 @@ final class BuildKeyFilter implements KeyFilter {
                             ORDER.compare(values, row, bounds, 0) >= 0 && ORDER.compare(values, row, bounds, 1) <= 0)
                     .toArray();
         }
-        int[] rows = index.find(List.of(values));
-        int count = 0;
-        for (int row = 0; row < rows.length; row++) {
-            int found = ~rows[row] >>> 31;
-            rows[count] = row;
-            count += found;
-        }
-        return Arrays.copyOf(rows, count);
+        return index.select(values);
     }
 }

@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.operator.join;
 
+import org.apache.nifi.processors.iceberg.sql.expression.SelectionVector;
+import java.util.Arrays;
 import java.math.BigInteger;
 import java.util.List;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
@@ -86,6 +88,38 @@ final class DenseIndex implements KeyIndex {
             }
             numbers[row] = keys.isNull(row) ? -1 : number;
         }
+    }
+
+    @Override
+    public int[] select(Vector keys) {
+        LongVector longs = narrow(keys);
+        LongVector dictionary = longs.dictionary();
+        int[] codes = longs.codes();
+        int[] rows = new int[keys.size()];
+        int count = 0;
+        if (dictionary != null && codes != null) {
+            long[] entries = dictionary.values();
+            for (int row = 0; row < rows.length; row++) {
+                rows[count] = row;
+                count += bitOf(entries[codes[row]]);
+            }
+        } else {
+            long[] values = longs.values();
+            for (int row = 0; row < rows.length; row++) {
+                rows[count] = row;
+                count += bitOf(values[row]);
+            }
+        }
+        SelectionVector found = new SelectionVector(rows, count).withoutNulls(longs);
+        return Arrays.copyOf(found.rows(), found.count());
+    }
+
+    /** Without a branch, since a filter's keys may as well lie outside the range as inside. */
+    private int bitOf(long key) {
+        long offset = key - least;
+        long word = offset >>> 6;
+        long inside = (word - bits.length) >> (Long.SIZE - 1);
+        return (int) (bits[(int) (word & inside)] >>> offset & inside & 1);
     }
 
     /** A decimal that needs more than a long matches no key, just as NULL. */

@@ -18,6 +18,18 @@ sealed interface KeyIndex permits DenseIndex, KeyIndex.Hashed {
     /** The number of each row's key, or -1. */
     int[] find(List<Vector> keys);
 
+    /** The rows, ascending, that have one of the keys of a single column. */
+    default int[] select(Vector keys) {
+        int[] rows = find(List.of(keys));
+        int count = 0;
+        for (int row = 0; row < rows.length; row++) {
+            int found = ~rows[row] >>> 31;
+            rows[count] = row;
+            count += found;
+        }
+        return Arrays.copyOf(rows, count);
+    }
+
     /**
      * @param nullMatchesNull for each column; a key with any other NULL is left out
      * @param numbers gets the number of each row's key, or -1

@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.operator.key;
 
+import java.util.stream.LongStream;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.iceberg.types.Type;
@@ -11,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** A string's word is its number in a table. The entries of a dictionary are looked up once, not for each row. */
 final class BytesKeyColumn implements KeyColumn {
     private static final int LARGEST_DICTIONARY = 1 << 18;
+    private static final int LARGEST_OWN_DICTIONARY = 1 << 12;
 
     private final Type type;
     private final BytesTable table;
     private final MemoryAccount memory;
+    private volatile @Nullable BytesVector ownDictionary;
     private @Nullable BytesVector dictionary;
 
     /** For each entry of that dictionary, its number plus one, or zero if no row has used it. */
@@ -81,6 +84,24 @@ final class BytesKeyColumn implements KeyColumn {
 
     @Override
     public Vector values(long[] words) {
+        return table.size() > 0 && table.size() <= Math.min(words.length, LARGEST_OWN_DICTIONARY)
+                ? codedValues(words)
+                : plainValues(words);
+    }
+
+    /** Whoever groups these again looks each string up once. */
+    private Vector codedValues(long[] words) {
+        BytesVector entries = ownDictionary;
+        if (entries == null || entries.size() != table.size()) {
+            entries = plainValues(LongStream.range(0, table.size()).toArray());
+            ownDictionary = entries;
+        }
+        int[] codes = new int[words.length];
+        Arrays.setAll(codes, row -> words[row] == NULL ? 0 : (int) words[row]);
+        return new BytesVector(type, words.length, KeyColumn.nulls(words), entries, codes);
+    }
+
+    private BytesVector plainValues(long[] words) {
         int[] starts = new int[words.length];
         int[] ends = new int[words.length];
         for (int row = 0; row < words.length; row++) {

@@ -152,9 +152,7 @@ final class BytesTable {
         int oldSlots = slots.length;
         slots = memory.ints(2 * capacity);
         memory.releaseArray(oldSlots, Integer.BYTES);
-        for (int entry = 0; entry < size; entry++) {
-            HashSlots.add(slots, hashes[entry], entry);
-        }
+        HashSlots.fill(slots, size, entry -> hashes[entry]);
     }
 
     static int hash(byte[] bytes, int start, int length) {

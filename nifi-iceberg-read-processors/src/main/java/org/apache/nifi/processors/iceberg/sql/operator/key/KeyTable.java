@@ -1,5 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.operator.key;
 
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import java.util.function.Function;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -33,6 +35,10 @@ public final class KeyTable {
 
     /** The number of each row's key, which is added if it is new. */
     public int[] add(List<Vector> keys) {
+        return numbers(keys, this::addEach);
+    }
+
+    private int[] addEach(List<Vector> keys) {
         int rows = keys.getFirst().size();
         long[][] words = words(keys, true);
         return grid == null ? table.numbers(words, rows, true) : grid.add(words, rows);
@@ -40,7 +46,15 @@ public final class KeyTable {
 
     /** The number of each row's key, or -1. */
     public int[] find(List<Vector> keys) {
-        return table.numbers(words(keys, false), keys.getFirst().size(), false);
+        return numbers(keys, some -> table.numbers(words(some, false), some.getFirst().size(), false));
+    }
+
+    private static int[] numbers(List<Vector> keys, Function<List<Vector>, int[]> ofEach) {
+        int[] starts = KeyRuns.starts(keys);
+        return starts == null
+                ? ofEach.apply(keys)
+                : KeyRuns.spread(
+                        ofEach.apply(Vectors.take(keys, starts, starts.length)), starts, keys.getFirst().size());
     }
 
     private long[][] words(List<Vector> keys, boolean add) {

@@ -124,13 +124,15 @@ final class TupleHashTable implements TupleIndex {
         int oldSlots = slots.length;
         slots = memory.ints(2 * capacity);
         memory.releaseArray(oldSlots, Integer.BYTES);
-        for (int entry = 0; entry < size; entry++) {
-            int hash = 0;
-            for (int column = 0; column < width; column++) {
-                hash = hash(hash, word(entry, column));
-            }
-            HashSlots.add(slots, hash, entry);
+        HashSlots.fill(slots, size, this::hashOf);
+    }
+
+    private int hashOf(int entry) {
+        int hash = 0;
+        for (int column = 0; column < width; column++) {
+            hash = hash(hash, word(entry, column));
         }
+        return hash;
     }
 
     @Override

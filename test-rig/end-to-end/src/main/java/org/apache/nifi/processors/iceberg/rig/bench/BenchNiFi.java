@@ -1,5 +1,11 @@
 package org.apache.nifi.processors.iceberg.rig.bench;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
+import java.io.UncheckedIOException;
+import java.io.InputStream;
+import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.File;
 import java.nio.file.Path;
@@ -24,10 +30,8 @@ import org.apache.nifi.processors.iceberg.rig.server.NiFiSettings;
 
 /** A NiFi for timing: Run Once is watched closely, and no run starts while the last one's output is being deleted. */
 final class BenchNiFi implements AutoCloseable {
-    private static final Duration SHORTEST_PAUSE = Duration.ofMillis(5);
+    private static final Duration PAUSE = Duration.ofMillis(2);
     private static final Duration LONGEST_RUN = Duration.ofMinutes(5);
-    /** Asking costs NiFi some time, so the pauses grow with the run. This bounds the error. */
-    private static final int PAUSES_PER_RUN = 30;
 
     private static final long TOLERATED_CONTENT_BYTES = 200L << 20;
 
@@ -88,6 +92,7 @@ final class BenchNiFi implements AutoCloseable {
 
         RestClient rest = server.canvas().rest();
         AtomicReference<JsonNode> revision = new AtomicReference<>();
+        AtomicLong logged = new AtomicLong();
         return rounds.best(
                 () -> {
                     cleanUp.run();
@@ -96,23 +101,36 @@ final class BenchNiFi implements AutoCloseable {
                             "a valid processor",
                             () -> processor.validationErrors().isEmpty());
                     revision.set(processor.describe().path("revision"));
+                    logged.set(server.logFile().toFile().length());
                 },
                 () -> {
                     rest.put(
                             "/processors/" + processor.id() + "/run-status",
                             Map.of("revision", Objects.requireNonNull(revision.get()), "state", "RUN_ONCE"));
-                    awaitStopped(processor);
+                    awaitStopped(processor, logged.get());
                 });
     }
 
-    private void awaitStopped(Processor processor) {
+    /** It watches the log until the run has ended, since asking NiFi all the time would take a good part of a core. */
+    private void awaitStopped(Processor processor, long logged) {
         long start = System.nanoTime();
-        while (!isStopped(processor)) {
+        while (!(hasEnded(processor, logged) && isStopped(processor))) {
             Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
             if (elapsed.compareTo(LONGEST_RUN) > 0) {
                 throw new IllegalStateException("The processor has not stopped after " + elapsed);
             }
-            Await.pause(Collections.max(List.of(SHORTEST_PAUSE, elapsed.dividedBy(PAUSES_PER_RUN))));
+            Await.pause(PAUSE);
+        }
+    }
+
+    private boolean hasEnded(Processor processor, long logged) {
+        try (InputStream log = Files.newInputStream(server.logFile())) {
+            log.skipNBytes(logged);
+            return new String(log.readAllBytes(), StandardCharsets.UTF_8)
+                    .lines()
+                    .anyMatch(line -> line.contains(" Stopping ") && line.contains(processor.id()));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
         }
     }
 
