@@ -60,7 +60,8 @@ final class ChunkIndexes {
 
     /** The name in the cache of something that is made for a chunk. */
     private static Object partOf(ColumnChunk chunk, Class<?> made) {
-        return List.of(made, metadataOf(chunk).getPath_in_schema(), metadataOf(chunk).getData_page_offset());
+        return List.of(
+                made, metadataOf(chunk).getPath_in_schema(), metadataOf(chunk).getData_page_offset());
     }
 
     private boolean isInFile(long position, long size) {

@@ -1,11 +1,11 @@
 package org.apache.nifi.processors.iceberg.read.scan;
 
-import java.util.IdentityHashMap;
-import java.util.Map;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;

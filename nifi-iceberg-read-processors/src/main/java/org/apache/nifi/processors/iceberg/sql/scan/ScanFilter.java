@@ -1,9 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.scan;
 
-import java.util.Comparator;
-import java.util.Collections;
-import java.util.ArrayList;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;

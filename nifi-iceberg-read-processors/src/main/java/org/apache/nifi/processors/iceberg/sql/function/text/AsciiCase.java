@@ -1,8 +1,8 @@
 package org.apache.nifi.processors.iceberg.sql.function.text;
 
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
@@ -46,7 +46,7 @@ final class AsciiCase {
             long letters = (units + (SIGN - first) * EACH_BYTE) & ~(units + (SIGN - first - LETTERS) * EACH_BYTE);
             WORDS.set(data, at, units ^ (letters >>> 2 & CASE_BIT * EACH_BYTE));
         }
-        return (signs & SIGN * EACH_BYTE) != 0
+        return (signs & EACH_BYTE << 7) != 0
                 ? null
                 : new BytesVector(values.type(), size, values.nulls(), data, starts, ends);
     }

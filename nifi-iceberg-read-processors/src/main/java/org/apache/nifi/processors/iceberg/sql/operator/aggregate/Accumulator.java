@@ -5,7 +5,6 @@ import java.util.function.BiConsumer;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
-import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** The state of one aggregate function for many groups, which are numbered from zero. For one thread at a time. */

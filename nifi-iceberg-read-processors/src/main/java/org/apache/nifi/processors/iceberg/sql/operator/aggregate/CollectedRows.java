@@ -23,7 +23,6 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.PeekingSource;
-import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** An aggregate that needs all of a group's rows, in order. It keeps them, and sorts them by group at the end. */

@@ -105,8 +105,12 @@ final class GroupTable implements AutoCloseable {
         return keys == null ? List.of() : keys.keys(groups);
     }
 
-    int partition(int group, int bits) {
-        return keys == null || bits == 0 ? 0 : keys.partition(group, bits);
+    int[] partitionColumns() {
+        return keys == null ? new int[0] : keys.partitionColumns();
+    }
+
+    int partition(int group, int[] by, int bits) {
+        return keys == null || bits == 0 ? 0 : keys.partition(group, by, bits);
     }
 
     int size() {

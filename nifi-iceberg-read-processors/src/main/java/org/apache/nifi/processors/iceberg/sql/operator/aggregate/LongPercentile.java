@@ -17,7 +17,6 @@ import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedLongs;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
-import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
 /** Percentiles of values that fit a long. It keeps them in any order, and at the end finds only the ranks that it needs. */

@@ -147,7 +147,12 @@ final class Mode implements Accumulator.Collecting {
     @Override
     public Vector resultOf(Part exported, long count, Workspace space) {
         SortKey order = SortKey.ascending(0);
-        Source<Part> sorted = SortedRows.of(Source.of(List.of(exported)), List.of(type, Types.LongType.get()), List.of(order), Long.MAX_VALUE, space)
+        Source<Part> sorted = SortedRows.of(
+                        Source.of(List.of(exported)),
+                        List.of(type, Types.LongType.get()),
+                        List.of(order),
+                        Long.MAX_VALUE,
+                        space)
                 .parts(0, Long.MAX_VALUE);
         Vector best = Vector.constant(type, null, 1);
         long most = 0;

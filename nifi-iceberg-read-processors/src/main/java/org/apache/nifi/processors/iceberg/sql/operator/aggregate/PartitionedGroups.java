@@ -40,6 +40,7 @@ final class PartitionedGroups {
     private final ReadWriteLock merging = new ReentrantReadWriteLock();
 
     private List<GroupTable> partitions = List.of();
+    private int @Nullable [] partitionColumns;
     private volatile @Nullable SpilledGroups spilled;
 
     /**
@@ -127,6 +128,14 @@ final class PartitionedGroups {
         return partitions;
     }
 
+    /** The first table decides for all. */
+    private synchronized int[] partitionColumns(GroupTable table) {
+        if (partitionColumns == null) {
+            partitionColumns = table.partitionColumns();
+        }
+        return partitionColumns;
+    }
+
     /** Moves a thread's table into the partitions, or to disk. */
     private void handOver(GroupTable table) {
         GroupTable left = table;
@@ -150,9 +159,10 @@ final class PartitionedGroups {
         int bits = Integer.numberOfTrailingZeros(targets.size());
         int[][] pending = new int[targets.size()][Math.min(table.size(), Batch.PREFERRED_ROWS)];
         int[] counts = new int[targets.size()];
+        int[] by = partitionColumns(table);
         try (table) {
             for (int group = 0; group < table.size(); group++) {
-                int partition = table.partition(group, bits);
+                int partition = table.partition(group, by, bits);
                 pending[partition][counts[partition]++] = group;
                 if (counts[partition] == pending[partition].length) {
                     overflow = merge(table, pending[partition], targets.get(partition), overflow);

@@ -170,8 +170,8 @@ final class SpilledGroups {
                                     .subList(keyTypes.size(), batch.columns().size()),
                             batch.size()));
             try (Workspace sorting = own.child()) {
-                Vector result = ((Accumulator.Collecting) table.accumulator(function))
-                        .resultOf(values, rows.size(), sorting);
+                Vector result =
+                        ((Accumulator.Collecting) table.accumulator(function)).resultOf(values, rows.size(), sorting);
                 if (result != null) {
                     table.setResult(function, result);
                 }

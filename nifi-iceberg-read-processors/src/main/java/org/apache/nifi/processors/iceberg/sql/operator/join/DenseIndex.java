@@ -1,13 +1,13 @@
 package org.apache.nifi.processors.iceberg.sql.operator.join;
 
-import org.apache.nifi.processors.iceberg.sql.expression.SelectionVector;
-import java.util.Arrays;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.expression.SelectionVector;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package org.apache.nifi.processors.iceberg.sql.operator.key;
 
-import java.util.stream.LongStream;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.stream.LongStream;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -27,6 +27,10 @@ final class BytesKeyColumn implements KeyColumn {
         this.type = type;
         this.memory = memory;
         this.table = new BytesTable(memory);
+    }
+
+    int size() {
+        return table.size();
     }
 
     @Override

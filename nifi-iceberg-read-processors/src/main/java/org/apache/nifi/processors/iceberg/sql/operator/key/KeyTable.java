@@ -1,13 +1,14 @@
 package org.apache.nifi.processors.iceberg.sql.operator.key;
 
-import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
-import java.util.function.Function;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * zeros are equal. Many threads may look up while none adds.
  */
 public final class KeyTable {
+    private static final int STRINGS_TO_PARTITION_BY = 1 << 11;
+
     private final List<KeyColumn> columns;
     private final TupleIndex table;
     private final @Nullable PerfectHashIndex grid;
@@ -46,7 +49,8 @@ public final class KeyTable {
 
     /** The number of each row's key, or -1. */
     public int[] find(List<Vector> keys) {
-        return numbers(keys, some -> table.numbers(words(some, false), some.getFirst().size(), false));
+        return numbers(
+                keys, some -> table.numbers(words(some, false), some.getFirst().size(), false));
     }
 
     private static int[] numbers(List<Vector> keys, Function<List<Vector>, int[]> ofEach) {
@@ -54,7 +58,9 @@ public final class KeyTable {
         return starts == null
                 ? ofEach.apply(keys)
                 : KeyRuns.spread(
-                        ofEach.apply(Vectors.take(keys, starts, starts.length)), starts, keys.getFirst().size());
+                        ofEach.apply(Vectors.take(keys, starts, starts.length)),
+                        starts,
+                        keys.getFirst().size());
     }
 
     private long[][] words(List<Vector> keys, boolean add) {
@@ -85,10 +91,26 @@ public final class KeyTable {
         return keys;
     }
 
-    /** Spreads keys over {@code 1 << bits} partitions, in the same way in every table. */
-    public int partition(int number, int bits) {
-        long hash = 1;
+    /**
+     * The columns to partition by. Each partition keeps its own copy of the strings that it meets, so a column with many
+     * different ones is taken alone, and each of those is kept once.
+     */
+    public int[] partitionColumns() {
+        int[] chosen = IntStream.range(0, columns.size()).toArray();
+        int most = STRINGS_TO_PARTITION_BY;
         for (int column = 0; column < columns.size(); column++) {
+            if (columns.get(column) instanceof BytesKeyColumn strings && strings.size() > most) {
+                most = strings.size();
+                chosen = new int[] {column};
+            }
+        }
+        return chosen;
+    }
+
+    /** Spreads keys over {@code 1 << bits} partitions by some columns, in the same way in every table. */
+    public int partition(int number, int[] by, int bits) {
+        long hash = 1;
+        for (int column : by) {
             hash = HashSlots.mix(hash, columns.get(column).portableHash(table.word(number, column)));
         }
         return (int) (hash >>> Integer.SIZE >>> (Integer.SIZE - bits));

@@ -1,20 +1,19 @@
 package org.apache.nifi.processors.iceberg.rig.bench;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.nio.file.Files;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
-import java.io.InputStream;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.nifi.processors.iceberg.rig.canvas.Await;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
