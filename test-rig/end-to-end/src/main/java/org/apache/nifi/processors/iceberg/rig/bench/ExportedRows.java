@@ -49,10 +49,7 @@ record ExportedRows(DuckDb duckDb, Schema schema, Path folder) {
     private String source(String mimeType, List<Path> files) throws IOException {
         String types = "columns = {" + columns(field -> field.name() + ": '" + sqlType(field.type()) + "'") + "}";
         return switch (mimeType) {
-            case "application/x-ndjson" -> "read_json(" + DuckDb.list(files) + ", " + types + ")";
-            case "application/json" ->
-                "(SELECT " + columns(ExportedRows::fromEpochMillis) + " FROM read_json(" + DuckDb.list(files) + ", "
-                        + types.replace("DATE", "BIGINT") + "))";
+            case "application/x-ndjson", "application/json" -> "read_json(" + DuckDb.list(files) + ", " + types + ")";
             case "text/csv" -> "read_csv(" + DuckDb.list(files) + ", header = true, " + types + ")";
             case "application/avro-binary" ->
                 "read_csv(" + DuckDb.quoted(avroAsText(files)) + ", header = false, delim = '|', " + types + ")";
@@ -66,12 +63,6 @@ record ExportedRows(DuckDb duckDb, Schema schema, Path folder) {
 
     private static String sqlType(Type type) {
         return type.toString().toUpperCase(Locale.ROOT);
-    }
-
-    private static String fromEpochMillis(Types.NestedField field) {
-        return field.type().typeId() == Type.TypeID.DATE
-                ? "epoch_ms(%1$s)::DATE AS %1$s".formatted(field.name())
-                : field.name();
     }
 
     /** DuckDB reads Avro only with an extension. */
@@ -96,8 +87,9 @@ record ExportedRows(DuckDb duckDb, Schema schema, Path folder) {
             Object value = row.get(field.name());
             line.add(
                     switch (field.type()) {
-                        case Types.DateType date ->
-                            LocalDate.ofEpochDay((Integer) value).toString();
+                        // A Record Writer gets dates as text.
+                        case Types.DateType date
+                        when value instanceof Integer days -> LocalDate.ofEpochDay(days).toString();
                         case Types.DecimalType decimal ->
                             new BigDecimal(new BigInteger(ByteBuffers.toByteArray((ByteBuffer) value)), decimal.scale())
                                     .toString();

@@ -41,7 +41,7 @@ record PointQueries(BenchNiFi nifi, DuckDb duckDb, BenchTables tables, Path fold
                             Double.POSITIVE_INFINITY,
                             String.format(
                                     Locale.ROOT,
-                                    "That is %.0f queries a second on one thread, each with a FlowFile in and two out.",
+                                    "Queries for one row run at %.0f a second on one thread, each with a FlowFile in and two out.",
                                     LOCAL_REQUESTS / local)),
                     new Result(
                             "100 of them on S3, 30 ms a request",
