@@ -59,6 +59,7 @@ class PastedSqlTest {
             SELECT hour(convert_timezone('UTC', 'Asia/Tokyo', TIMESTAMP '2026-01-01 01:00:00'))     | [[10]]
             SELECT hour(convert_timezone('UTC', 'Asia/Tokyo', TIMESTAMP '2026-01-01 01:00:00Z'))    | [[10]]
             SELECT zeroifnull(nullifzero(id - 1)), levenshtein('a😀', 'ab') FROM t WHERE id = 1     | [[0, 1]]
+            SELECT to_number('12.5'), try_to_number('x'), try_to_decimal('-7')                     | [[13, null, -7]]
             """)
     void runs(String sql, String rows) {
         assertThat(queries.rows(sql.replace("$id", Long.toString(first))

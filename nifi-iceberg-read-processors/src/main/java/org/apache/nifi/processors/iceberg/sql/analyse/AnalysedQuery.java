@@ -74,6 +74,7 @@ public record AnalysedQuery(RelNode plan, List<String> names) {
                         SqlOperators.table().getOperatorList().stream()
                                 .filter(SqlOperator::isAggregator)
                                 .map(SqlOperator::getName))
+                .filter(known -> !known.startsWith("$"))
                 .filter(known -> distance.applyAsInt(known) <= Math.min(2, name.length() / 3))
                 .sorted(Comparator.comparingInt(distance).thenComparing(Comparator.naturalOrder()))
                 .distinct()

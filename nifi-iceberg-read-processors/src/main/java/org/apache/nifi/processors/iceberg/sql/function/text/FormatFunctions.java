@@ -63,6 +63,14 @@ public final class FormatFunctions {
                         .described(
                                 "number, pattern",
                                 "As in PostgreSQL, with `9 0 . , D G $`, a leading `FM` or `S`, and a trailing `MI`."),
+                macro(
+                        "TO_NUMBER TO_DECIMAL(x)",
+                        "CAST(:x AS DECIMAL(38, 0))",
+                        "Rounded to a whole number, as in Snowflake."),
+                macro(
+                        "TRY_TO_NUMBER TRY_TO_DECIMAL(x)",
+                        "TRY_CAST(:x AS DECIMAL(38, 0))",
+                        "As `TO_NUMBER`, or NULL."),
                 macro("TO_VARCHAR TO_CHAR(x)", "CAST(:x AS VARCHAR)", "The value as text."),
                 macro("TO_VARCHAR(x, pattern)", "TO_CHAR(:x, :pattern)", null));
     }
