@@ -67,10 +67,7 @@ public final class FormatFunctions {
                         "TO_NUMBER TO_DECIMAL(x)",
                         "CAST(:x AS DECIMAL(38, 0))",
                         "Rounded to a whole number, as in Snowflake."),
-                macro(
-                        "TRY_TO_NUMBER TRY_TO_DECIMAL(x)",
-                        "TRY_CAST(:x AS DECIMAL(38, 0))",
-                        "As `TO_NUMBER`, or NULL."),
+                macro("TRY_TO_NUMBER TRY_TO_DECIMAL(x)", "TRY_CAST(:x AS DECIMAL(38, 0))", "As `TO_NUMBER`, or NULL."),
                 macro("TO_VARCHAR TO_CHAR(x)", "CAST(:x AS VARCHAR)", "The value as text."),
                 macro("TO_VARCHAR(x, pattern)", "TO_CHAR(:x, :pattern)", null));
     }

@@ -89,7 +89,8 @@ record ExportedRows(DuckDb duckDb, Schema schema, Path folder) {
                     switch (field.type()) {
                         // A Record Writer gets dates as text.
                         case Types.DateType date
-                        when value instanceof Integer days -> LocalDate.ofEpochDay(days).toString();
+                        when value instanceof Integer days ->
+                            LocalDate.ofEpochDay(days).toString();
                         case Types.DecimalType decimal ->
                             new BigDecimal(new BigInteger(ByteBuffers.toByteArray((ByteBuffer) value)), decimal.scale())
                                     .toString();
