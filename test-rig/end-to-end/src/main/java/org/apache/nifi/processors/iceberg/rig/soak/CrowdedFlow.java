@@ -51,6 +51,7 @@ final class CrowdedFlow {
             Sink read = processor(group, "GetIceberg", catalog)
                     .set("max-rows-per-flowfile", "50000")
                     .countingSink("success");
+            read.saver().stop();
             read.queue().backPressure(1);
             reads.add(read);
         }
