@@ -487,6 +487,7 @@
                         <corpus.dir>${corpus.dir}</corpus.dir>
                         <reports.dir>${reports.dir}</reports.dir>
                         <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
+                        <nifi.iceberg.warm.up>false</nifi.iceberg.warm.up>
                     </systemPropertyVariables>
                 </configuration>
                 <executions>

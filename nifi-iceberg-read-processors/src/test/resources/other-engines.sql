@@ -25,8 +25,8 @@ SELECT id FROM t EXCEPT SELECT id FROM u
 NOT n = 5
 n = 5 IS NULL
 ! Cannot apply: 'a' || 1 + 2
-! Cannot apply: 1 + 2 || '3'
-! Cannot apply: 'a' || 2 * 3
+1 + 2 || '3'
+'a' || 2 * 3
 s || n || 'x'
 n BETWEEN 1 AND 5 AND id > 0
 SELECT 1 UNION SELECT 2 INTERSECT SELECT 3
@@ -257,6 +257,8 @@ JSON_EXTRACT_PATH_TEXT('{"a": {"b": 1}}', 'a', 'b')
 ! JSON_PARSE: CAST(s AS JSON)
 -- Aggregates.
 SELECT FIRST(s), LAST(s), FIRST(id ORDER BY amt), LAST(id ORDER BY d DESC), ARBITRARY(7), GEOMEAN(id) FROM t
+SELECT id, COUNT(*) FILTER (WHERE n > 0) OVER (ORDER BY id), SUM(amt) FILTER (WHERE id > 1) OVER (), COUNT(DISTINCT id % 2) FILTER (WHERE id <> 2) OVER (), MEDIAN(id) FILTER (WHERE id > 1) OVER () FROM t
+! both FILTER and OVER: SELECT ARRAY_AGG(n) FILTER (WHERE id > 1) OVER (ORDER BY id) FROM t
 SELECT id % 2, FIRST(n), LAST(n) FILTER (WHERE id < 3) FROM t GROUP BY 1
 SELECT REGR_SLOPE(amt, id), REGR_INTERCEPT(amt, id), REGR_R2(id * id, id), REGR_AVGX(n, id), REGR_AVGY(n, id), REGR_SXY(n, id), CORR(id * id, id) FILTER (WHERE id > 1) FROM t
 SELECT id, CORR(id * id, id) OVER (), MEDIAN(id) OVER (PARTITION BY id % 2), COUNT_IF(n > 0) OVER (ORDER BY id), QUANTILE_DISC(id, 0.9) OVER () FROM t

@@ -25,6 +25,9 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.annotation.lifecycle.OnAdded;
+import org.apache.nifi.annotation.lifecycle.OnRemoved;
+import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
@@ -37,6 +40,7 @@ import org.apache.nifi.processors.iceberg.flow.Verification;
 import org.apache.nifi.processors.iceberg.flow.query.NamedQuery;
 import org.apache.nifi.processors.iceberg.flow.query.QuerySettings;
 import org.apache.nifi.processors.iceberg.flow.query.QueryTask;
+import org.apache.nifi.processors.iceberg.flow.query.WarmUp;
 import org.apache.nifi.processors.iceberg.flow.run.Attributes;
 import org.apache.nifi.processors.iceberg.flow.run.Relationships;
 import org.apache.nifi.processors.iceberg.flow.run.Run;
@@ -136,6 +140,19 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
 
     /** The queries of the last request, by their text. They keep their plans from one Run Once to the next. */
     private volatile Map<String, SqlQuery> parsed = Map.of();
+
+    private volatile boolean wantsWarmUp = true;
+
+    @OnAdded
+    public void beginWarmUp() {
+        WarmUp.begin(() -> wantsWarmUp, getLogger());
+    }
+
+    @OnUnscheduled
+    @OnRemoved
+    public void endWarmUp() {
+        wantsWarmUp = false;
+    }
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {

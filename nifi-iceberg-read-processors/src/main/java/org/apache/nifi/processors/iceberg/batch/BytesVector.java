@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.UUID;
-import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -66,16 +65,9 @@ public final class BytesVector extends Vector {
         return codes;
     }
 
-    /** The same values, with a code for each row. */
-    public BytesVector asOwnDictionary() {
-        return dictionary != null
-                ? this
-                : new BytesVector(
-                        type(),
-                        size(),
-                        nulls(),
-                        new BytesVector(type(), size(), null, data, starts, ends),
-                        IntStream.range(0, size()).toArray());
+    /** The values of a vector without codes, as the entries of a dictionary. */
+    public BytesVector asDictionary() {
+        return new BytesVector(type(), size(), null, data, starts, ends);
     }
 
     public String string(int row) {

@@ -77,6 +77,11 @@ public final class MemoryBudget {
         return wanted > 0;
     }
 
+    /** Whether no run is reading, or waiting to. */
+    public synchronized boolean isIdle() {
+        return admitted == 0 && wanted == 0;
+    }
+
     public MemoryLease lease(Cancellation cancellation, Monitor monitor) {
         return new MemoryLease(this, cancellation, monitor);
     }

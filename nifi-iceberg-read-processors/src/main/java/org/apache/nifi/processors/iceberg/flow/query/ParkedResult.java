@@ -37,6 +37,12 @@ final class ParkedResult implements Source<Batch> {
         first = batch;
     }
 
+    /** Computes the next batch to find out. */
+    boolean hasMore() {
+        first = next();
+        return first != null;
+    }
+
     private SpillFile.Block write(Batch batch) {
         file = file == null ? spills.create("the result of a paused query") : file;
         return file.write(batch);

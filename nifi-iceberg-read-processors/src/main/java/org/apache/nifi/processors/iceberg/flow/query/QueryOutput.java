@@ -10,6 +10,7 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.error.ErrorKind;
@@ -146,7 +147,35 @@ final class QueryOutput implements AutoCloseable {
         }
     }
 
+    /** The last FlowFile is committed with the input, so a request that is put back has completed no result. */
     private void emit(FragmentWriter writer, RowFeed feed) {
+        FlowFile input = shared.input();
+        rows = rows
+                + (input != null && isLastBatch(feed.peek()) ? emitLast(writer, feed, input) : emitAny(writer, feed));
+        fragments++;
+    }
+
+    private boolean isLastBatch(RowFeed.@Nullable Piece piece) {
+        return piece == null
+                || (piece.rows().size() <= shared.settings().output().mostRows()
+                        && !Objects.requireNonNull(result).hasMore());
+    }
+
+    /** A FlowFile that is known to be the last is written as the input's child, which saves a copy and a commit. */
+    private long emitLast(FragmentWriter writer, RowFeed feed, FlowFile input) {
+        Transaction request = shared.request();
+        FlowFile child = request.childOf(input);
+        try {
+            FragmentWriter.Written written = writer.write(request.session(), child, feed);
+            transferChild(writer.number(request, written, fragments, OptionalLong.of(fragments + 1)));
+            return written.rows();
+        } catch (RuntimeException | Error failure) {
+            request.session().remove(child);
+            throw failure;
+        }
+    }
+
+    private long emitAny(FragmentWriter writer, RowFeed feed) {
         try (Transaction transaction = run.begin()) {
             FragmentWriter.Written written =
                     writer.write(transaction.session(), transaction.session().create(), feed);
@@ -155,20 +184,21 @@ final class QueryOutput implements AutoCloseable {
                     transaction, written, fragments, last ? OptionalLong.of(fragments + 1) : OptionalLong.empty());
             FlowFile input = shared.input();
             if (last && input != null) {
-                // The last FlowFile is committed with the input, so a request that is put back has completed no result.
-                FlowFile child = shared.request().adopt(transaction, flowFile, input);
-                locations.forEach(location ->
-                        shared.request().session().getProvenanceReporter().fetch(child, location));
-                shared.request().session().transfer(child, query.relationship());
+                transferChild(shared.request().adopt(transaction, flowFile, input));
             } else {
                 locations.forEach(location ->
                         transaction.session().getProvenanceReporter().receive(flowFile, location));
                 transaction.session().transfer(flowFile, query.relationship());
                 transaction.commit();
             }
-            fragments++;
-            rows = rows + written.rows();
+            return written.rows();
         }
+    }
+
+    private void transferChild(FlowFile child) {
+        ProcessSession session = shared.request().session();
+        locations.forEach(location -> session.getProvenanceReporter().fetch(child, location));
+        session.transfer(child, query.relationship());
     }
 
     /** What a failure says of the result. */

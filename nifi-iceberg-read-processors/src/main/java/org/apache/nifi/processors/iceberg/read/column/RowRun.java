@@ -11,11 +11,15 @@ import org.jspecify.annotations.Nullable;
 public final class RowRun {
     private final StoredRows rows;
     private final @Nullable Vector[] decoded;
+    /** For each decoded column, which of its rows are still wanted. Those of a filter are seldom asked for again. */
+    private final RowSelection[] left;
+
     private RowSelection selection;
 
     public RowRun(StoredRows rows, int columnCount, int size) {
         this.rows = rows;
         this.decoded = new Vector[columnCount];
+        this.left = new RowSelection[columnCount];
         this.selection = new RowSelection(null, size);
     }
 
@@ -29,15 +33,15 @@ public final class RowRun {
     }
 
     Vector column(int index) {
-        Vector vector = decoded[index];
-        if (vector == null) {
-            try {
-                vector = rows.column(index, selection);
-            } catch (IOException failure) {
-                throw new UncheckedIOException(failure);
-            }
-            decoded[index] = vector;
+        Vector known = decoded[index];
+        Vector vector;
+        try {
+            vector = known == null ? rows.column(index, selection) : left[index].of(known);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
         }
+        decoded[index] = vector;
+        left[index] = new RowSelection(null, size());
         return vector;
     }
 
@@ -48,9 +52,8 @@ public final class RowRun {
         }
         selection = selection.narrow(kept, count);
         for (int index = 0; index < decoded.length; index++) {
-            Vector vector = decoded[index];
-            if (vector != null) {
-                decoded[index] = vector.take(kept, count);
+            if (decoded[index] != null) {
+                left[index] = left[index].narrow(kept, count);
             }
         }
     }

@@ -12,7 +12,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
@@ -33,6 +35,9 @@ final class PageSkipping {
 
     /** Longer rows need the reader of whole chunks, which watches the size of each batch. */
     private static final long LONGEST_ROW = 16 << 10;
+
+    /** Where so many pages from all over a row group may match, its values are in no order, and the others are not asked. */
+    private static final int SAMPLES = 4;
 
     private final FileBytes bytes;
     private final StoredField<ParquetNode> projection;
@@ -93,17 +98,22 @@ final class PageSkipping {
                 Arrays.stream(index.firstRows()).forEach(cuts::add);
             }
         }
+        LongPredicate mayMatch = row -> pruner.mayMatch(leaf -> {
+            PageIndex index = pages.get(leaf.path());
+            List<Statistics<?>> ofPages = statistics.get(leaf.path());
+            return index == null || ofPages == null
+                    ? new RowGroupPruner.Rows(
+                            group.rowCount(), group.chunk(leaf).getStatistics())
+                    : new RowGroupPruner.Rows(index.rowsOf(index.pageOf(row)), ofPages.get(index.pageOf(row)));
+        });
         NavigableMap<Long, Long> ranges = new TreeMap<>();
+        if (LongStream.range(0, SAMPLES)
+                .allMatch(sample -> mayMatch.test((group.rowCount() - 1) * sample / (SAMPLES - 1)))) {
+            ranges.put(0L, group.rowCount());
+            return ranges;
+        }
         for (long first : cuts.headSet(group.rowCount())) {
-            boolean mayMatch = pruner.mayMatch(leaf -> {
-                PageIndex index = pages.get(leaf.path());
-                List<Statistics<?>> ofPages = statistics.get(leaf.path());
-                return index == null || ofPages == null
-                        ? new RowGroupPruner.Rows(
-                                group.rowCount(), group.chunk(leaf).getStatistics())
-                        : new RowGroupPruner.Rows(index.rowsOf(index.pageOf(first)), ofPages.get(index.pageOf(first)));
-            });
-            if (mayMatch) {
+            if (mayMatch.test(first)) {
                 ranges.put(
                         !ranges.isEmpty() && ranges.lastEntry().getValue() == first ? ranges.lastKey() : first,
                         Objects.requireNonNull(cuts.higher(first)));

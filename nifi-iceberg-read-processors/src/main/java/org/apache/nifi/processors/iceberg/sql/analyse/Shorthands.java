@@ -11,6 +11,7 @@ import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes out the operators of other engines that are short for something else. */
 final class Shorthands {
+    private static final Pattern SKIPS_NULLS =
+            Pattern.compile("COUNT(_?IF)?|SUM|AVG|MIN|MAX|MEDIAN|(BOOL|BIT)_\\w+|STDDEV\\w*|VAR\\w+");
+
     private final SqlCall call;
     private final SqlParserPos position;
 
@@ -100,7 +104,7 @@ final class Shorthands {
         return switch (call.getKind()) {
             case PLUS, MINUS -> addParts();
             case SIMILAR -> negatedIf(((SqlLikeOperator) operator).isNegated(), similar());
-            case OVER -> windowedPercentile();
+            case OVER -> call.<SqlNode>operand(0).getKind() == SqlKind.FILTER ? filteredWindow() : windowedPercentile();
             case FILTER -> filteredPercentile();
             case WITHIN_GROUP -> orderInside();
             case GROUP_CONCAT -> groupConcat();
@@ -139,6 +143,26 @@ final class Shorthands {
                                 call, position, operand -> operand == patterns ? pattern : operand))
                         .reduce((left, right) -> junction.createCall(position, left, right))
                         .orElseThrow(() -> SqlErrors.refusal(position, "There is no pattern"));
+    }
+
+    /** Calcite has no window over a filter. Where the aggregate leaves out NULLs, the filter can make them. */
+    private SqlNode filteredWindow() {
+        SqlCall filter = call.operand(0);
+        SqlCall aggregate = filter.operand(0);
+        if (aggregate.operandCount() != 1
+                || !SKIPS_NULLS.matcher(SqlNodes.functionName(aggregate)).matches()) {
+            throw SqlErrors.refusal(
+                    position,
+                    "This aggregate cannot have both FILTER and OVER. Put a CASE into its argument, or filter its result");
+        }
+        SqlNode filtered = SqlNodes.mapOperands(
+                aggregate,
+                position,
+                value -> sql(
+                        "CASE WHEN ? THEN ? END",
+                        filter.operand(1),
+                        AllColumns.isStar(value) ? SqlLiteral.createBoolean(true, position) : value));
+        return call.getOperator().createCall(position, filtered, call.operand(1));
     }
 
     /** Calcite has no window over an aggregate with an order of its own. */

@@ -1,6 +1,5 @@
 package org.apache.nifi.processors.iceberg.sql.compile;
 
-import java.util.Arrays;
 import java.util.List;
 import org.apache.calcite.rex.RexNode;
 import org.apache.iceberg.types.Types;
@@ -35,10 +34,8 @@ public final class ExpressionCompiler {
 
     public VectorCondition compileCondition(RexNode condition) {
         Expression node = new RexTranslator(environment, parameters).translate(condition);
-        return batch -> {
-            SelectionVector found = node.select(EvaluationRows.of(batch), SelectionVector.all(batch.size()), true);
-            return Arrays.copyOf(found.rows(), found.count());
-        };
+        return batch -> node.select(EvaluationRows.of(batch), SelectionVector.all(batch.size()), true)
+                .toArray();
     }
 
     /** The value of a constant expression, as {@link Vector#get} gives it for the expression's type. */

@@ -28,6 +28,7 @@ import org.apache.nifi.processors.iceberg.sql.operator.PlanExecutor;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.StepProfile;
 import org.apache.nifi.processors.iceberg.sql.plan.IcebergScan;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.plan.RankLimit;
 import org.jspecify.annotations.Nullable;
 
 /** A row for each step of a plan, below the step that reads it. */
@@ -120,6 +121,8 @@ public final class PlanListing {
                                 .strip(),
                         inputs);
             case Window window -> window(window, inputs);
+            case RankLimit limit ->
+                new Words("Rank limit", "drops rows that cannot be among the first " + limit.ranks(), inputs);
             case SetOp set ->
                 new Words(StringUtils.capitalize(set.kind.lowerName) + (set.all ? " all" : ""), "", passed);
             case Correlate correlate -> new Words("For each row", "", passed);

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.expression;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.iceberg.types.Type;
@@ -56,14 +57,53 @@ public final class CaseExpression extends Expression {
     public Vector compute(EvaluationRows frame) {
         List<Part> parts = new ArrayList<>();
         SelectionVector open = SelectionVector.all(frame.size());
-        for (int branch = 0; open.count() > 0; branch++) {
-            Part part = evaluate(branch, frame, open);
-            if (part != null) {
-                parts.add(part);
-                open = part.rows.count() == open.count() ? SelectionVector.all(0) : open.minus(part.rows);
+        int last = branches.size() - 1;
+        Part latest = null;
+        for (int branch = 0; branch <= last; branch++) {
+            if (latest != null && latest.rows.count() == open.count()) {
+                break;
+            }
+            if (branch == last
+                    && !parts.isEmpty()
+                    && isReady(branches.getLast())
+                    && areLongs(parts)
+                    && frame.get(branches.getLast()) instanceof LongVector otherwise) {
+                return laidOver(otherwise, parts);
+            }
+            open = latest == null ? open : open.minus(latest.rows);
+            latest = evaluate(branch, frame, open);
+            if (latest != null) {
+                parts.add(latest);
             }
         }
         return parts.size() == 1 ? parts.getFirst().values : merge(parts, frame.size());
+    }
+
+    /** Whether it has a value for every row at no cost, so that nobody need find out which rows are left for it. */
+    private static boolean isReady(Expression branch) {
+        return branch instanceof Constant || branch instanceof Column;
+    }
+
+    private static boolean areLongs(List<Part> parts) {
+        return parts.stream().allMatch(part -> part.values instanceof LongVector);
+    }
+
+    private Vector laidOver(LongVector otherwise, List<Part> parts) {
+        int size = otherwise.size();
+        long[] merged = Arrays.copyOf(otherwise.values(), size);
+        boolean[] given = otherwise.nulls();
+        boolean[] nulls = given == null ? mergeNulls(parts, size) : Arrays.copyOf(given, size);
+        for (Part part : parts) {
+            int[] rows = part.rows.rows();
+            long[] values = ((LongVector) part.values).values();
+            for (int i = 0; i < part.rows.count(); i++) {
+                merged[rows[i]] = values[i];
+            }
+            for (int i = 0; given != null && nulls != null && i < part.rows.count(); i++) {
+                nulls[rows[i]] = part.values.isNull(i);
+            }
+        }
+        return new LongVector(type, size, nulls, merged);
     }
 
     private @Nullable Part evaluate(int branch, EvaluationRows frame, SelectionVector open) {
@@ -86,16 +126,8 @@ public final class CaseExpression extends Expression {
         if (coded != null) {
             return coded;
         }
-        if (!parts.isEmpty() && parts.stream().allMatch(part -> part.values instanceof LongVector)) {
-            long[] merged = new long[size];
-            for (Part part : parts) {
-                int[] rows = part.rows.rows();
-                long[] values = ((LongVector) part.values).values();
-                for (int i = 0; i < part.rows.count(); i++) {
-                    merged[rows[i]] = values[i];
-                }
-            }
-            return new LongVector(type, size, mergeNulls(parts, size), merged);
+        if (!parts.isEmpty() && areLongs(parts)) {
+            return laidOver(new LongVector(type, size, null, new long[size]), parts);
         }
         if (type.typeId() == Type.TypeID.DECIMAL) {
             return mergeWide(parts, size);

@@ -19,12 +19,18 @@ public final class DictionaryKernel {
     /** No limit on a query counts the results that are kept. */
     private static final int MOST_BYTES = 1 << 20;
 
+    private static final int TRUE_BIT = 0;
+    private static final int FALSE_BIT = 1;
+
     private final List<Expression> operands;
     private final DictionaryEvaluator<Results> work;
 
-    /** @param dictionary the same results as entries, if their kind of vector can be one */
+    /**
+     * @param dictionary the same results as entries, if their kind of vector can be one
+     * @param verdicts of a condition, the bit of its value, and none for NULL
+     */
     private record Results(
-            Vector all, boolean hasNull, @Nullable Vector dictionary) {}
+            Vector all, boolean hasNull, @Nullable Vector dictionary, byte[] verdicts) {}
 
     public DictionaryKernel(List<Expression> operands, int mostCombinations, Kernel kernel) {
         this.operands = operands;
@@ -38,9 +44,28 @@ public final class DictionaryKernel {
             if (results.bytes() > MOST_BYTES) {
                 return Optional.empty();
             }
-            return Optional.of(
-                    new Results(results, IntStream.range(0, size).anyMatch(results::isNull), asDictionary(results)));
+            return Optional.of(new Results(
+                    results,
+                    IntStream.range(0, size).anyMatch(results::isNull),
+                    asDictionary(results),
+                    verdicts(results)));
         });
+    }
+
+    private static int bitOf(boolean value) {
+        return value ? TRUE_BIT : FALSE_BIT;
+    }
+
+    private static byte[] verdicts(Vector results) {
+        if (!(results instanceof BooleanVector condition)) {
+            return new byte[0];
+        }
+        byte[] verdicts = new byte[results.size()];
+        for (int entry = 0; entry < verdicts.length; entry++) {
+            verdicts[entry] =
+                    (byte) (condition.isNull(entry) ? 0 : 1 << bitOf(condition.values()[entry]));
+        }
+        return verdicts;
     }
 
     /** The values without their NULLs and codes, or null if they are no numbers or bytes. */
@@ -84,11 +109,9 @@ public final class DictionaryKernel {
         return Vector.coded(results.all().type(), size, nulls, results.dictionary(), codes);
     }
 
-    /** Of a condition: those of the given rows, none of which has a NULL, where it has the wanted value. Or null, as above. */
+    /** Of a condition: those of the given rows where it has the wanted value. Or null, as above. */
     public @Nullable SelectionVector select(List<Vector> vectors, SelectionVector among, boolean wanted) {
         DictionaryEvaluator.Done<Results> done = find(vectors, among.count());
-        return done == null
-                ? null
-                : among.whereEntry(((BooleanVector) done.result().all()).values(), done.combinations(), wanted);
+        return done == null ? null : among.whereEntry(done.result().verdicts(), done.combinations(), bitOf(wanted));
     }
 }

@@ -1,5 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.expression;
 
+import java.util.Arrays;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -27,6 +28,11 @@ public final class SelectionVector {
         return rows;
     }
 
+    /** The rows, and no more. Nobody writes to the array. */
+    public int[] toArray() {
+        return rows.length == count ? rows : Arrays.copyOf(rows, count);
+    }
+
     public int count() {
         return count;
     }
@@ -41,15 +47,42 @@ public final class SelectionVector {
         return new SelectionVector(kept, size);
     }
 
-    /** The rows whose entry has the wanted verdict. */
-    SelectionVector whereEntry(boolean[] verdicts, int[] codes, boolean wanted) {
-        int[] kept = new int[count];
-        int flip = wanted ? 0 : 1;
+    /** The rows whose entry has this bit set. The verdicts are numbers, since the compiler would branch on a boolean. */
+    SelectionVector whereEntry(byte[] verdicts, int[] codes, int bit) {
+        long[] bits = noBits();
+        for (int first = 0; first < count; first += Long.SIZE) {
+            long word = 0;
+            for (int i = first; i < Math.min(count, first + Long.SIZE); i++) {
+                word |= (long) (verdicts[codes[rows[i]]] >> bit & 1) << i;
+            }
+            bits[first / Long.SIZE] = word;
+        }
+        return at(bits);
+    }
+
+    /**
+     * A bit for each of these rows, for {@link #at}. A test that fills them a word at a time runs twice as fast as one that lists its
+     * rows, whose every store depends on the test before it.
+     */
+    public long[] noBits() {
+        return new long[Math.ceilDiv(count, Long.SIZE)];
+    }
+
+    /** Those of these rows whose bit is set. */
+    public SelectionVector at(long[] bits) {
         int size = 0;
-        for (int i = 0; i < kept.length; i++) {
-            int row = rows[i];
-            kept[size] = row;
-            size += (verdicts[codes[row]] ? 1 : 0) ^ flip;
+        for (long word : bits) {
+            size += Long.bitCount(word);
+        }
+        if (size == count) {
+            return this;
+        }
+        int[] kept = new int[size];
+        int done = 0;
+        for (int word = 0; word < bits.length; word++) {
+            for (long left = bits[word]; left != 0; left &= left - 1) {
+                kept[done++] = rows[word * Long.SIZE + Long.numberOfTrailingZeros(left)];
+            }
         }
         return new SelectionVector(kept, size);
     }

@@ -50,7 +50,9 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.StepProfile;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.operator.sort.SortOperator;
+import org.apache.nifi.processors.iceberg.sql.operator.window.RankLimitOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.window.WindowOperator;
+import org.apache.nifi.processors.iceberg.sql.plan.RankLimit;
 import org.apache.nifi.processors.iceberg.sql.plan.Recursion;
 import org.apache.nifi.processors.iceberg.sql.plan.SharedRows;
 import org.apache.nifi.processors.iceberg.sql.plan.WorkTable;
@@ -111,6 +113,7 @@ final class Operators {
             case Sort sort -> SortOperator.of(sort, of(sort.getInput()), expressions, own);
             case Window window ->
                 KeyFilters.enforcedOn(WindowOperator.of(window, of(window.getInput()), expressions, own));
+            case RankLimit limit -> RankLimitOperator.of(limit, of(limit.getInput()), own);
             case SetOp set -> setOperation(set, own);
             case Uncollect uncollect -> UnnestOperator.of(uncollect, of(uncollect.getInput()), expressions, own);
             case Recursion recursion -> recursion(recursion, own);

@@ -20,13 +20,18 @@ public final class Optimizer {
 
     /**
      * @param width how many of the plan's columns are wanted
-     * @param intoScans false to leave each scan reading all rows and columns, and nothing shared
+     * @param intoScans false to leave each scan reading all rows and columns, each window sorting all its rows, and nothing shared
      */
     public static RelNode optimize(
             RelNode converted, int width, boolean intoScans, ScanStatistics statistics, Cancellation cancellation) {
         RelNode plan = PlanNodes.keepFirst(withCommonTypes(SubqueryRemoval.apply(converted, cancellation)), width);
-        CommonSubplans.Passes passes = (part, conditions, columns) -> WindowExtraction.apply(ColumnPruning.apply(
-                PredicatePushdown.apply(part, conditions, intoScans, statistics, cancellation), columns, intoScans));
+        CommonSubplans.Passes passes = (part, conditions, columns) -> {
+            RelNode filtered = PredicatePushdown.apply(part, conditions, intoScans, statistics, cancellation);
+            return intoScans
+                    ? RankLimits.apply(
+                            WindowExtraction.apply(ColumnPruning.apply(PartitionTotals.apply(filtered), columns, true)))
+                    : WindowExtraction.apply(ColumnPruning.apply(filtered, columns, false));
+        };
         return intoScans
                 ? CommonSubplans.optimise(plan, passes)
                 : passes.apply(plan, List.of(), ImmutableBitSet.range(width).asList());

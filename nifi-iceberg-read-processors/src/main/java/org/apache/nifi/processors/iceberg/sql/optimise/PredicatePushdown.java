@@ -150,13 +150,7 @@ final class PredicatePushdown {
 
     /** A condition on the columns that every window is partitioned by removes whole partitions. */
     private RelNode windows(Project project, List<RexNode> conditions) {
-        List<RexOver> windows = new ArrayList<>();
-        project.getProjects()
-                .forEach(column -> RowExpressions.forEach(column, node -> {
-                    if (node instanceof RexOver over) {
-                        windows.add(over);
-                    }
-                }));
+        List<RexOver> windows = RowExpressions.windows(project.getProjects());
         IntPredicate isKey = column -> {
             RexNode value = project.getProjects().get(column);
             return RowExpressions.isMovable(value)

@@ -160,7 +160,7 @@ final class SubqueryJoiner {
                 && node.getInputs().stream().allMatch(SubqueryJoiner::isRepeatable);
     }
 
-    private RelNode firstRow(RelNode input) {
+    RelNode firstRow(RelNode input) {
         return LogicalSort.create(input, RelCollations.EMPTY, null, builder.makeExactLiteral(BigDecimal.ONE));
     }
 }

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.optimise;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -64,8 +65,24 @@ final class SubqueryValues {
         }
         RelNode rows = prepare.apply(subquery.rel, outer.row());
         RexNode equal = rowEquals(subquery.getOperands(), rows);
-        return !(negated && equal.getType().isNullable())
-                && outer.tryFilter(PlanNodes.filter(rows, List.of(equal)), type);
+        if (negated && equal.getType().isNullable()) {
+            return subquery.getOperands().size() == 1 && tryNotIn(rows, equal);
+        }
+        return outer.tryFilter(PlanNodes.filter(rows, List.of(equal)), type);
+    }
+
+    /** Three anti-joins: no value is equal, none is NULL, and a NULL meets none. Of a scan, the last two read next to nothing. */
+    private boolean tryNotIn(RelNode rows, RexNode equal) {
+        RexNode operand = RowExpressions.parts(equal).getFirst();
+        return PlanNodes.isRepeatableScan(rows)
+                && RelOptUtil.getVariablesUsed(rows).isEmpty()
+                && outer.tryFilter(PlanNodes.filter(rows, List.of(equal)), JoinRelType.ANTI)
+                && outer.tryFilter(whereNull(rows, PlanNodes.column(rows, 0)), JoinRelType.ANTI)
+                && outer.tryFilter(whereNull(outer.firstRow(rows), operand), JoinRelType.ANTI);
+    }
+
+    private RelNode whereNull(RelNode rows, RexNode value) {
+        return PlanNodes.filter(rows, List.of(builder.makeCall(SqlStdOperatorTable.IS_NULL, value)));
     }
 
     /** The expression over {@link #plan()}, without subqueries. */
@@ -143,8 +160,7 @@ final class SubqueryValues {
                 found,
                 operands.size() == 1
                         ? meetsNull(operands.getFirst(), outer.aggregate(rows, counts(rows)))
-                        : outer.exists(
-                                PlanNodes.filter(rows, List.of(builder.makeCall(SqlStdOperatorTable.IS_NULL, equal)))));
+                        : outer.exists(whereNull(rows, equal)));
     }
 
     private RexNode some(RexNode operand, SqlKind comparison, RelNode rows) {

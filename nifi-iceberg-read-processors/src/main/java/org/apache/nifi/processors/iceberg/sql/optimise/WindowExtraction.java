@@ -45,18 +45,15 @@ final class WindowExtraction {
 
     private RelNode extract(Project project) {
         Map<RexWindow, List<RexOver>> windows = new LinkedHashMap<>();
-        project.getProjects()
-                .forEach(root -> RowExpressions.forEach(root, node -> {
-                    if (node instanceof RexOver over) {
-                        windows.computeIfAbsent(over.getWindow(), window -> new ArrayList<>())
-                                .add(over);
-                        RowExpressions.parts(over).stream()
-                                .filter(part -> !(part instanceof RexLiteral))
-                                .forEach(this::column);
-                        over.getWindow().partitionKeys.forEach(this::column);
-                        over.getWindow().orderKeys.forEach(key -> column(key.getKey()));
-                    }
-                }));
+        for (RexOver over : RowExpressions.windows(project.getProjects())) {
+            windows.computeIfAbsent(over.getWindow(), window -> new ArrayList<>())
+                    .add(over);
+            RowExpressions.parts(over).stream()
+                    .filter(part -> !(part instanceof RexLiteral))
+                    .forEach(this::column);
+            over.getWindow().partitionKeys.forEach(this::column);
+            over.getWindow().orderKeys.forEach(key -> column(key.getKey()));
+        }
         RelNode input = PlanNodes.project(project.getInput(), columns);
         RelDataTypeFactory.Builder rowType = builder.getTypeFactory().builder();
         rowType.addAll(input.getRowType().getFieldList());

@@ -211,6 +211,14 @@ public final class PlanNodes {
         plan.getInputs().forEach(input -> forEachExpression(input, action));
     }
 
+    /** Whether it only reads, filters and computes the rows of one table, and gives the same ones each time. */
+    public static boolean isRepeatableScan(RelNode node) {
+        return node instanceof IcebergScan
+                || ((node instanceof Project || node instanceof Filter)
+                        && expressions(node).stream().allMatch(RowExpressions::isMovable)
+                        && isRepeatableScan(node.getInput(0)));
+    }
+
     public static boolean hasLimit(RelNode node) {
         return node instanceof Sort sort && (sort.fetch != null || sort.offset != null);
     }

@@ -123,6 +123,16 @@ public final class RowExpressions {
         parts(root).forEach(part -> forEach(part, action));
     }
 
+    public static List<RexOver> windows(List<RexNode> roots) {
+        List<RexOver> windows = new ArrayList<>();
+        roots.forEach(root -> forEach(root, node -> {
+            if (node instanceof RexOver over) {
+                windows.add(over);
+            }
+        }));
+        return windows;
+    }
+
     static boolean contains(RexNode root, Predicate<RexNode> test) {
         if (test.test(root)) {
             return true;

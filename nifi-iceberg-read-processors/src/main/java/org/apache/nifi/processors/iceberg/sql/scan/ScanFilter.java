@@ -18,10 +18,12 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.filter.ExactValues;
 import org.apache.nifi.processors.iceberg.filter.PrunedColumn;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
+import org.apache.nifi.processors.iceberg.read.file.RowSelection;
 import org.apache.nifi.processors.iceberg.sql.compile.ExpressionCompiler;
 import org.apache.nifi.processors.iceberg.sql.compile.VectorCondition;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.SortLimit;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
@@ -36,7 +38,7 @@ public final class ScanFilter implements RowFilter {
     /** Those that the condition reads, and then one for each key. */
     private final List<ColumnPath> paths;
 
-    private final PathProjection columns;
+    private final Types.StructType input;
     private final PathProjection tested;
     private final List<KeyStage> stages;
 
@@ -51,7 +53,7 @@ public final class ScanFilter implements RowFilter {
         this.condition = condition;
         this.keys = keys;
         this.paths = paths;
-        this.columns = new PathProjection(schema.asStruct(), paths);
+        this.input = new PathProjection(schema.asStruct(), paths).read();
         int firstKey = paths.size() - keys.size();
         this.tested = new PathProjection(schema.asStruct(), paths.subList(0, firstKey));
         this.stages = IntStream.range(0, keys.size())
@@ -135,36 +137,19 @@ public final class ScanFilter implements RowFilter {
 
     @Override
     public Types.StructType input() {
-        return columns.read();
+        return input;
     }
 
     @Override
     public int[] matches(Batch batch) {
-        Batch flat = columns.flatten(batch);
-        int[] rows = condition == null ? null : condition.matches(flat);
-        for (int index = 0; index < keys.size(); index++) {
-            Vector values = flat.column(paths.size() - keys.size() + index);
-            if (rows == null || rows.length == batch.size()) {
-                rows = keys.get(index).matches(values);
-            } else if (rows.length > 0) {
-                int[] among = keys.get(index).matches(values.take(rows, rows.length));
-                int[] kept = new int[among.length];
-                for (int position = 0; position < among.length; position++) {
-                    kept[position] = rows[among[position]];
-                }
-                rows = kept;
-            }
-        }
-        return rows == null ? IntStream.range(0, batch.size()).toArray() : rows;
+        DecodedRows rows = new DecodedRows(batch);
+        narrow(rows);
+        return rows.positions;
     }
 
-    /** The keys that have dropped most go first. A sort's limit counts the rows that it sees, so it keeps its place. */
+    /** The keys that have dropped most go first. */
     @Override
     public void narrow(Candidates rows) {
-        if (keys.stream().anyMatch(SortLimit.class::isInstance)) {
-            RowFilter.super.narrow(rows);
-            return;
-        }
         if (condition != null) {
             rows.keep(condition.matches(tested.flatten(rows.read(tested.read()))));
         }
@@ -173,6 +158,31 @@ public final class ScanFilter implements RowFilter {
             KeyStage next = Collections.min(left, Comparator.comparingDouble(KeyStage::shareKept));
             left.remove(next);
             next.narrow(rows);
+        }
+    }
+
+    private static final class DecodedRows implements Candidates {
+        private final Batch all;
+        private int[] positions;
+
+        DecodedRows(Batch all) {
+            this.all = all;
+            this.positions = Vectors.range(0, all.size());
+        }
+
+        @Override
+        public int size() {
+            return positions.length;
+        }
+
+        @Override
+        public Batch read(Types.StructType columns) {
+            return Objects.requireNonNull(Vectors.keep(all.project(columns), positions, positions.length));
+        }
+
+        @Override
+        public void keep(int[] rows) {
+            positions = new RowSelection(rows, rows.length).of(positions);
         }
     }
 }

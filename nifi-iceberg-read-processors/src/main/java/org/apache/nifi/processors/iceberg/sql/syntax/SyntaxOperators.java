@@ -1,10 +1,16 @@
 package org.apache.nifi.processors.iceberg.sql.syntax;
 
 import org.apache.calcite.sql.SqlBinaryOperator;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlInternalOperator;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.jspecify.annotations.Nullable;
 
 /** What the grammar has beyond Calcite's operators. The analyser writes each of them out. */
 public final class SyntaxOperators {
@@ -12,6 +18,18 @@ public final class SyntaxOperators {
     public static final SqlBinaryOperator JSON_ARROW = infix("->", 62);
     public static final SqlBinaryOperator JSON_TEXT_ARROW = infix("->>", 62);
     public static final SqlBinaryOperator DIV = infix("DIV", 60);
+    /** Calcite's binds as a product does, and other engines' as a sum or less. Where that matters, this adds to text, which is refused. */
+    public static final SqlBinaryOperator CONCAT =
+            new SqlBinaryOperator("||", SqlKind.OTHER, 40, true, null, null, null) {
+                @Override
+                public SqlCall createCall(
+                        @Nullable SqlLiteral qualifier,
+                        SqlParserPos position,
+                        @Nullable SqlNode @Nullable ... operands) {
+                    return SqlStdOperatorTable.CONCAT.createCall(qualifier, position, operands);
+                }
+            };
+
     public static final SqlBinaryOperator BITWISE_AND = infix("&", 36);
     public static final SqlOperator DISTINCT_ON = special("DISTINCT ON");
 

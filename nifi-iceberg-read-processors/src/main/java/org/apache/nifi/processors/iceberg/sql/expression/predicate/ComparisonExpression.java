@@ -60,9 +60,8 @@ sealed class ComparisonExpression extends Expression permits RangeExpression {
     }
 
     private SelectionVector run(List<Vector> vectors, SelectionVector among, boolean wanted) {
-        SelectionVector present = withoutNulls(vectors, among);
-        SelectionVector known = onEntries.select(vectors, present, wanted);
-        return known == null ? test.select(vectors, present, wanted) : known;
+        SelectionVector known = onEntries.select(vectors, among, wanted);
+        return known == null ? test.select(vectors, withoutNulls(vectors, among), wanted) : known;
     }
 
     private static SelectionVector withoutNulls(List<Vector> vectors, SelectionVector among) {

@@ -115,14 +115,18 @@ public final class Comparisons {
 
     private static SelectionVector select(long[] left, long[] right, SelectionVector among, int outcomes) {
         int[] rows = among.rows();
-        int[] kept = new int[among.count()];
-        int size = 0;
-        for (int i = 0; i < kept.length; i++) {
-            int row = rows[i];
-            kept[size] = row;
-            size += (outcomes >> (1 - isLess(left[row], right[row]) + isLess(right[row], left[row]))) & 1;
+        int count = among.count();
+        long[] bits = among.noBits();
+        for (int first = 0; first < count; first += Long.SIZE) {
+            long word = 0;
+            for (int i = first; i < Math.min(count, first + Long.SIZE); i++) {
+                int row = rows[i];
+                word |= (long) (outcomes >> (1 - isLess(left[row], right[row]) + isLess(right[row], left[row])) & 1)
+                        << i;
+            }
+            bits[first / Long.SIZE] = word;
         }
-        return new SelectionVector(kept, size);
+        return among.at(bits);
     }
 
     /** 1 or 0, without a branch. */

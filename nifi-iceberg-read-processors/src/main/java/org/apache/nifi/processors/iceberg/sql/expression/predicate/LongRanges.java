@@ -72,18 +72,20 @@ final class LongRanges {
         long first = firsts[0];
         long width = lasts[0] - first;
         int[] rows = among.rows();
-        int[] kept = new int[among.count()];
-        int flip = wanted ? 1 : 0;
-        int size = 0;
-        for (int i = 0; i < kept.length; i++) {
-            int row = rows[i];
-            long offset = values[row] - first;
-            // The borrow of an unsigned width - offset, since a branch here is mispredicted for much of the data.
-            int outside = (int) (((~width & offset) | (~(width ^ offset) & (width - offset))) >>> 63);
-            kept[size] = row;
-            size += outside ^ flip;
+        int count = among.count();
+        long flip = wanted ? 1 : 0;
+        long[] bits = among.noBits();
+        for (int from = 0; from < count; from += Long.SIZE) {
+            long word = 0;
+            for (int i = from; i < Math.min(count, from + Long.SIZE); i++) {
+                long offset = values[rows[i]] - first;
+                // The borrow of an unsigned width - offset, since a branch here is mispredicted for much of the data.
+                long outside = ((~width & offset) | (~(width ^ offset) & (width - offset))) >>> 63;
+                word |= (outside ^ flip) << i;
+            }
+            bits[from / Long.SIZE] = word;
         }
-        return new SelectionVector(kept, size);
+        return among.at(bits);
     }
 
     private boolean contains(long value) {

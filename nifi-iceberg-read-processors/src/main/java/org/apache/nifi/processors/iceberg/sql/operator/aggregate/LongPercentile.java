@@ -176,7 +176,10 @@ final class LongPercentile implements Accumulator.Collecting {
     @Override
     public Vector resultOf(Part exported, long count, Workspace space) {
         BigDecimal position = percentile.position(Objects.requireNonNull(fraction.get()), count);
-        long[] words = RankSearch.neighbours(exported, position.longValue());
+        long[] words;
+        try (MemoryAccount buckets = space.memory().child()) {
+            words = new RankSearch(buckets).neighbours(exported, position.longValue());
+        }
         VectorBuilder result = VectorBuilder.of(percentile.type(), 1);
         percentile.append(
                 OrderedLongs.toVector(argument, new long[] {words[0] ^ flip, words[1] ^ flip}, null),

@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
 import java.util.Arrays;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.work.Sources;
 
@@ -8,38 +9,41 @@ import org.apache.nifi.processors.iceberg.work.Sources;
 final class RankSearch {
     private static final int BUCKET_BITS = 12;
 
-    private final long[] counts = new long[1 << BUCKET_BITS];
-    private final long[] least = new long[counts.length];
-    private final long[] greatest = new long[counts.length];
+    private final long[] counts;
+    private final long[] least;
+    private final long[] greatest;
 
-    private RankSearch() {}
+    RankSearch(MemoryAccount memory) {
+        counts = memory.longs(1 << BUCKET_BITS);
+        least = memory.longs(counts.length);
+        greatest = memory.longs(counts.length);
+    }
 
     /**
      * The value of a rank, counted from zero, and that of the next. The last rank is its own next.
      *
      * @param values has them in its first column, and is opened up to six times
      */
-    static long[] neighbours(Part values, long rank) {
-        RankSearch search = new RankSearch();
+    long[] neighbours(Part values, long rank) {
         long low = Long.MIN_VALUE;
         long high = Long.MAX_VALUE;
         long within = rank;
         Long above = null;
         while (true) {
-            search.count(values, low, high);
+            count(values, low, high);
             int bucket = 0;
-            while (within >= search.counts[bucket]) {
-                within -= search.counts[bucket++];
+            while (within >= counts[bucket]) {
+                within -= counts[bucket++];
             }
-            for (int later = search.counts.length - 1; later > bucket; later--) {
-                if (search.counts[later] > 0) {
-                    above = search.least[later];
+            for (int later = counts.length - 1; later > bucket; later--) {
+                if (counts[later] > 0) {
+                    above = least[later];
                 }
             }
-            low = search.least[bucket];
-            high = search.greatest[bucket];
+            low = least[bucket];
+            high = greatest[bucket];
             if (low == high) {
-                return new long[] {low, within + 1 < search.counts[bucket] || above == null ? low : above};
+                return new long[] {low, within + 1 < counts[bucket] || above == null ? low : above};
             }
         }
     }

@@ -12,6 +12,7 @@ final class BuildRowsByKey {
     private static final int MOST_CODED_ROWS = 1 << 18;
 
     private final List<Vector> columns;
+    private final @Nullable Vector[] dictionaries;
     private final RowSizes sizes;
     private final int @Nullable [] offsets;
     private final int @Nullable [] rows;
@@ -22,15 +23,18 @@ final class BuildRowsByKey {
      * @param rows the row at each position; null if that is the position itself
      */
     BuildRowsByKey(List<Vector> columns, int @Nullable [] offsets, int @Nullable [] rows) {
-        this.columns = columns.stream().map(BuildRowsByKey::coded).toList();
+        this.columns = columns;
+        this.dictionaries = columns.stream().map(BuildRowsByKey::asDictionary).toArray(Vector[]::new);
         this.sizes = new RowSizes(columns);
         this.offsets = offsets;
         this.rows = rows;
     }
 
     /** Each row becomes an entry of a dictionary, so that the operators above work on a string once, however many rows get it. */
-    private static Vector coded(Vector column) {
-        return column instanceof BytesVector text && text.size() <= MOST_CODED_ROWS ? text.asOwnDictionary() : column;
+    private static @Nullable Vector asDictionary(Vector column) {
+        return column instanceof BytesVector text && text.dictionary() == null && text.size() <= MOST_CODED_ROWS
+                ? text.asDictionary()
+                : null;
     }
 
     /** @param numbers that of each row's key, or -1 for a row that matches nothing */
@@ -67,8 +71,13 @@ final class BuildRowsByKey {
         return ends;
     }
 
-    List<Vector> columns() {
-        return columns;
+    /** @param chosen is never written again, and may become the vector's codes */
+    Vector take(int column, int[] chosen, int count) {
+        Vector values = columns.get(column);
+        Vector dictionary = dictionaries[column];
+        return dictionary == null
+                ? values.take(chosen, count)
+                : Vector.coded(values.type(), count, values.takeNulls(chosen, count), dictionary, chosen);
     }
 
     RowSizes sizes() {

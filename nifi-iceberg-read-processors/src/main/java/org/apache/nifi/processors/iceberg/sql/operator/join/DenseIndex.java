@@ -1,7 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.operator.join;
 
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -95,31 +94,25 @@ final class DenseIndex implements KeyIndex {
         LongVector longs = narrow(keys);
         LongVector dictionary = longs.dictionary();
         int[] codes = longs.codes();
-        int[] rows = new int[keys.size()];
-        int count = 0;
-        if (dictionary != null && codes != null) {
-            long[] entries = dictionary.values();
-            for (int row = 0; row < rows.length; row++) {
-                rows[count] = row;
-                count += bitOf(entries[codes[row]]);
+        long[] values = (dictionary == null ? longs : dictionary).values();
+        SelectionVector all = SelectionVector.all(keys.size());
+        long[] found = all.noBits();
+        for (int first = 0; first < all.count(); first += Long.SIZE) {
+            long word = 0;
+            for (int row = first; row < Math.min(all.count(), first + Long.SIZE); row++) {
+                word |= bitOf(values[codes == null ? row : codes[row]]) << row;
             }
-        } else {
-            long[] values = longs.values();
-            for (int row = 0; row < rows.length; row++) {
-                rows[count] = row;
-                count += bitOf(values[row]);
-            }
+            found[first / Long.SIZE] = word;
         }
-        SelectionVector found = new SelectionVector(rows, count).withoutNulls(longs);
-        return Arrays.copyOf(found.rows(), found.count());
+        return all.at(found).withoutNulls(longs).toArray();
     }
 
     /** Without a branch, since a filter's keys may as well lie outside the range as inside. */
-    private int bitOf(long key) {
+    private long bitOf(long key) {
         long offset = key - least;
         long word = offset >>> 6;
         long inside = (word - bits.length) >> (Long.SIZE - 1);
-        return (int) (bits[(int) (word & inside)] >>> offset & inside & 1);
+        return bits[(int) (word & inside)] >>> offset & inside & 1;
     }
 
     /** A decimal that needs more than a long matches no key, just as NULL. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.RowSizes;
+import org.apache.nifi.processors.iceberg.sql.expression.SelectionVector;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Source;
@@ -76,12 +77,12 @@ final class JoinProbe implements Source<Batch> {
             JoinPairs pairs = partners.isUnique() && largeRows == null ? onlyPairs() : nextPairs();
             JoinOutput.Residual residual = matching.residual();
             if (residual != null && pairs.count > 0) {
-                pairs.keep(residual.test().apply(pairs.gather(residual.columns(), probe, partners.columns())));
+                pairs.keep(residual.test().apply(pairs.gather(residual.columns(), probe, partners)));
             }
             mark(probeMatched, pairs.probeRows, pairs.count);
             mark(buildMatched, pairs.buildRows, pairs.count);
             if (matching.shape().pairs() && pairs.count > 0) {
-                return matching.finishPairs().apply(pairs.gather(matching.paired(), probe, partners.columns()));
+                return matching.finishPairs().apply(pairs.gather(matching.paired(), probe, partners));
             }
         }
         Batch alone = ended || probeMatched == null ? null : alone(probeMatched);
@@ -90,23 +91,27 @@ final class JoinProbe implements Source<Batch> {
     }
 
     private JoinPairs onlyPairs() {
-        JoinPairs pairs = new JoinPairs(probe.size());
-        int count = 0;
-        for (int probeRow = 0; probeRow < probe.size(); probeRow++) {
-            pairs.probeRows[count] = probeRow;
-            count += ~keys[probeRow] >>> 31;
+        SelectionVector all = SelectionVector.all(probe.size());
+        long[] bits = all.noBits();
+        for (int first = 0; first < all.count(); first += Long.SIZE) {
+            long word = 0;
+            for (int probeRow = first; probeRow < Math.min(all.count(), first + Long.SIZE); probeRow++) {
+                word |= (long) (~keys[probeRow] >>> 31) << probeRow;
+            }
+            bits[first / Long.SIZE] = word;
         }
-        for (int i = 0; i < count; i++) {
+        SelectionVector found = all.at(bits);
+        JoinPairs pairs = new JoinPairs(found.rows(), new int[found.count()], found.count());
+        for (int i = 0; i < pairs.count; i++) {
             pairs.buildRows[i] = partners.row(keys[pairs.probeRows[i]]);
         }
-        pairs.count = count;
         row = probe.size();
         return pairs;
     }
 
     /** Tries as many pairs as make a batch, leaving out those that can tell nothing new. */
     private JoinPairs nextPairs() {
-        JoinPairs pairs = new JoinPairs(Batch.PREFERRED_ROWS);
+        JoinPairs pairs = new JoinPairs(new int[Batch.PREFERRED_ROWS], new int[Batch.PREFERRED_ROWS], 0);
         boolean onlyMarks = !matching.shape().pairs();
         boolean firstDecides = onlyMarks && matching.residual() == null;
         int work = 0;

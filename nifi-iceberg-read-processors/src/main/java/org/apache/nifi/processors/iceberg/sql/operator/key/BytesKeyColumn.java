@@ -64,22 +64,25 @@ final class BytesKeyColumn implements KeyColumn {
         int[] codes = Objects.requireNonNull(bytes.codes());
         boolean[] nulls = bytes.nulls();
         long[] words = new long[bytes.size()];
+        int[] unknown = {};
+        int count = 0;
         for (int row = 0; row < words.length; row++) {
-            if (nulls != null && nulls[row]) {
-                words[row] = NULL;
-            } else if (known[codes[row]] > 0) {
-                words[row] = known[codes[row]] - 1L;
-            } else {
-                int number = known[codes[row]] < 0 ? -1 : number(bytes, row, add);
-                known[codes[row]] = number < 0 ? -1 : number + 1;
-                words[row] = word(number);
+            int code = codes[row];
+            if (known[code] == 0 && (nulls == null || !nulls[row])) {
+                unknown = count == 0 ? new int[words.length - row] : unknown;
+                unknown[count++] = code;
+                known[code] = -1;
             }
         }
+        // Looked up together, they wait for the memory together.
+        int[] found = table.numbers(Objects.requireNonNull(bytes.dictionary()).take(unknown, count), add);
+        for (int i = 0; i < count; i++) {
+            known[unknown[i]] = found[i] < 0 ? -1 : found[i] + 1;
+        }
+        for (int row = 0; row < words.length; row++) {
+            words[row] = nulls != null && nulls[row] ? NULL : word(known[codes[row]] - 1);
+        }
         return words;
-    }
-
-    private int number(BytesVector bytes, int row, boolean add) {
-        return table.number(bytes.data(), bytes.start(row), bytes.length(row), add);
     }
 
     private static long word(int number) {

@@ -21,6 +21,7 @@ public final class KeyTable {
     private final List<KeyColumn> columns;
     private final TupleIndex table;
     private final @Nullable PerfectHashIndex grid;
+    private final @Nullable CodedKeys coded;
 
     /**
      * @param types at least one
@@ -31,6 +32,7 @@ public final class KeyTable {
         table = columns.size() == 1 && columns.getFirst() instanceof BytesKeyColumn
                 ? new IdentityIndex()
                 : new TupleHashTable(types.size(), memory);
+        coded = repeating ? new CodedKeys() : null;
         grid = repeating && table instanceof TupleHashTable hashed
                 ? new PerfectHashIndex(hashed, types.size(), memory)
                 : null;
@@ -38,7 +40,8 @@ public final class KeyTable {
 
     /** The number of each row's key, which is added if it is new. */
     public int[] add(List<Vector> keys) {
-        return numbers(keys, this::addEach);
+        int[] numbers = coded == null ? null : coded.numbers(keys, this::addEach);
+        return numbers == null ? numbers(keys, this::addEach) : numbers;
     }
 
     private int[] addEach(List<Vector> keys) {

@@ -3,7 +3,10 @@ package org.apache.nifi.processors.iceberg.sql.operator.pipeline;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -23,7 +26,7 @@ import org.apache.nifi.processors.iceberg.batch.VectorBuilder;
 import org.apache.nifi.processors.iceberg.batch.WideDecimalVector;
 import org.jspecify.annotations.Nullable;
 
-/** Copies vectors into one whose arrays hold nothing else, so that {@link Vector#bytes()} is all that it keeps alive. */
+/** Copies vectors into one that keeps no more alive than its {@link Vector#bytes()} says. */
 public final class VectorCopies {
     private VectorCopies() {}
 
@@ -57,7 +60,14 @@ public final class VectorCopies {
             case DoubleVector first ->
                 new DoubleVector(
                         type, size, nulls, fill(new double[size], pieces, piece -> ((DoubleVector) piece).values()));
-            case BytesVector first -> bytes(type, size, nulls, pieces);
+            case BytesVector first ->
+                pieces.stream()
+                                        .filter(VectorCopies::isSmallerCoded)
+                                        .mapToInt(Vector::size)
+                                        .sum()
+                                > size / 2
+                        ? coded(type, size, nulls, pieces)
+                        : bytes(type, size, nulls, pieces);
             case StructVector first -> struct(type.asStructType(), size, nulls, pieces);
             case ListVector first -> list(type.asListType(), size, nulls, pieces);
             case MapVector first -> map(type.asMapType(), size, nulls, pieces);
@@ -94,6 +104,41 @@ public final class VectorCopies {
                         .mapToObj(BigInteger::valueOf)
                         .toArray(BigInteger[]::new)
                 : ((WideDecimalVector) decimals).values();
+    }
+
+    /** Whether its codes and its whole dictionary take no more than {@link Vector#bytes()} says. */
+    private static boolean isSmallerCoded(Vector piece) {
+        return piece.dictionary() instanceof BytesVector entries
+                && entries.size() < piece.size()
+                && entries.data().length + entries.bytes() + (long) Integer.BYTES * piece.size() <= piece.bytes();
+    }
+
+    /** The operators above still work once on each entry. A piece without a small dictionary gives an entry for each row. */
+    private static Vector coded(Type type, int size, boolean @Nullable [] nulls, List<Vector> pieces) {
+        List<Vector> dictionaries = new ArrayList<>();
+        Map<Vector, Integer> firstCodes = new IdentityHashMap<>();
+        int[] codes = new int[size];
+        int entries = 0;
+        int position = 0;
+        for (Vector piece : pieces) {
+            int[] own = isSmallerCoded(piece) ? piece.codes() : null;
+            Vector dictionary = own == null ? piece : Objects.requireNonNull(piece.dictionary());
+            if (firstCodes.putIfAbsent(dictionary, entries) == null) {
+                dictionaries.add(dictionary);
+                entries += dictionary.size();
+            }
+            int first = Objects.requireNonNull(firstCodes.get(dictionary));
+            for (int row = 0; row < piece.size(); row++) {
+                codes[position + row] = first + (own == null ? row : own[row]);
+            }
+            position += piece.size();
+        }
+        return Vector.coded(
+                type,
+                size,
+                nulls,
+                dictionaries.size() == 1 ? dictionaries.getFirst() : bytes(type, entries, null, dictionaries),
+                codes);
     }
 
     private static Vector bytes(Type type, int size, boolean @Nullable [] nulls, List<Vector> pieces) {

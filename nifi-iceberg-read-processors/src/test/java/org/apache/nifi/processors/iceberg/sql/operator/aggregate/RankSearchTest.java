@@ -9,6 +9,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,8 +28,9 @@ class RankSearchTest {
                 List.of(new LongVector(Types.LongType.get(), values.length, null, values)), values.length);
         long[] sorted = Arrays.stream(values).sorted().toArray();
 
+        RankSearch search = new RankSearch(TestResources.of(1).memory().essential("a test"));
         for (int rank = 0; rank < sorted.length; rank++) {
-            assertThat(RankSearch.neighbours(() -> Source.of(List.of(batch)), rank))
+            assertThat(search.neighbours(() -> Source.of(List.of(batch)), rank))
                     .as("rank %d", rank)
                     .containsExactly(sorted[rank], sorted[Math.min(rank + 1, sorted.length - 1)]);
         }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.apache.nifi.processors.iceberg.rig.canvas.Await;
 import org.apache.nifi.processors.iceberg.rig.canvas.Group;
 import org.apache.nifi.processors.iceberg.rig.canvas.Processor;
@@ -37,6 +38,7 @@ final class BenchNiFi implements AutoCloseable {
     private final NiFiServer server;
     private final Path contentRepository;
     private final Rounds rounds;
+    private boolean warm;
 
     BenchNiFi(Path folder, String heap, List<String> jvmOptions, Rounds rounds) {
         Path nar = NarFiles.pack(
@@ -57,6 +59,20 @@ final class BenchNiFi implements AutoCloseable {
         this.rounds = rounds;
         server.canvas().awaitType("GetIceberg", Artifacts.version());
         server.canvas().awaitType("SampleLiveHeap", Artifacts.version());
+    }
+
+    /** Brings NiFi to where it is soon after a start with a QueryIceberg in its flow. No run may share the cores with that. */
+    void awaitWarmUp() {
+        if (!warm) {
+            try (Group group = newGroup("Warm-up")) {
+                group.processor("QueryIceberg", Map.of());
+                AtomicLong logged = new AtomicLong();
+                Await.until(
+                        "the warm-up",
+                        () -> newLines(logged).anyMatch(line -> line.contains("SQL engine has warmed up")));
+            }
+            warm = true;
+        }
     }
 
     /** Its queues take any amount, since back pressure would end a Run Once. */
@@ -106,14 +122,20 @@ final class BenchNiFi implements AutoCloseable {
                     rest.put(
                             "/processors/" + processor.id() + "/run-status",
                             Map.of("revision", Objects.requireNonNull(revision.get()), "state", "RUN_ONCE"));
-                    awaitStopped(processor, logged.get());
+                    awaitStopped(processor, logged);
                 });
     }
 
     /** It watches the log until the run has ended, since asking NiFi all the time would take a good part of a core. */
-    private void awaitStopped(Processor processor, long logged) {
+    private void awaitStopped(Processor processor, AtomicLong logged) {
         long start = System.nanoTime();
-        while (!(hasEnded(processor, logged) && isStopped(processor))) {
+        boolean ended = false;
+        while (true) {
+            ended = ended
+                    || newLines(logged).anyMatch(line -> line.contains(" Stopping ") && line.contains(processor.id()));
+            if (ended && isStopped(processor)) {
+                return;
+            }
             Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
             if (elapsed.compareTo(LONGEST_RUN) > 0) {
                 throw new IllegalStateException("The processor has not stopped after " + elapsed);
@@ -122,12 +144,13 @@ final class BenchNiFi implements AutoCloseable {
         }
     }
 
-    private boolean hasEnded(Processor processor, long logged) {
+    /** @param logged how much of the log has been read, which this moves past the last whole line */
+    private Stream<String> newLines(AtomicLong logged) {
         try (InputStream log = Files.newInputStream(server.logFile())) {
-            log.skipNBytes(logged);
-            return new String(log.readAllBytes(), StandardCharsets.UTF_8)
-                    .lines()
-                    .anyMatch(line -> line.contains(" Stopping ") && line.contains(processor.id()));
+            log.skipNBytes(logged.get());
+            String text = new String(log.readAllBytes(), StandardCharsets.ISO_8859_1);
+            logged.addAndGet(text.lastIndexOf('\n') + 1);
+            return text.lines();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

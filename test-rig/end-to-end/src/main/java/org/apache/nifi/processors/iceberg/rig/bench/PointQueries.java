@@ -21,6 +21,7 @@ record PointQueries(BenchNiFi nifi, DuckDb duckDb, BenchTables tables, Path fold
 
     List<Result> run() throws IOException {
         Table table = tables.customers(ROWS);
+        nifi.awaitWarmUp();
         double local = time(table, LOCAL_REQUESTS, group -> Map.of());
         duckDb.run("CREATE OR REPLACE VIEW customers AS SELECT * FROM " + DuckDb.scan(table, false));
         // It is timed on a tenth of the queries.

@@ -65,6 +65,7 @@ final class Queries {
         this.duckDb = duckDb;
         this.rounds = rounds;
         this.anyTable = tables.apply(names.getFirst());
+        nifi.awaitWarmUp();
         duckDb.run("SET integer_division = true");
         names.forEach(name -> duckDb.run(
                 "CREATE OR REPLACE VIEW " + name + " AS SELECT * FROM " + DuckDb.scan(tables.apply(name), false)));

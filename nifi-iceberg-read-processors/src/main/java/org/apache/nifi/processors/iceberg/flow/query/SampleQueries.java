@@ -1,0 +1,39 @@
+package org.apache.nifi.processors.iceberg.flow.query;
+
+import java.util.List;
+
+/** SQL that makes a table with the usual kinds of column, and puts the usual operators to work on it. */
+final class SampleQueries {
+    static final String TABLE = """
+            SELECT n AS id, n / 5 AS basket, CAST(r % 3000 AS INTEGER) AS item, NULLIF(r % 40, 7) * 1000 + r % 997 AS buyer,
+                   DATE '2020-01-01' + CAST(r % 1500 AS INTEGER) AS sold, CAST(r % 9000000 / 100.0 AS DECIMAL(12, 2)) AS price,
+                   CAST(r % 13 / 100.0 AS DECIMAL(5, 2)) AS rate, CAST(NULLIF(r % 101, 0) AS DECIMAL(7, 2)) AS amount,
+                   CAST(r AS DOUBLE) AS weight, 'kind ' || r % 7 AS kind, 'region ' || NULLIF(n / 3 % 5, 0) AS region,
+                   'a note, on ' || r || ' of ' || n AS note
+            FROM (SELECT CAST(n AS BIGINT) AS n, n * 2654435761 % 4294967291 * n % 2147483647 AS r
+                  FROM UNNEST(SEQUENCE(1, 80000)) AS numbers(n))""";
+
+    static final List<String> ALL = List.of(
+            "SELECT * FROM t WHERE id = 77777",
+            "SELECT * FROM t WHERE item < 100 AND region IN ('region 1', 'region 3')",
+            "SELECT COUNT(*), SUM(price * rate) FROM t WHERE sold BETWEEN DATE '2021-01-01' AND DATE '2021-06-30' AND amount > 50",
+            """
+            SELECT kind, region, SUM(price), AVG(price * (1 + rate)), SUM(price - amount), MAX(sold), COUNT(*) FROM t
+            WHERE item > 10 GROUP BY kind, region ORDER BY 1, 2""",
+            """
+            SELECT item, SUM(CASE WHEN rate > 0.05 THEN price / 3 ELSE 0 END), AVG(weight) FROM t WHERE note LIKE '%1%' OR buyer IS NULL
+            GROUP BY item HAVING COUNT(amount) > 25""",
+            "SELECT EXTRACT(YEAR FROM sold), COUNT(DISTINCT buyer), COUNT(DISTINCT note) FROM t WHERE price < 30000 GROUP BY 1",
+            "SELECT * FROM t ORDER BY price DESC, note LIMIT 20",
+            """
+            SELECT b.note, b.kind, SUM(a.amount) FROM t a JOIN t b ON a.buyer = b.id JOIN t c ON a.item = c.id
+            WHERE b.id < 20000 AND c.id < 3000 AND c.kind <> 'kind 1' GROUP BY ROLLUP(b.note, b.kind) ORDER BY 3, 1 LIMIT 100""",
+            """
+            SELECT COUNT(b.price) FROM t a LEFT JOIN (SELECT * FROM t WHERE rate = 0) b ON a.basket = b.basket AND a.kind = b.kind
+            WHERE a.item NOT IN (SELECT buyer FROM t WHERE amount = 1 AND buyer > 0) AND EXISTS (SELECT 1 FROM t c WHERE c.buyer = a.id)""",
+            """
+            SELECT * FROM (SELECT note, SUM(price) OVER w AS total, RANK() OVER w AS place FROM t WHERE item < 1000
+            WINDOW w AS (PARTITION BY item ORDER BY sold DESC)) WHERE place = 20""");
+
+    private SampleQueries() {}
+}

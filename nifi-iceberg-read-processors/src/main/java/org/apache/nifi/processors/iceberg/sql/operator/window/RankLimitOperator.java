@@ -1,0 +1,149 @@
+package org.apache.nifi.processors.iceberg.sql.operator.window;
+
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.iceberg.types.Type;
+import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
+import org.apache.nifi.processors.iceberg.sql.operator.key.OrderedLongs;
+import org.apache.nifi.processors.iceberg.sql.operator.key.SortKey;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Operator;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.TrackedParts;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
+import org.apache.nifi.processors.iceberg.sql.plan.RankLimit;
+import org.apache.nifi.processors.iceberg.work.Source;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops a row once enough others of its partition have come strictly before it in the first key of the order. Each thread knows
+ * only the rows that it has seen, and forgets them when they take too much memory, so nothing is ever spilled.
+ */
+public final class RankLimitOperator implements Operator {
+    private static final long MOST_BYTES = 64 << 20;
+
+    /** By then it has shown whether partitions have several rows. */
+    private static final long TRIAL_BYTES = 16 << 20;
+
+    private final Operator input;
+    private final RankLimit node;
+    private final List<Type> keyTypes;
+    private final SortKey order;
+    private final Execution run;
+
+    private RankLimitOperator(Operator input, RankLimit node, List<Type> keyTypes, SortKey order, Execution run) {
+        this.input = input;
+        this.node = node;
+        this.keyTypes = keyTypes;
+        this.order = order;
+        this.run = run;
+    }
+
+    public static Operator of(RankLimit node, Operator input, Execution run) {
+        List<Type> types = Vectors.types(RunExpressions.rowType(node));
+        List<Type> keyTypes = Vectors.select(types, node.partitionKeys());
+        SortKey order = SortKey.of(node.order(), types).getFirst();
+        return OrderedLongs.fit(types.get(order.column()))
+                ? new RankLimitOperator(input, node, keyTypes, order, run)
+                : input;
+    }
+
+    @Override
+    public Source<Part> parts(List<KeyFilter> filters) {
+        Source<Part> parts = input.parts(filters);
+        Workspace space = run.workspace("the first rows of each partition");
+        Deque<Leaders> idle = new ConcurrentLinkedDeque<>();
+        AtomicBoolean useless = new AtomicBoolean();
+        return new TrackedParts(
+                Operator.eachBatch(parts, batch -> {
+                    if (useless.get()) {
+                        return batch;
+                    }
+                    Leaders leaders = Objects.requireNonNullElseGet(
+                            idle.poll(), () -> new Leaders(space.memory().child()));
+                    Batch kept = leaders.among(batch);
+                    long bytes = leaders.memory.bytes();
+                    boolean paysOff = leaders.rowsDropped > leaders.rowsSeen / 16;
+                    if (bytes < (paysOff ? MOST_BYTES : TRIAL_BYTES) && space.mayTake(4 * bytes)) {
+                        idle.push(leaders);
+                    } else {
+                        useless.compareAndSet(false, !paysOff);
+                        leaders.memory.close();
+                    }
+                    return kept;
+                }),
+                space);
+    }
+
+    /** The first values of each partition so far. For one thread at a time. */
+    private final class Leaders {
+        private final MemoryAccount memory;
+        private final @Nullable KeyTable partitions;
+        private final int ranks = node.ranks();
+
+        /** Each partition's, in order. */
+        private long[] words = {};
+
+        private long rowsSeen;
+        private long rowsDropped;
+
+        Leaders(MemoryAccount memory) {
+            this.memory = memory;
+            this.partitions = keyTypes.isEmpty() ? null : new KeyTable(keyTypes, true, memory);
+        }
+
+        @Nullable
+        Batch among(Batch batch) {
+            int size = batch.size();
+            int[] numbers = partitions == null
+                    ? new int[size]
+                    : partitions.add(Vectors.select(batch.columns(), node.partitionKeys()));
+            int known = words.length;
+            words = memory.grow(words, (long) ranks * (partitions == null ? 1 : partitions.capacity()));
+            Arrays.fill(words, known, words.length, Long.MAX_VALUE);
+            long[] values = inOrder(batch.column(order.column()));
+            for (int row = 0; row < size; row++) {
+                offer(numbers[row] * ranks, values[row]);
+            }
+            int[] rows = new int[size];
+            int count = 0;
+            for (int row = 0; row < size; row++) {
+                rows[count] = row;
+                count += values[row] <= words[numbers[row] * ranks + ranks - 1] ? 1 : 0;
+            }
+            rowsSeen += size;
+            rowsDropped += size - count;
+            return Vectors.keep(batch, rows, count);
+        }
+
+        private void offer(int first, long value) {
+            int position = first + ranks - 1;
+            for (; position > first && value < words[position - 1]; position--) {
+                words[position] = words[position - 1];
+            }
+            words[position] = Math.min(value, words[position]);
+        }
+
+        /** NULL ties with the value at its end of the order, which only keeps more rows. */
+        private long[] inOrder(Vector column) {
+            long[] plain = OrderedLongs.of(column);
+            long inversion = order.descending() ? -1 : 0;
+            long ofNull = order.nullsFirst() ? Long.MIN_VALUE : Long.MAX_VALUE;
+            long[] values = new long[column.size()];
+            for (int row = 0; row < values.length; row++) {
+                values[row] = column.isNull(row) ? ofNull : plain[row] ^ inversion;
+            }
+            return values;
+        }
+    }
+}

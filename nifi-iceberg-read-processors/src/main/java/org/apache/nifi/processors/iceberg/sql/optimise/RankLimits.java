@@ -1,0 +1,93 @@
+package org.apache.nifi.processors.iceberg.sql.optimise;
+
+import java.util.Objects;
+import java.util.Set;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Window;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.plan.RankLimit;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a {@link RankLimit} below each window of which a filter wants only the first ranks, as deduplication does. */
+final class RankLimits {
+    private static final int MOST_RANKS = 128;
+
+    private RankLimits() {}
+
+    static RelNode apply(RelNode node) {
+        RelNode copied = PlanNodes.mapInputs(node, RankLimits::apply);
+        if (copied instanceof Filter filter) {
+            for (RexNode condition : RelOptUtil.conjunctions(filter.getCondition())) {
+                RexCall test = columnFirst(PlanNodes.builder(filter), condition);
+                int ranks = test == null ? 0 : ranksWanted(test);
+                if (test != null && ranks > 0) {
+                    return PlanNodes.mapInputs(
+                            filter, input -> limit(input, test.getOperands().getFirst(), ranks));
+                }
+            }
+        }
+        return copied;
+    }
+
+    private static @Nullable RexCall columnFirst(RexBuilder builder, RexNode condition) {
+        if (!condition.isA(Set.of(
+                SqlKind.EQUALS,
+                SqlKind.LESS_THAN,
+                SqlKind.LESS_THAN_OR_EQUAL,
+                SqlKind.GREATER_THAN,
+                SqlKind.GREATER_THAN_OR_EQUAL))) {
+            return null;
+        }
+        RexCall call = (RexCall) condition;
+        return call.getOperands().getFirst() instanceof RexInputRef ? call : (RexCall) RexUtil.invert(builder, call);
+    }
+
+    /** Zero if the test allows many ranks. */
+    private static int ranksWanted(RexCall test) {
+        if (test.isA(SqlKind.GREATER_THAN)
+                || test.isA(SqlKind.GREATER_THAN_OR_EQUAL)
+                || !(test.getOperands().getLast() instanceof RexLiteral bound)
+                || !SqlTypeUtil.isIntType(bound.getType())
+                || bound.isNull()) {
+            return 0;
+        }
+        long last = Objects.requireNonNull(bound.getValueAs(Long.class));
+        return last < 1 || last > MOST_RANKS ? 0 : (int) last - (test.isA(SqlKind.LESS_THAN) ? 1 : 0);
+    }
+
+    /** The node as it is, unless the value is a rank that one window below it gives. */
+    private static RelNode limit(RelNode node, RexNode value, int ranks) {
+        if (!(value instanceof RexInputRef column)) {
+            return node;
+        }
+        if (node instanceof Project project) {
+            return PlanNodes.mapInputs(
+                    project, input -> limit(input, project.getProjects().get(column.getIndex()), ranks));
+        }
+        if (node instanceof Window window
+                && column.getIndex() >= PlanNodes.width(window.getInput())
+                && window.groups.size() == 1
+                && onlyRanks(window.groups.getFirst())) {
+            Window.Group group = window.groups.getFirst();
+            return PlanNodes.mapInputs(window, input -> new RankLimit(input, group.keys, group.orderKeys, ranks));
+        }
+        return node;
+    }
+
+    /** Any other function may need the rows that come later. */
+    private static boolean onlyRanks(Window.Group group) {
+        return !group.orderKeys.getKeys().isEmpty()
+                && group.aggCalls.stream().allMatch(call -> call.isA(SqlKind.ROW_NUMBER) || call.isA(SqlKind.RANK));
+    }
+}
