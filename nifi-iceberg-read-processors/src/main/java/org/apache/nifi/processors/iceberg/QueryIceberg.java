@@ -141,17 +141,15 @@ public final class QueryIceberg extends AbstractIcebergProcessor {
     /** The queries of the last request, by their text. They keep their plans from one Run Once to the next. */
     private volatile Map<String, SqlQuery> parsed = Map.of();
 
-    private volatile boolean wantsWarmUp = true;
-
     @OnAdded
     public void beginWarmUp() {
-        WarmUp.begin(() -> wantsWarmUp, getLogger());
+        WarmUp.beginFor(getLogger());
     }
 
     @OnUnscheduled
     @OnRemoved
     public void endWarmUp() {
-        wantsWarmUp = false;
+        WarmUp.endFor(getLogger());
     }
 
     @Override

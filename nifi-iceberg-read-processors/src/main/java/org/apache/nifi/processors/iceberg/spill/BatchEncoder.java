@@ -117,28 +117,13 @@ public final class BatchEncoder {
         }
         writeLongs(lengths);
         makeRoom(total);
-        copyEdges(values, rows, lengths);
+
         int at = out.position();
         for (int i = 0; i < rows.length; i++) {
             System.arraycopy(values.data(), values.start(rows[i]), out.array(), at, (int) lengths[i]);
             at += (int) lengths[i];
         }
         out.position(at);
-    }
-
-    /** Sorted rows lie all over the heap. This loop waits for many of them at once, and then whole copies find them in the cache. */
-    private void copyEdges(BytesVector values, int[] rows, long[] lengths) {
-        byte[] source = values.data();
-        byte[] target = out.array();
-        int at = out.position();
-        for (int i = 0; i < rows.length; i++) {
-            int last = (int) lengths[i] - 1;
-            if (last >= 0) {
-                target[at] = source[values.start(rows[i])];
-                target[at + last] = source[values.start(rows[i]) + last];
-            }
-            at += last + 1;
-        }
     }
 
     /** Writes how many children each row has, and returns them all. */

@@ -119,7 +119,8 @@ public final class QueryTask implements Task {
                     catalog,
                     other -> run.loadFor(input, catalog, other),
                     name,
-                    run.call(() -> version.pin(main)),
+                    // Any other version may have to ask the catalog for more snapshots.
+                    version instanceof TimeTravel.Current ? version.pin(main) : run.call(() -> version.pin(main)),
                     input == null || reader == null
                             ? null
                             : InputTable.read(run, transaction.session(), input, reader));

@@ -6,9 +6,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processors.iceberg.error.LogText;
@@ -33,7 +34,7 @@ import org.apache.nifi.processors.iceberg.work.SharedThreads;
  */
 public final class WarmUp {
     public static final String SETTING = "nifi.iceberg.warm.up";
-    private static final int ROUNDS = Integer.getInteger("rounds", 8);
+    private static final int ROUNDS = 8;
     private static final int THREADS = 2;
     private static final long MEMORY_BYTES = 32 << 20;
     private static final Duration BETWEEN_TRIES = Duration.ofSeconds(3);
@@ -41,43 +42,56 @@ public final class WarmUp {
     private static final WarmUp SHARED = new WarmUp(ROUNDS);
 
     private final int steps;
-    private final AtomicBoolean claimed = new AtomicBoolean();
+    /** The processors that it is for, by their loggers. */
+    private final Set<ComponentLog> waiting = ConcurrentHashMap.newKeySet();
+
+    private boolean begun;
     private volatile int stepsDone;
 
     WarmUp(int rounds) {
         steps = rounds * SampleQueries.ALL.size();
     }
 
-    /**
-     * Begins in the background, unless this JVM is warm or on its way.
-     *
-     * @param wanted false once the processor that asks is stopped or removed, after which the next goes on
-     */
-    public static void begin(BooleanSupplier wanted, ComponentLog logger) {
-        if (Boolean.parseBoolean(System.getProperty(SETTING, "true")) && SHARED.claimed.compareAndSet(false, true)) {
-            SHARED.schedule(0, wanted, logger);
+    /** Begins in the background, unless this JVM is warm or on its way. */
+    public static void beginFor(ComponentLog processor) {
+        if (Boolean.parseBoolean(System.getProperty(SETTING, "true"))) {
+            SHARED.begin(processor);
         }
     }
 
-    private void schedule(int tries, BooleanSupplier wanted, ComponentLog logger) {
-        SharedThreads.TIMER.schedule(
-                () -> SharedThreads.CALLS.execute(() -> attempt(tries, wanted, logger)),
-                tries == 0 ? 0 : BETWEEN_TRIES.toMillis(),
-                TimeUnit.MILLISECONDS);
+    /** It pauses once no processor is left. */
+    public static void endFor(ComponentLog processor) {
+        SHARED.waiting.remove(processor);
     }
 
-    private void attempt(int tries, BooleanSupplier wanted, ComponentLog logger) {
+    private synchronized void begin(ComponentLog processor) {
+        waiting.add(processor);
+        if (!begun) {
+            begun = true;
+            SharedThreads.CALLS.execute(() -> attempt(1, processor));
+        }
+    }
+
+    private void attempt(int tries, ComponentLog logger) {
         try {
-            if (advance(MemoryBudget.shared(), wanted)) {
+            if (advance(MemoryBudget.shared(), () -> !waiting.isEmpty())) {
                 logger.info("The SQL engine has warmed up");
-            } else if (!wanted.getAsBoolean()) {
-                claimed.set(false);
-            } else if (tries < MOST_TRIES) {
-                schedule(tries + 1, wanted, logger);
+            } else {
+                tryLater(tries, logger);
             }
         } catch (IOException | RuntimeException failure) {
             logger.info(
                     "The SQL engine has not warmed up, so the first queries will be slower", LogText.trace(failure));
+        }
+    }
+
+    private synchronized void tryLater(int tries, ComponentLog logger) {
+        begun = !waiting.isEmpty() && tries < MOST_TRIES;
+        if (begun) {
+            SharedThreads.TIMER.schedule(
+                    () -> SharedThreads.CALLS.execute(() -> attempt(tries + 1, logger)),
+                    BETWEEN_TRIES.toMillis(),
+                    TimeUnit.MILLISECONDS);
         }
     }
 

@@ -70,7 +70,14 @@ public abstract class BlockWriter implements RowWriter {
         return Source.of(runs);
     }
 
-    private record Run(Batch batch, int from, int to) {}
+    private record Run(Batch batch, int from, int to) {
+        /** What its block holds if that is larger than usual. It has room for Base64, so that a large value is not copied as the array grows. */
+        long reserved() {
+            long bytes =
+                    batch.bytes() > 2 * LARGEST_BLOCK ? batch.slice(from, to).bytes() : 0;
+            return bytes > 2 * LARGEST_BLOCK ? bytes / 10 * 14 : 0;
+        }
+    }
 
     /** @param reserved what a block that is larger than usual holds */
     private record Block(int rows, OutputBuffer encoded, long reserved) {}
@@ -93,20 +100,19 @@ public abstract class BlockWriter implements RowWriter {
             List<Function<Vector, ColumnarRowEncoder.Column>> encoders =
                     columns.stream().map(ColumnEncoding::newEncoder).toList();
             return run -> {
-                Batch batch = run.batch().slice(run.from(), run.to());
+                Batch batch = run.batch();
                 List<ColumnarRowEncoder.Column> parts = new ArrayList<>();
                 for (int column = 0; column < columns.size(); column++) {
                     parts.add(encoders.get(column).apply(batch.column(column)));
                 }
                 parts.add(rows -> rows.append(rowEnd));
-                // With room for Base64, so that a large value is not copied as the array grows.
-                long reserved = batch.bytes() > 2 * LARGEST_BLOCK ? batch.bytes() / 10 * 14 : 0;
+                long reserved = run.reserved();
                 memory.reserve(reserved);
                 OutputBuffer encoded = reserved > 0
                         ? new OutputBuffer(memory.arrayLength(reserved))
                         : new OutputBuffer(Objects.requireNonNullElseGet(spareArrays.poll(), () -> new byte[1 << 12]));
-                slots.encode(parts, batch.size(), encoded);
-                return new Block(batch.size(), encoded, reserved);
+                slots.encode(parts, run.from(), run.to(), encoded);
+                return new Block(run.to() - run.from(), encoded, reserved);
             };
         }
 

@@ -21,19 +21,23 @@ final class ColumnarRowEncoder {
     private int first;
     private int count;
 
+    /** No row ends after it. */
+    private int furthest;
+
     /** Appends its part to each row. */
     interface Column {
         void appendTo(ColumnarRowEncoder slots);
     }
 
-    void encode(List<Column> columns, int rows, OutputBuffer target) {
+    void encode(List<Column> columns, int from, int to, OutputBuffer target) {
         out = target;
-        for (first = 0; first < rows; ) {
-            count = Math.clamp(BYTES / width, 1, Math.min(MOST_ROWS, rows - first));
+        for (first = from; first < to; ) {
+            count = Math.clamp(BYTES / width, 1, Math.min(MOST_ROWS, to - first));
             int start = out.size();
             for (int row = 0; row < count; row++) {
                 ends[row] = start + row * width;
             }
+            furthest = ends[count - 1];
             for (Column column : columns) {
                 column.appendTo(this);
             }
@@ -78,20 +82,20 @@ final class ColumnarRowEncoder {
     }
 
     private void append(ByteRuns pieces, int[] codes, int from) {
-        int furthest = 0;
-        for (int row = 0; row < count; row++) {
-            furthest = Math.max(furthest, ends[row]);
-        }
         out.setSize(furthest);
+        furthest += pieces.longest();
         out.reserve(pieces.longest() + ByteRuns.OVERRUN);
         pieces.append(codes, from, count, ends, out.array());
     }
 
     void append(ValueEncoder values) {
+        int most = 0;
         for (int row = 0; row < count; row++) {
             out.setSize(ends[row]);
             values.write(first + row, out);
             ends[row] = out.size();
+            most = Math.max(most, ends[row]);
         }
+        furthest = most;
     }
 }

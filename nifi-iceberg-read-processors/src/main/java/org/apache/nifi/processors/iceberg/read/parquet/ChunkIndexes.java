@@ -194,7 +194,7 @@ final class ChunkIndexes {
             long position = chunk.getOffset_index_offset();
             PageIndex pages = bytes.cached(partOf(chunk, PageIndex.class), PageIndex.class);
             if (pages == null) {
-                all = all == null ? bytes.readCached(start, end - start) : all;
+                all = all == null ? bytes.read(start, end - start) : all;
                 OffsetIndex index = ParquetThrift.index(
                         new OffsetIndex(),
                         new ByteArrayInputStream(all, (int) (position - start), chunk.getOffset_index_length()));

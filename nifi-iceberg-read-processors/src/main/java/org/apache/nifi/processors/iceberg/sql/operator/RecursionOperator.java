@@ -60,7 +60,7 @@ final class RecursionOperator implements Operator {
         private final Workspace space = run.workspace("a recursive query");
         private final @Nullable KeyTable seen = node.keepsRepeats()
                 ? null
-                : new KeyTable(Vectors.types(RunExpressions.rowType(node)), false, space.memory());
+                : new KeyTable(Vectors.types(RunExpressions.rowType(node)), KeyTable.Keys.ANY, space.memory());
         private Source<Batch> round = seed.parts(List.of()).flatMap(Part::open);
         private HeldRows gained = new HeldRows(space.child());
         private @Nullable HeldRows read;

@@ -7,6 +7,7 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
@@ -138,7 +139,9 @@ public final class DataScan implements OpenScan {
         RowFilter test = rows.keepsAll() ? null : rows;
         // With few slices, the last would leave the other threads idle.
         int threads = context.read().workers().threads();
-        int pieces = files.metrics().splits() < SLICES_PER_THREAD * threads ? Math.min(threads, MOST_PIECES) : 1;
+        int pieces = files.metrics().splits() < SLICES_PER_THREAD * threads && !isLookUp(files, rows)
+                ? Math.min(threads, MOST_PIECES)
+                : 1;
         return reader.prefetching(slices, List::of, columns.read(), test)
                 .flatMap(slice -> Source.of(piecesOf(slice, pieces).stream()
                         .<Part>map(piece -> () -> (piece.equals(RowPositions.ALL)
@@ -146,6 +149,13 @@ public final class DataScan implements OpenScan {
                                         : reader.open(slice, piece, columns.read(), test))
                                 .map(columns::flatten))
                         .toList()));
+    }
+
+    /** An equality that rules out files of a table without partitions is on the column of its order, and finds a page or two. */
+    private boolean isLookUp(ScanPlan files, ScanFilter rows) {
+        return rows.pruning().op() == Expression.Operation.EQ
+                && files.metrics().skippedDataFiles() > 0
+                && table.table().spec().isUnpartitioned();
     }
 
     /** Cuts by rows, since a slice may be one row group. Each piece reads past the pages before it, which is cheap on a local disk only. */

@@ -44,6 +44,7 @@ class OperatorTest {
                 "SELECT NULLIF(big.id / 7, big.id / 49 * 7 + MOD(big.id / 3, 2)), b.s, COUNT(*), SUM(big.n) FROM big JOIN b ON b.id = MOD(big.id / 11, 40) GROUP BY 1, 2",
                 "SELECT b.s, COUNT(DISTINCT big.id) FROM big JOIN b ON b.m = big.k WHERE big.id > 9 AND big.n IN (SELECT n FROM big WHERE id < 9000) GROUP BY ROLLUP (b.s)",
                 "SELECT id / 3, COUNT(*) FROM big GROUP BY id / 3 HAVING SUM(k) > 2500",
+                "SELECT COUNT(*), SUM(c * n), MIN(a) FROM (SELECT n, COUNT(*) c, AVG(k) a FROM big, (VALUES (0), (1), (2)) v(x) GROUP BY n, id / 2 + x) g",
                 "SELECT COUNT(*), SUM(l.id - r.id) FROM big l JOIN big r ON l.s = r.s",
                 "SELECT COUNT(*), COUNT(l.id), COUNT(r.id) FROM big l FULL JOIN big r ON l.n = r.n AND l.k < r.k",
                 "SELECT COUNT(*), SUM(r.k) FROM big l LEFT JOIN big r ON l.id = r.id + 7 AND r.k > 100",

@@ -27,8 +27,10 @@ class StringKeysTest {
     @CsvSource({"1, 5, 0", "2, 5, 7", "3, 300, 99", "4, 90000, 0", "5, 90000, 40", "6, 90000, 99"})
     void numbersKeysInTheOrderOfTheirFirstRows(int seed, int distinct, int firstBatchWithNulls) {
         Random random = new Random(seed);
-        KeyTable table =
-                new KeyTable(List.of(STRING), true, TestResources.of(1).memory().elastic("a test"));
+        KeyTable table = new KeyTable(
+                List.of(STRING),
+                KeyTable.Keys.REPEATING,
+                TestResources.of(1).memory().elastic("a test"));
         Map<String, Integer> model = new LinkedHashMap<>();
         for (int batch = 0; batch < BATCHES; batch++) {
             List<String> sought = values(random, 2 * distinct, true);

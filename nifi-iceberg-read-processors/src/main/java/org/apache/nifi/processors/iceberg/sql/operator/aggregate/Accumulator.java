@@ -17,7 +17,7 @@ public interface Accumulator {
 
     /** The same, for a function that is faster a group at a time. */
     default void add(RowsByGroup rows, List<Vector> arguments) {
-        add(rows.groups, arguments, rows.groups.length);
+        add(rows.groups(), arguments, rows.groups().length);
     }
 
     /**

@@ -40,11 +40,11 @@ final class Count implements Accumulator.Folding {
     @Override
     public void add(RowsByGroup rows, List<Vector> arguments) {
         if (onlyTrue || arguments.stream().anyMatch(argument -> argument.nulls() != null)) {
-            add(rows.groups, arguments, rows.groups.length);
+            add(rows.groups(), arguments, rows.groups().length);
             return;
         }
         for (int group = 0; group < rows.groupCount(); group++) {
-            counts[group] += rows.offsets[group + 1] - rows.offsets[group];
+            counts[group] += rows.start(group + 1) - rows.start(group);
         }
     }
 

@@ -70,10 +70,10 @@ final class ExactSum implements Accumulator.Folding {
     public void add(RowsByGroup rows, List<Vector> arguments) {
         if (arguments.getFirst() instanceof LongVector longs) {
             for (int group = 0; group < rows.groupCount(); group++) {
-                add(group, longs.values(), longs.nulls(), rows.rows, rows.offsets[group], rows.offsets[group + 1]);
+                add(group, longs.values(), longs.nulls(), rows.rows(), rows.start(group), rows.start(group + 1));
             }
         } else {
-            add(rows.groups, arguments, rows.groups.length);
+            add(rows.groups(), arguments, rows.groups().length);
         }
     }
 

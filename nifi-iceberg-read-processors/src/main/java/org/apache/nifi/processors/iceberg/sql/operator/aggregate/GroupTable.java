@@ -35,12 +35,11 @@ final class GroupTable implements AutoCloseable {
 
     private long rowsTaken;
 
-    /** @param takesRows false if it only takes the groups of other tables */
-    GroupTable(List<Type> keyTypes, List<AggregateFunction> functions, boolean takesRows, MemoryAccount memory) {
+    GroupTable(List<Type> keyTypes, List<AggregateFunction> functions, KeyTable.Keys expected, MemoryAccount memory) {
         memory.reserve(BYTES_PER_COLUMN * (keyTypes.size() + functions.size()));
         this.memory = memory;
         this.keyCount = keyTypes.size();
-        this.keys = keyTypes.isEmpty() ? null : new KeyTable(keyTypes, takesRows, memory);
+        this.keys = keyTypes.isEmpty() ? null : new KeyTable(keyTypes, expected, memory);
         this.accumulators = functions.stream()
                 .map(function -> function.accumulators().apply(memory))
                 .toList();

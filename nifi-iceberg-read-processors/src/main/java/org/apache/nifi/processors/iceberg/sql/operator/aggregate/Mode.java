@@ -35,7 +35,7 @@ final class Mode implements Accumulator.Collecting {
     Mode(Type type, MemoryAccount memory) {
         this.type = type;
         this.memory = memory;
-        this.pairs = new KeyTable(List.of(Types.IntegerType.get(), type), false, memory);
+        this.pairs = new KeyTable(List.of(Types.IntegerType.get(), type), KeyTable.Keys.ANY, memory);
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,9 @@ final class PartitionedGroups {
     private static final long MOST_LOCAL_BYTES = 24 << 20;
     private static final long CACHED_LOCAL_BYTES = 2 << 20;
     private static final int ROWS_PER_GROUP_WORTH_A_LARGE_TABLE = 3;
+
+    /** After a table that has combined almost nothing, so many only list their rows before one tries again. */
+    private static final int UNCHECKED_TABLES = 15;
 
     private final List<Type> keyTypes;
     private final List<AggregateFunction> functions;
@@ -121,7 +125,7 @@ final class PartitionedGroups {
 
     private synchronized List<GroupTable> partitions(int bits) {
         if (partitions.isEmpty()) {
-            partitions = Stream.generate(() -> new GroupTable(keyTypes, functions, false, memory.child()))
+            partitions = Stream.generate(() -> new GroupTable(keyTypes, functions, KeyTable.Keys.ANY, memory.child()))
                     .limit(1L << bits)
                     .toList();
         }
@@ -189,7 +193,8 @@ final class PartitionedGroups {
             }
             return null;
         }
-        GroupTable rest = overflow == null ? new GroupTable(keyTypes, functions, false, memory.child()) : overflow;
+        GroupTable rest =
+                overflow == null ? new GroupTable(keyTypes, functions, KeyTable.Keys.ANY, memory.child()) : overflow;
         rest.merge(source, groups);
         return rest;
     }
@@ -200,8 +205,14 @@ final class PartitionedGroups {
         private final long emptyBytes = table.bytes();
         private long mostBytes = MOST_LOCAL_BYTES;
 
+        private int uncheckedLeft;
+
         private GroupTable newTable() {
-            return new GroupTable(keyTypes, functions, true, memory.child());
+            return new GroupTable(
+                    keyTypes,
+                    functions,
+                    uncheckedLeft > 0 ? KeyTable.Keys.UNCHECKED : KeyTable.Keys.REPEATING,
+                    memory.child());
         }
 
         /** The table for the next batch. */
@@ -218,6 +229,8 @@ final class PartitionedGroups {
                 mostBytes = table.rowsTaken() < (long) ROWS_PER_GROUP_WORTH_A_LARGE_TABLE * table.size()
                         ? CACHED_LOCAL_BYTES
                         : MOST_LOCAL_BYTES;
+                boolean combinesLittle = !collects && table.rowsTaken() < table.size() * 3L / 2;
+                uncheckedLeft = uncheckedLeft > 0 ? uncheckedLeft - 1 : combinesLittle ? UNCHECKED_TABLES : 0;
                 handOver(table);
                 table = newTable();
             }

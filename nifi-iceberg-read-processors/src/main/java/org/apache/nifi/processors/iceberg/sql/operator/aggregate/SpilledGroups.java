@@ -11,6 +11,7 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.RowSizes;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.operator.key.HashPartitions;
+import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
@@ -129,7 +130,8 @@ final class SpilledGroups {
         }
 
         private GroupTable newTable() {
-            return new GroupTable(keyTypes, functions, false, own.memory().child());
+            return new GroupTable(
+                    keyTypes, functions, KeyTable.Keys.ANY, own.memory().child());
         }
 
         Source<Batch> results() {

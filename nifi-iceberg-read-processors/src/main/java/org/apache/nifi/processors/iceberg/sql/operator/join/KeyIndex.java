@@ -47,7 +47,7 @@ sealed interface KeyIndex permits DenseIndex, KeyIndex.Hashed {
             return dense;
         }
         Arrays.fill(numbers, -1);
-        KeyTable table = new KeyTable(keys.stream().map(Vector::type).toList(), false, memory);
+        KeyTable table = new KeyTable(keys.stream().map(Vector::type).toList(), KeyTable.Keys.ANY, memory);
         List<Vector> strict = IntStream.range(0, keys.size())
                 .filter(column ->
                         !nullMatchesNull.get(column) && keys.get(column).nulls() != null)

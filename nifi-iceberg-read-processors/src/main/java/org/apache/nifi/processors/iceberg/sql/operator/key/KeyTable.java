@@ -23,15 +23,26 @@ public final class KeyTable {
     private final @Nullable PerfectHashIndex grid;
     private final @Nullable CodedKeys coded;
 
-    /**
-     * @param types at least one
-     * @param repeating whether keys are likely to be added many times each
-     */
-    public KeyTable(List<Type> types, boolean repeating, MemoryAccount memory) {
+    /** What is known of the keys that will be added. */
+    public enum Keys {
+        ANY,
+        /** They are likely to come many times each. */
+        REPEATING,
+        /** They so seldom repeat that nobody looks: an equal key may get another number, and none can be found. */
+        UNCHECKED
+    }
+
+    /** @param types at least one */
+    public KeyTable(List<Type> types, Keys expected, MemoryAccount memory) {
         columns = types.stream().map(type -> KeyColumn.of(type, memory)).toList();
-        table = columns.size() == 1 && columns.getFirst() instanceof BytesKeyColumn
-                ? new IdentityIndex()
-                : new TupleHashTable(types.size(), memory);
+        if (columns.size() == 1 && columns.getFirst() instanceof BytesKeyColumn) {
+            table = new IdentityIndex();
+        } else {
+            table = expected == Keys.UNCHECKED
+                    ? new TupleList(types.size(), memory)
+                    : new TupleHashTable(types.size(), memory);
+        }
+        boolean repeating = expected == Keys.REPEATING;
         coded = repeating ? new CodedKeys() : null;
         grid = repeating && table instanceof TupleHashTable hashed
                 ? new PerfectHashIndex(hashed, types.size(), memory)

@@ -22,15 +22,9 @@ final class TupleHashTable implements TupleIndex {
     public int[] numbers(long[][] columns, int rows, boolean add) {
         int[] numbers = hashes(columns, rows);
         int[] guesses = size < HashSlots.CACHED_ENTRIES || !add ? null : guesses(columns, numbers, rows);
-        long[] first = columns[0];
         for (int row = 0; row < rows; row++) {
-            if (guesses != null && guesses[row] >= 0) {
-                numbers[row] = guesses[row];
-                continue;
-            }
-            // Keys often come in runs.
-            boolean repeats = row > 0 && first[row] == first[row - 1] && repeats(columns, row);
-            numbers[row] = repeats ? numbers[row - 1] : number(columns, row, numbers[row], add);
+            numbers[row] =
+                    guesses != null && guesses[row] >= 0 ? guesses[row] : number(columns, row, numbers[row], add);
         }
         return numbers;
     }
@@ -53,15 +47,6 @@ final class TupleHashTable implements TupleIndex {
             }
         }
         return guesses;
-    }
-
-    private boolean repeats(long[][] columns, int row) {
-        for (int column = 1; column < width; column++) {
-            if (columns[column][row] != columns[column][row - 1]) {
-                return false;
-            }
-        }
-        return true;
     }
 
     /** The number of one row, which is added if it is new. */

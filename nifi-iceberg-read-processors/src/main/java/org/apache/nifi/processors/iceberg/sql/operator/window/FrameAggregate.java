@@ -105,7 +105,7 @@ record FrameAggregate(AggregateFunction function, List<WindowArgument> arguments
                 Vectors.join(
                         List.of(groupType),
                         arguments.stream().map(WindowArgument::type).toList()),
-                false,
+                KeyTable.Keys.ANY,
                 memory);
         return new PairBuffer(rows, (positions, groups, count) -> {
             List<Vector> values = argumentsAt(rows, positions, count);

@@ -99,7 +99,7 @@ public final class RankLimitOperator implements Operator {
 
         Leaders(MemoryAccount memory) {
             this.memory = memory;
-            this.partitions = keyTypes.isEmpty() ? null : new KeyTable(keyTypes, true, memory);
+            this.partitions = keyTypes.isEmpty() ? null : new KeyTable(keyTypes, KeyTable.Keys.REPEATING, memory);
         }
 
         @Nullable

@@ -8,8 +8,10 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.nifi.processors.iceberg.fixtures.SpillingQueries;
 import org.apache.nifi.processors.iceberg.fixtures.TpcdsTables;
+import org.apache.nifi.processors.iceberg.fixtures.TpchQueries;
 import org.apache.nifi.processors.iceberg.fixtures.TpchTables;
 import org.apache.nifi.processors.iceberg.rig.server.Artifacts;
 import org.apache.nifi.processors.iceberg.rig.server.Folders;
@@ -21,6 +23,7 @@ public final class Bench {
     private static final String SMALL_HEAP_SQL_JOB = "small-heap-sql";
     private static final String LARGE_HEAP = "6g";
     private static final String SPILL_JOB = "spill";
+    private static final String FIRST_JOB = "first-query";
     private static final String IDLE_JOB = "idle-tables";
     private static final String LOOKUP_JOB = "lookup";
     private static final List<String> JOBS = List.of(
@@ -36,7 +39,8 @@ public final class Bench {
             "everyday",
             "tpcds",
             "point-queries",
-            SMALL_HEAP_JOB);
+            SMALL_HEAP_JOB,
+            FIRST_JOB);
 
     /** Each takes many minutes, and runs only when it is named. */
     private static final List<String> LONG_JOBS = List.of(SPILL_JOB, SMALL_HEAP_SQL_JOB, IDLE_JOB, LOOKUP_JOB);
@@ -77,6 +81,16 @@ public final class Bench {
             try (BenchNiFi nifi = start("small-nifi", SMALL_HEAP)) {
                 record(SMALL_HEAP_JOB, () -> exports(nifi).tenfoldInSmallHeap());
             }
+        }
+        if (options.jobs().contains(FIRST_JOB)) {
+            record(
+                    FIRST_JOB,
+                    () -> List.of(new Result(
+                            "The first query after a start, TPC-H Q3",
+                            firstQuery(List.of()),
+                            "the same without the warm-up",
+                            firstQuery(List.of(BenchNiFi.NO_WARM_UP)),
+                            Double.POSITIVE_INFINITY)));
         }
         if (options.jobs().contains(SMALL_HEAP_SQL_JOB)) {
             try (BenchNiFi nifi = start("small-sql-nifi", SMALL_HEAP)) {
@@ -142,6 +156,17 @@ public final class Bench {
                 String sql = options.queries().get(index);
                 record(name, () -> List.of(queries(nifi).other(name, sql)));
             }
+        }
+    }
+
+    private double firstQuery(List<String> jvmOptions) throws IOException {
+        try (BenchNiFi nifi = new BenchNiFi(
+                options.folder().resolve("fresh-nifi"),
+                options.heap(),
+                Stream.concat(options.jvmOptions().stream(), jvmOptions.stream())
+                        .toList(),
+                new Rounds(1))) {
+            return queries(nifi).other("The first query", TpchQueries.text(3)).seconds();
         }
     }
 

@@ -30,6 +30,8 @@ import org.apache.nifi.processors.iceberg.rig.server.NiFiSettings;
 
 /** A NiFi for timing: Run Once is watched closely, and no run starts while the last one's output is being deleted. */
 final class BenchNiFi implements AutoCloseable {
+    static final String NO_WARM_UP = "-Dnifi.iceberg.warm.up=false";
+
     private static final Duration PAUSE = Duration.ofMillis(2);
     private static final Duration LONGEST_RUN = Duration.ofMinutes(5);
 
@@ -38,7 +40,7 @@ final class BenchNiFi implements AutoCloseable {
     private final NiFiServer server;
     private final Path contentRepository;
     private final Rounds rounds;
-    private boolean warm;
+    private boolean warmUpIsDue;
 
     BenchNiFi(Path folder, String heap, List<String> jvmOptions, Rounds rounds) {
         Path nar = NarFiles.pack(
@@ -57,13 +59,14 @@ final class BenchNiFi implements AutoCloseable {
         this.server = NiFiServer.start(folder.resolve("nifi"), settings);
         this.contentRepository = folder.resolve("nifi/repositories/content");
         this.rounds = rounds;
+        this.warmUpIsDue = !jvmOptions.contains(NO_WARM_UP);
         server.canvas().awaitType("GetIceberg", Artifacts.version());
         server.canvas().awaitType("SampleLiveHeap", Artifacts.version());
     }
 
     /** Brings NiFi to where it is soon after a start with a QueryIceberg in its flow. No run may share the cores with that. */
     void awaitWarmUp() {
-        if (!warm) {
+        if (warmUpIsDue) {
             try (Group group = newGroup("Warm-up")) {
                 group.processor("QueryIceberg", Map.of());
                 AtomicLong logged = new AtomicLong();
@@ -71,7 +74,7 @@ final class BenchNiFi implements AutoCloseable {
                         "the warm-up",
                         () -> newLines(logged).anyMatch(line -> line.contains("SQL engine has warmed up")));
             }
-            warm = true;
+            warmUpIsDue = false;
         }
     }
 
