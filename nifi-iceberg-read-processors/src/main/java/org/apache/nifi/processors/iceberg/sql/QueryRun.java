@@ -3,9 +3,12 @@ package org.apache.nifi.processors.iceberg.sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.AbstractRelNode;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -47,9 +50,9 @@ final class QueryRun implements QueryResult {
     private final Map<List<String>, QueryTable> tables;
     private final QueryContext context;
     private final ExpressionCompiler compiler;
-    private final List<OpenScan> opened = new ArrayList<>();
+    private final List<IcebergScan> scans = new ArrayList<>();
     private final Map<RelNode, StepProfile> profiles = Collections.synchronizedMap(new IdentityHashMap<>());
-    private final Map<RelNode, ScanNode> leaves = new IdentityHashMap<>();
+    private final Map<RelNode, ScanNode> leaves = Collections.synchronizedMap(new IdentityHashMap<>());
     private final Map<RelNode, RelNode> shared = new IdentityHashMap<>();
     private Source<Batch> rows = Source.of(List.of());
 
@@ -69,6 +72,7 @@ final class QueryRun implements QueryResult {
             QueryContext context) {
         QueryRun run = new QueryRun(type, tables, context);
         try {
+            run.openScans(plan);
             RelNode bound = run.bind(plan);
             boolean measured = explanation == Explanation.PROFILE;
             run.rows = PlanExecutor.execute(
@@ -106,10 +110,7 @@ final class QueryRun implements QueryResult {
     }
 
     private RelNode bindAnew(RelNode node) {
-        if (node instanceof IcebergScan scan) {
-            leaves.computeIfAbsent(scan, unused -> open(scan));
-            return scan;
-        }
+
         List<RelNode> inputs = node.getInputs().stream().map(this::bind).toList();
         RelNode known = node instanceof Aggregate aggregate && context.pushdown() ? fromStatistics(aggregate) : null;
         if (known != null) {
@@ -118,13 +119,40 @@ final class QueryRun implements QueryResult {
         return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
     }
 
-    private ScanNode open(IcebergScan scan) {
-        QueryTable table = Objects.requireNonNull(tables.get(scan.source().name()));
-        ScanFilter filter = ScanFilter.of(
-                table.schema(), scan.condition(), compiler, context.clock().zone());
-        OpenScan open = table.open(scan.columns(), filter, context);
-        opened.add(open);
-        return open;
+    /** Tables are planned side by side, since that is mostly waiting for storage. The scans of one find its manifests in the cache. */
+    private void openScans(RelNode plan) {
+        Map<List<String>, List<Runnable>> byTable = new LinkedHashMap<>();
+        addScans(plan, Collections.newSetFromMap(new IdentityHashMap<>()));
+        for (IcebergScan scan : scans) {
+            QueryTable table = Objects.requireNonNull(tables.get(scan.source().name()));
+            ScanFilter filter = ScanFilter.of(
+                    table.schema(), scan.condition(), compiler, context.clock().zone());
+            byTable.computeIfAbsent(scan.source().name(), name -> new ArrayList<>())
+                    .add(() -> leaves.put(scan, table.open(scan.columns(), filter, context)));
+        }
+        context.read()
+                .workers()
+                .runAll(
+                        byTable.values().stream()
+                                .<Runnable>map(opens -> () -> opens.forEach(Runnable::run))
+                                .toList(),
+                        context.read().cancellation());
+    }
+
+    private void addScans(RelNode node, Set<RelNode> seen) {
+        if (seen.add(node)) {
+            if (node instanceof IcebergScan scan) {
+                scans.add(scan);
+            }
+            node.getInputs().forEach(input -> addScans(input, seen));
+        }
+    }
+
+    private Stream<OpenScan> opened() {
+        return scans.stream()
+                .map(leaves::get)
+                .filter(OpenScan.class::isInstance)
+                .map(OpenScan.class::cast);
     }
 
     private @Nullable RelNode fromStatistics(Aggregate aggregate) {
@@ -179,7 +207,7 @@ final class QueryRun implements QueryResult {
 
     @Override
     public List<ScanReport> scans() {
-        return opened.stream().map(OpenScan::report).filter(Objects::nonNull).toList();
+        return opened().map(OpenScan::report).filter(Objects::nonNull).toList();
     }
 
     @Override
@@ -193,7 +221,7 @@ final class QueryRun implements QueryResult {
         try {
             rows.close();
         } finally {
-            opened.forEach(OpenScan::close);
+            opened().forEach(OpenScan::close);
         }
     }
 }

@@ -2,6 +2,7 @@ package org.apache.nifi.processors.iceberg.work;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -120,6 +121,18 @@ public final class Workers implements AutoCloseable {
             spawn(Executors.callable(task));
         }
         return await(task, cancellation);
+    }
+
+    /** Runs tasks that wait for storage side by side, the first on this thread. All have ended when it returns or throws. */
+    public void runAll(List<Runnable> tasks, Cancellation cancellation) {
+        List<RunnableFuture<Object>> all = new ArrayList<>();
+        for (Runnable task : tasks) {
+            Callable<Object> work = Executors.callable(task);
+            all.add(all.isEmpty() || parallelism() == 1 ? new FutureTask<>(work) : prefetch(work));
+        }
+        all.forEach(RunnableFuture::run);
+        all.forEach(Workers::awaitEnd);
+        all.forEach(task -> await(task, cancellation));
     }
 
     /** Applies a function on several threads, and gives the results in the order of the input. */

@@ -37,8 +37,8 @@ final class ParkedResult implements Source<Batch> {
         first = batch;
     }
 
-    /** Computes the next batch to find out. */
-    boolean hasMore() {
+    /** Computes the next batch before it is asked for. Returns false, and ends the query, if there is none. */
+    boolean computeNext() {
         first = next();
         return first != null;
     }

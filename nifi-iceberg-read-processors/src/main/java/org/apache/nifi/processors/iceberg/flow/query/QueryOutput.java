@@ -158,7 +158,7 @@ final class QueryOutput implements AutoCloseable {
     private boolean isLastBatch(RowFeed.@Nullable Piece piece) {
         return piece == null
                 || (piece.rows().size() <= shared.settings().output().mostRows()
-                        && !Objects.requireNonNull(result).hasMore());
+                        && !Objects.requireNonNull(result).computeNext());
     }
 
     /** A FlowFile that is known to be the last is written as the input's child, which saves a copy and a commit. */

@@ -59,7 +59,7 @@ public final class WarmUp {
         }
     }
 
-    /** It pauses once no processor is left. */
+    /** It ends once no processor is left, and goes on when the next is added. */
     public static void endFor(ComponentLog processor) {
         SHARED.waiting.remove(processor);
     }

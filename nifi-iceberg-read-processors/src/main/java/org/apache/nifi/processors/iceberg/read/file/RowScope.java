@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param end the byte after it
  * @param recordedRows the rows of the whole file according to its manifest, or negative if it does not say
  * @param recordedLength whether the file has the length that its manifest records
+ * @param piece a reader may leave out rows that lie outside this
  * @param positions a reader may leave out rows that this rules out
  * @param filter a reader may leave out rows that this cannot match
  */
@@ -19,6 +20,7 @@ public record RowScope(
         long end,
         long recordedRows,
         boolean recordedLength,
+        RowPositions piece,
         Positions positions,
         @Nullable RowFilter filter) {
     @FunctionalInterface
@@ -27,7 +29,7 @@ public record RowScope(
     }
 
     public RowScope unfiltered() {
-        return new RowScope(start, end, recordedRows, recordedLength, positions, null);
+        return new RowScope(start, end, recordedRows, recordedLength, piece, positions, null);
     }
 
     public boolean contains(long offset) {

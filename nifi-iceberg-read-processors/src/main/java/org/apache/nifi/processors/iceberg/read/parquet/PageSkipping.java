@@ -18,6 +18,8 @@ import java.util.stream.LongStream;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.read.file.FileBytes;
 import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
+import org.apache.nifi.processors.iceberg.read.file.RowPositions;
+import org.apache.nifi.processors.iceberg.read.file.RowScope;
 import org.apache.nifi.processors.iceberg.read.file.StoredField;
 import org.apache.nifi.processors.iceberg.read.file.StoredRows;
 import org.apache.parquet.column.statistics.Statistics;
@@ -41,6 +43,7 @@ final class PageSkipping {
 
     private final FileBytes bytes;
     private final StoredField<ParquetNode> projection;
+    private final RowPositions piece;
     private final RowGroupPruner pruner;
     private final Set<Integer> tested;
     private final List<Candidate> candidates = new ArrayList<>();
@@ -53,7 +56,9 @@ final class PageSkipping {
         }
     }
 
-    PageSkipping(FileBytes bytes, @Nullable RowFilter filter, StoredField<ParquetNode> projection) {
+    PageSkipping(FileBytes bytes, RowScope scope, StoredField<ParquetNode> projection) {
+        RowFilter filter = scope.filter();
+        this.piece = scope.piece();
         this.bytes = bytes;
         this.projection = projection;
         this.pruner = new RowGroupPruner(filter, projection);
@@ -65,9 +70,13 @@ final class PageSkipping {
                         .collect(Collectors.toSet());
     }
 
-    /** Whether any of its rows may match. */
+    /**
+     * Whether any of its rows may match.
+     *
+     * @param group has some rows of the piece
+     */
     boolean offer(RowGroup group, ChunkIndexes indexes) throws IOException {
-        if (!pruner.prunes()) {
+        if (!pruner.prunes() && piece.equals(RowPositions.ALL)) {
             return true;
         }
         NavigableMap<Long, Long> ranges = pruner.mayMatch(group) ? rangesOf(group, indexes) : new TreeMap<>();
@@ -80,7 +89,7 @@ final class PageSkipping {
         return verdict != ValueProbe.Verdict.ABSENT;
     }
 
-    /** Cuts the rows wherever a page of a tested column begins, and judges each piece by the pages that it lies on. */
+    /** Cuts the rows wherever a page of a tested column begins, and judges each range by the pages that it lies on. */
     private NavigableMap<Long, Long> rangesOf(RowGroup group, ChunkIndexes indexes) throws IOException {
         // Without bounds for the chunk, the writer's order of this type is not to be trusted.
         List<ParquetNode> leaves = pruner.columns().values().stream()
@@ -89,7 +98,9 @@ final class PageSkipping {
                 .toList();
         Map<List<String>, PageIndex> pages = Objects.requireNonNullElse(indexes.pageIndexes(leaves, group), Map.of());
         Map<List<String>, List<Statistics<?>>> statistics = new HashMap<>();
-        NavigableSet<Long> cuts = new TreeSet<>(List.of(0L, group.rowCount()));
+        long from = Math.max(0, piece.first() - group.firstRow());
+        long to = Math.min(group.rowCount(), piece.end() - group.firstRow());
+        NavigableSet<Long> cuts = new TreeSet<>(List.of(from, to));
         for (ParquetNode leaf : leaves) {
             PageIndex index = pages.get(leaf.path());
             List<Statistics<?>> ofPages = index == null ? null : indexes.pageStatistics(leaf, index);
@@ -108,11 +119,11 @@ final class PageSkipping {
         });
         NavigableMap<Long, Long> ranges = new TreeMap<>();
         if (LongStream.range(0, SAMPLES)
-                .allMatch(sample -> mayMatch.test((group.rowCount() - 1) * sample / (SAMPLES - 1)))) {
-            ranges.put(0L, group.rowCount());
+                .allMatch(sample -> mayMatch.test(from + (to - from - 1) * sample / (SAMPLES - 1)))) {
+            ranges.put(from, to);
             return ranges;
         }
-        for (long first : cuts.headSet(group.rowCount())) {
+        for (long first : cuts.subSet(from, to)) {
             if (mayMatch.test(first)) {
                 ranges.put(
                         !ranges.isEmpty() && ranges.lastEntry().getValue() == first ? ranges.lastKey() : first,

@@ -126,7 +126,7 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
 
     @Override
     public StoredRows rows(StoredField<ParquetNode> projection, RowScope scope) throws IOException {
-        PageSkipping skipping = new PageSkipping(bytes, scope.filter(), projection);
+        PageSkipping skipping = new PageSkipping(bytes, scope, projection);
         List<RowGroup> groups = groupsIn(scope, projection, skipping);
         boolean vectorised = options.vectorised() && VectorisedParquetRows.canRead(projection);
         if (options.vectorised() && !vectorised) {

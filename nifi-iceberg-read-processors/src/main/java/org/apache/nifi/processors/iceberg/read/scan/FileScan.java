@@ -178,6 +178,7 @@ public final class FileScan implements Source<Batch> {
                         request.end(),
                         request.file().recordCount(),
                         recordedLength,
+                        request.rows(),
                         (first, count) -> request.rows().overlaps(first, count) && choice.mayKeepAny(first, count),
                         filter));
         return new Steps(

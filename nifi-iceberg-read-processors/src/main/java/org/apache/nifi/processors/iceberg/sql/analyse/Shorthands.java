@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes out the operators of other engines that are short for something else. */
 final class Shorthands {
-    private static final Pattern SKIPS_NULLS =
-            Pattern.compile("COUNT(_?IF)?|SUM|AVG|MIN|MAX|MEDIAN|(BOOL|BIT)_\\w+|STDDEV\\w*|VAR\\w+");
+    private static final Pattern SKIPS_NULLS = Pattern.compile(
+            "COUNT(_?IF)?|SUM|AVG|MIN|MAX|MEDIAN|APPROX_\\w*DISTINCT|EVERY|SOME|(BOOL|BIT)_\\w+|STDDEV\\w*|VAR\\w+");
 
     private final SqlCall call;
     private final SqlParserPos position;

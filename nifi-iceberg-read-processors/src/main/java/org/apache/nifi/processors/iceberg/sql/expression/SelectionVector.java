@@ -49,7 +49,7 @@ public final class SelectionVector {
 
     /** The rows whose entry has this bit set. The verdicts are numbers, since the compiler would branch on a boolean. */
     SelectionVector whereEntry(byte[] verdicts, int[] codes, int bit) {
-        long[] bits = noBits();
+        long[] bits = newMask();
         for (int first = 0; first < count; first += Long.SIZE) {
             long word = 0;
             for (int i = first; i < Math.min(count, first + Long.SIZE); i++) {
@@ -57,19 +57,19 @@ public final class SelectionVector {
             }
             bits[first / Long.SIZE] = word;
         }
-        return at(bits);
+        return where(bits);
     }
 
     /**
-     * A bit for each of these rows, for {@link #at}. A test that fills them a word at a time runs twice as fast as one that lists its
+     * A bit for each of these rows, for {@link #where(long[])}. A test that fills them a word at a time runs twice as fast as one that lists its
      * rows, whose every store depends on the test before it.
      */
-    public long[] noBits() {
+    public long[] newMask() {
         return new long[Math.ceilDiv(count, Long.SIZE)];
     }
 
     /** Those of these rows whose bit is set. */
-    public SelectionVector at(long[] bits) {
+    public SelectionVector where(long[] bits) {
         int size = 0;
         for (long word : bits) {
             size += Long.bitCount(word);

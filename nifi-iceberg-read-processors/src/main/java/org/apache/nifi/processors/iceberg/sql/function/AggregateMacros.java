@@ -21,7 +21,14 @@ final class AggregateMacros {
     static List<NamedFunction> all() {
         return List.of(
                 macro("COUNT_IF(condition)", "COUNTIF(:condition)", "The rows for which it is true."),
-                macro("APPROX_DISTINCT(x)", "APPROX_COUNT_DISTINCT(:x)", "The exact number of distinct values."),
+                macro(
+                        "APPROX_COUNT_DISTINCT APPROX_DISTINCT(x)",
+                        "COUNT(DISTINCT :x)",
+                        "The exact number of distinct values."),
+                macro(
+                        "APPROX_COUNT_DISTINCT APPROX_DISTINCT(x, error)",
+                        "COUNT(DISTINCT :x)",
+                        "The same, whatever error is allowed."),
                 macro("MEAN(x)", "AVG(:x)", "As `AVG`."),
                 macro("GEOMEAN GEOMETRIC_MEAN(x)", "EXP(AVG(LN(:x)))", "The geometric mean."),
                 macro("ARBITRARY(x)", "ANY_VALUE(:x)", "As `ANY_VALUE`."),

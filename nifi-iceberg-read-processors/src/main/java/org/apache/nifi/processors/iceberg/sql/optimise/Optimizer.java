@@ -26,11 +26,11 @@ public final class Optimizer {
             RelNode converted, int width, boolean intoScans, ScanStatistics statistics, Cancellation cancellation) {
         RelNode plan = PlanNodes.keepFirst(withCommonTypes(SubqueryRemoval.apply(converted, cancellation)), width);
         CommonSubplans.Passes passes = (part, conditions, columns) -> {
-            RelNode filtered = PredicatePushdown.apply(part, conditions, intoScans, statistics, cancellation);
+            RelNode pruned = ColumnPruning.apply(
+                    PredicatePushdown.apply(part, conditions, intoScans, statistics, cancellation), columns, intoScans);
             return intoScans
-                    ? RankLimits.apply(
-                            WindowExtraction.apply(ColumnPruning.apply(PartitionTotals.apply(filtered), columns, true)))
-                    : WindowExtraction.apply(ColumnPruning.apply(filtered, columns, false));
+                    ? RankLimits.apply(WindowExtraction.apply(PartitionTotals.apply(pruned)))
+                    : WindowExtraction.apply(pruned);
         };
         return intoScans
                 ? CommonSubplans.optimise(plan, passes)

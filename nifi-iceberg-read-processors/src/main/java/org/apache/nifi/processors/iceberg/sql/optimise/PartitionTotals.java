@@ -22,8 +22,10 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.nifi.processors.iceberg.sql.expression.Casts;
+import org.apache.nifi.processors.iceberg.sql.expression.Ordering;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
+import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 
 /**
  * Computes aggregates over whole partitions of a scan by grouping a second scan and joining it to the first. No row is then
@@ -44,7 +46,6 @@ final class PartitionTotals {
         this.plan = input;
     }
 
-    /** The two scans are one node until their columns are pruned. */
     static RelNode apply(RelNode node) {
         RelNode copied = PlanNodes.mapInputs(node, PartitionTotals::apply);
         if (!(copied instanceof Project project
@@ -71,6 +72,7 @@ final class PartitionTotals {
     private static boolean isTotal(RexOver over) {
         RexWindow window = over.getWindow();
         return ORDER_FREE.contains(over.getAggOperator().getKind())
+                && window.partitionKeys.stream().allMatch(key -> Ordering.exists(SqlTypes.toIceberg(key.getType())))
                 && window.orderKeys.isEmpty()
                 && window.getLowerBound().isUnboundedPreceding()
                 && (window.getUpperBound().isUnboundedFollowing()
@@ -82,7 +84,10 @@ final class PartitionTotals {
     private void join(List<RexNode> keys, List<RexOver> functions) {
         List<RexNode> columns = new ArrayList<>(keys);
         functions.forEach(over -> columns.addAll(over.getOperands()));
-        RelNode rows = PlanNodes.project(input, columns);
+        RelNode rows = ColumnPruning.apply(
+                PlanNodes.project(input, columns),
+                ImmutableBitSet.range(columns.size()).asList(),
+                true);
         List<AggregateCall> calls = new ArrayList<>();
         int next = keys.size();
         for (RexOver over : functions) {

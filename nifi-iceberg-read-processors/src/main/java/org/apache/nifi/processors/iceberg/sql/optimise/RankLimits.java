@@ -31,9 +31,11 @@ final class RankLimits {
             for (RexNode condition : RelOptUtil.conjunctions(filter.getCondition())) {
                 RexCall test = columnFirst(PlanNodes.builder(filter), condition);
                 int ranks = test == null ? 0 : ranksWanted(test);
-                if (test != null && ranks > 0) {
-                    return PlanNodes.mapInputs(
-                            filter, input -> limit(input, test.getOperands().getFirst(), ranks));
+                RelNode limited = test == null || ranks == 0
+                        ? null
+                        : limit(filter.getInput(), test.getOperands().getFirst(), ranks);
+                if (limited != null) {
+                    return PlanNodes.mapInputs(filter, input -> limited);
                 }
             }
         }
@@ -66,14 +68,14 @@ final class RankLimits {
         return last < 1 || last > MOST_RANKS ? 0 : (int) last - (test.isA(SqlKind.LESS_THAN) ? 1 : 0);
     }
 
-    /** The node as it is, unless the value is a rank that one window below it gives. */
-    private static RelNode limit(RelNode node, RexNode value, int ranks) {
+    /** Null unless the value is a rank that one window below gives. */
+    private static @Nullable RelNode limit(RelNode node, RexNode value, int ranks) {
         if (!(value instanceof RexInputRef column)) {
-            return node;
+            return null;
         }
         if (node instanceof Project project) {
-            return PlanNodes.mapInputs(
-                    project, input -> limit(input, project.getProjects().get(column.getIndex()), ranks));
+            RelNode limited = limit(project.getInput(), project.getProjects().get(column.getIndex()), ranks);
+            return limited == null ? null : PlanNodes.mapInputs(project, input -> limited);
         }
         if (node instanceof Window window
                 && column.getIndex() >= PlanNodes.width(window.getInput())
@@ -82,7 +84,7 @@ final class RankLimits {
             Window.Group group = window.groups.getFirst();
             return PlanNodes.mapInputs(window, input -> new RankLimit(input, group.keys, group.orderKeys, ranks));
         }
-        return node;
+        return null;
     }
 
     /** Any other function may need the rows that come later. */

@@ -68,7 +68,9 @@ final class RowEstimator {
             when sort.fetch instanceof RexLiteral fetch ->
                 Math.min(rows(sort.getInput()), Objects.requireNonNull(fetch.getValueAs(Double.class)));
             case Join join when join.getJoinType() == JoinRelType.SEMI -> rows(join.getLeft()) * matchedShare(join);
-            case Join join when join.getJoinType() == JoinRelType.ANTI -> rows(join.getLeft()) / 2;
+            case Join join
+            when join.getJoinType() == JoinRelType.ANTI ->
+                rows(join.getLeft()) / (join.analyzeCondition().leftKeys.isEmpty() ? 1 : 2);
             case Join join -> Math.max(rows(join.getLeft()), rows(join.getRight()));
             default -> node.getInputs().stream().mapToDouble(this::rows).sum();
         };

@@ -62,6 +62,12 @@ public record ColumnPath(List<Integer> positions) implements Comparable<ColumnPa
         return new ColumnPath(PlanNodes.concat(List.of(column() + distance), positions.subList(1, positions.size())));
     }
 
+    /** The same field, in the row that some columns were selected from. */
+    ColumnPath within(List<ColumnPath> selected) {
+        return new ColumnPath(
+                PlanNodes.concat(selected.get(column()).positions, positions.subList(1, positions.size())));
+    }
+
     public RexNode in(RexBuilder builder, RelDataType rowType) {
         return from(builder, RexInputRef.of(column(), rowType));
     }

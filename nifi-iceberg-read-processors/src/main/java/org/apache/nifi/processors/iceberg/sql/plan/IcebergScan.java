@@ -63,8 +63,14 @@ public final class IcebergScan extends AbstractRelNode {
         return new IcebergScan(getCluster(), source, tableType, columns, all);
     }
 
+    /** @param paths within the columns that it has now */
     public IcebergScan select(List<ColumnPath> paths) {
-        return new IcebergScan(getCluster(), source, tableType, paths, condition);
+        return new IcebergScan(
+                getCluster(),
+                source,
+                tableType,
+                paths.stream().map(path -> path.within(columns)).toList(),
+                condition);
     }
 
     @Override

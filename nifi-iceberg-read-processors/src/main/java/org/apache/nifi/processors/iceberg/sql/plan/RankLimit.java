@@ -4,6 +4,7 @@ import java.util.List;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -35,5 +36,13 @@ public final class RankLimit extends SingleRel {
     @Override
     public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
         return new RankLimit(inputs.getFirst(), partitionKeys, order, ranks);
+    }
+
+    @Override
+    public RelWriter explainTerms(RelWriter writer) {
+        return super.explainTerms(writer)
+                .item("partition", partitionKeys)
+                .item("order", order)
+                .item("ranks", ranks);
     }
 }

@@ -36,8 +36,13 @@ public final class DataScan implements OpenScan {
     private static final long SPLIT_BYTES = 8 << 20;
 
     private static final int SLICES_PER_THREAD = 4;
-    private static final int MOST_PIECES = 4;
-    private static final long LEAST_PIECE_ROWS = 1 << 16;
+    private static final int MOST_PIECES = 8;
+
+    /** A piece of so many values is worth a thread that would be idle. */
+    private static final long LEAST_PIECE_VALUES = 1 << 18;
+
+    /** Beyond one for each thread, pieces of so many rows even out a filter that keeps only a stretch of the file. */
+    private static final long USUAL_PIECE_ROWS = 1 << 18;
 
     private final PinnedTable table;
     private final Schema schema;
@@ -139,16 +144,15 @@ public final class DataScan implements OpenScan {
         RowFilter test = rows.keepsAll() ? null : rows;
         // With few slices, the last would leave the other threads idle.
         int threads = context.read().workers().threads();
-        int pieces = files.metrics().splits() < SLICES_PER_THREAD * threads && !isLookUp(files, rows)
-                ? Math.min(threads, MOST_PIECES)
-                : 1;
+        boolean cuts = threads > 1 && files.metrics().splits() < SLICES_PER_THREAD * threads && !isLookUp(files, rows);
         return reader.prefetching(slices, List::of, columns.read(), test)
-                .flatMap(slice -> Source.of(piecesOf(slice, pieces).stream()
-                        .<Part>map(piece -> () -> (piece.equals(RowPositions.ALL)
-                                        ? reader.open(slice, columns.read(), test)
-                                        : reader.open(slice, piece, columns.read(), test))
-                                .map(columns::flatten))
-                        .toList()));
+                .flatMap(slice -> Source.of((cuts ? piecesOf(slice, threads) : List.of(RowPositions.ALL))
+                        .stream()
+                                .<Part>map(piece -> () -> (piece.equals(RowPositions.ALL)
+                                                ? reader.open(slice, columns.read(), test)
+                                                : reader.open(slice, piece, columns.read(), test))
+                                        .map(columns::flatten))
+                                .toList()));
     }
 
     /** An equality that rules out files of a table without partitions is on the column of its order, and finds a page or two. */
@@ -158,14 +162,16 @@ public final class DataScan implements OpenScan {
                 && table.table().spec().isUnpartitioned();
     }
 
-    /** Cuts by rows, since a slice may be one row group. Each piece reads past the pages before it, which is cheap on a local disk only. */
-    private static List<RowPositions> piecesOf(FileSlice slice, int most) {
+    /** Cuts by rows, since a slice may be one row group. Without a page index a piece reads past the pages before it, which is cheap on a local disk only. */
+    private List<RowPositions> piecesOf(FileSlice slice, int threads) {
         DataFile file = slice.file();
         double rowsPerByte = (double) file.recordCount() / Math.max(1, file.fileSizeInBytes());
         long first = (long) (slice.start() * rowsPerByte);
         long rows = (long) (slice.bytes() * rowsPerByte);
+        long values = rows * (paths.size() + filter.input().fields().size() + 1);
+        long wanted = Math.max(Math.min(threads, values / LEAST_PIECE_VALUES), rows / USUAL_PIECE_ROWS);
         int count = file.format() == FileFormat.PARQUET && !FileBytes.isRemote(file.location())
-                ? Math.clamp(rows / LEAST_PIECE_ROWS, 1, most)
+                ? Math.clamp(Math.min(wanted, rows), 1, MOST_PIECES)
                 : 1;
         return IntStream.range(0, count)
                 .mapToObj(piece -> new RowPositions(

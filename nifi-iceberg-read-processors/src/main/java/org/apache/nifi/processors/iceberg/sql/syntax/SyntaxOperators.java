@@ -18,7 +18,7 @@ public final class SyntaxOperators {
     public static final SqlBinaryOperator JSON_ARROW = infix("->", 62);
     public static final SqlBinaryOperator JSON_TEXT_ARROW = infix("->>", 62);
     public static final SqlBinaryOperator DIV = infix("DIV", 60);
-    /** Calcite's binds as a product does, and other engines' as a sum or less. Where that matters, this adds to text, which is refused. */
+    /** Calcite's binds as a product does, and other engines' as a sum or less. They differ on {@code 'a' || 1 + 2}, which is refused. */
     public static final SqlBinaryOperator CONCAT =
             new SqlBinaryOperator("||", SqlKind.OTHER, 40, true, null, null, null) {
                 @Override

@@ -23,6 +23,7 @@ class ShortCutsTest {
             big | ROW_NUMBER() OVER (PARTITION BY k ORDER BY n DESC, id) | r = 1
             big | ROW_NUMBER() OVER (PARTITION BY k ORDER BY n NULLS FIRST, id DESC) | r <= 30
             big | ROW_NUMBER() OVER (PARTITION BY s ORDER BY id DESC) | 3 > r AND k > 500
+            big | ROW_NUMBER() OVER (PARTITION BY k ORDER BY id) | MOD(id, 2) = 1 AND id <= 120 AND r = 1
             big | ROW_NUMBER() OVER (ORDER BY n DESC, id) | r BETWEEN 5 AND 100
             big | RANK() OVER (PARTITION BY MOD(id, 7) ORDER BY k) | r < 40
             big | RANK() OVER (PARTITION BY MOD(id, 7), k ORDER BY n DESC NULLS FIRST) | r = 2
@@ -68,12 +69,33 @@ class ShortCutsTest {
                 "SELECT id, m - SUM(m) OVER (PARTITION BY w ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) FROM a",
                 "SELECT id, SUM(m) FILTER (WHERE flag) OVER (PARTITION BY st) FROM a",
                 "SELECT id, SUM(m) OVER () FROM a WHERE id < 0",
+                "SELECT t, SUM(r.st.p) OVER (PARTITION BY r.st.q), r.st FROM a r",
                 "SELECT w.id, total FROM (SELECT id, k, SUM(m) OVER (PARTITION BY k) total FROM a) w JOIN b ON b.m = w.id AND b.k = w.k",
                 "SELECT SUM(c * id) FROM (SELECT id, COUNT(*) OVER (PARTITION BY s) c FROM big) w WHERE id > 500",
             })
     void totalsOfWholePartitionsNeedNoSort(String sql) {
         engines.assertSame(sql);
         assertThat(steps(sql)).doesNotContain("Window");
+    }
+
+    @Test
+    void partitionsThatNoJoinCanCompareAreSorted() {
+        assertThat(engines.queries().rows("SELECT DISTINCT COUNT(*) OVER (PARTITION BY MAP['k', MOD(id, 2)]) FROM a"))
+                .containsExactly(List.of(105L));
+    }
+
+    @Test
+    void aTotalThatNobodyReadsIsNotComputed() {
+        assertThat(steps("SELECT id FROM (SELECT id, SUM(m) OVER (PARTITION BY CAST(s AS INT)) FROM a)"))
+                .containsExactly("Scan a");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"OVER (PARTITION BY k)", "OVER (PARTITION BY k ORDER BY k)", "FILTER (WHERE flag) OVER ()"})
+    void anApproximateCountInAWindowCountsDistinctValues(String window) {
+        assertThat(engines.queries().rows("SELECT id, APPROX_COUNT_DISTINCT(m) %s FROM a".formatted(window)))
+                .containsExactlyInAnyOrderElementsOf(
+                        engines.queries().rows("SELECT id, COUNT(DISTINCT m) %s FROM a".formatted(window)));
     }
 
     @Test

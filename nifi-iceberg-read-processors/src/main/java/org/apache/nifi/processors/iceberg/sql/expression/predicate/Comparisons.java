@@ -116,7 +116,7 @@ public final class Comparisons {
     private static SelectionVector select(long[] left, long[] right, SelectionVector among, int outcomes) {
         int[] rows = among.rows();
         int count = among.count();
-        long[] bits = among.noBits();
+        long[] bits = among.newMask();
         for (int first = 0; first < count; first += Long.SIZE) {
             long word = 0;
             for (int i = first; i < Math.min(count, first + Long.SIZE); i++) {
@@ -126,7 +126,7 @@ public final class Comparisons {
             }
             bits[first / Long.SIZE] = word;
         }
-        return among.at(bits);
+        return among.where(bits);
     }
 
     /** 1 or 0, without a branch. */

@@ -74,7 +74,7 @@ final class LongRanges {
         int[] rows = among.rows();
         int count = among.count();
         long flip = wanted ? 1 : 0;
-        long[] bits = among.noBits();
+        long[] bits = among.newMask();
         for (int from = 0; from < count; from += Long.SIZE) {
             long word = 0;
             for (int i = from; i < Math.min(count, from + Long.SIZE); i++) {
@@ -85,7 +85,7 @@ final class LongRanges {
             }
             bits[from / Long.SIZE] = word;
         }
-        return among.at(bits);
+        return among.where(bits);
     }
 
     private boolean contains(long value) {

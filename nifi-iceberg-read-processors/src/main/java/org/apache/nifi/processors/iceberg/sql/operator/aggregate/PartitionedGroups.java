@@ -1,7 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -70,8 +72,14 @@ final class PartitionedGroups {
 
     /** The keys and results, once no thread adds rows any more. */
     List<Part> finish() {
-        List<GroupTable> tables = locals.stream().map(local -> local.table).toList();
+        List<GroupTable> tables =
+                new ArrayList<>(locals.stream().map(local -> local.table).toList());
         locals.clear();
+        // Where one thread has met all the rows, its table need not be merged.
+        tables.sort(Comparator.comparingInt(GroupTable::size).reversed());
+        while (tables.size() > 1 && tables.getLast().size() == 0) {
+            tables.removeLast().close();
+        }
         if (tables.size() == 1 && partitions.isEmpty() && spilled == null) {
             partitions = tables;
         } else {
@@ -223,6 +231,7 @@ final class PartitionedGroups {
                     && table.bytes() > localBytes();
             if (table.bytes() > emptyBytes && isShort(table.bytes())) {
                 spill().add(List.of(table));
+                uncheckedLeft = 0;
                 table = newTable();
             } else if (isLarge) {
                 // A table that combined few rows only passes them on, and the next does that faster within the cache.

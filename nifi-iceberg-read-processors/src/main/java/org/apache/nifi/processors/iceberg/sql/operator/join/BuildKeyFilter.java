@@ -1,7 +1,9 @@
 package org.apache.nifi.processors.iceberg.sql.operator.join;
 
+import com.google.common.base.Suppliers;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -17,20 +19,27 @@ final class BuildKeyFilter implements KeyFilter {
     private static final int BATCHES_TO_REST = 31;
 
     private final int column;
-    private final Vector bounds;
-    private final @Nullable Vector keys;
-    private final @Nullable KeyIndex index;
+    private final Supplier<Summary> summary;
     private final AtomicInteger resting = new AtomicInteger();
 
+    private record Summary(
+            Vector bounds, @Nullable Vector keys, @Nullable KeyIndex index) {}
+
     /**
+     * Nothing is computed before it is asked for, since a filter may reach no scan.
+     *
      * @param values with at least one that is not NULL
-     * @param index of the values, or null if there is none and the filter only skips files
+     * @param indexer gives an index of the values, or null if the filter only skips files
      */
-    BuildKeyFilter(int column, Vector values, @Nullable KeyIndex index) {
+    BuildKeyFilter(int column, Vector values, Supplier<@Nullable KeyIndex> indexer) {
         this.column = column;
-        this.index = index;
-        this.bounds = boundsOf(values);
-        this.keys = index != null && index.size() <= MOST_KEYS ? distinct(values, index) : null;
+        this.summary = Suppliers.memoize(() -> {
+            KeyIndex index = indexer.get();
+            return new Summary(
+                    boundsOf(values),
+                    index != null && index.size() <= MOST_KEYS ? distinct(values, index) : null,
+                    index);
+        });
     }
 
     private static Vector boundsOf(Vector values) {
@@ -66,18 +75,18 @@ final class BuildKeyFilter implements KeyFilter {
 
     @Override
     public Vector bounds() {
-        return bounds;
+        return summary.get().bounds();
     }
 
     @Override
     public @Nullable Vector keys() {
-        return keys;
+        return summary.get().keys();
     }
 
     /** The join tests each row again, so a test that leaves most rows is left out for a while. */
     @Override
     public int[] matches(Vector values) {
-        if (index == null || resting.getAndUpdate(batches -> Math.max(0, batches - 1)) > 0) {
+        if (summary.get().index() == null || resting.getAndUpdate(batches -> Math.max(0, batches - 1)) > 0) {
             return Vectors.range(0, values.size());
         }
         int[] rows = matchesStrictly(values);
@@ -89,7 +98,9 @@ final class BuildKeyFilter implements KeyFilter {
 
     @Override
     public int[] matchesStrictly(Vector values) {
+        KeyIndex index = summary.get().index();
         if (index == null) {
+            Vector bounds = bounds();
             return IntStream.range(0, values.size())
                     .filter(row ->
                             ORDER.compare(values, row, bounds, 0) >= 0 && ORDER.compare(values, row, bounds, 1) <= 0)

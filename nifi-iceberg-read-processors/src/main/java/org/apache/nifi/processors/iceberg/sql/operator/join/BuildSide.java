@@ -75,10 +75,13 @@ final class BuildSide {
                 || values.type().isNestedType()) {
             return null;
         }
-        KeyIndex own = keys.size() == 1 ? index : DenseIndex.of(values, memory);
-        if (own == null && values.size() <= MOST_ROWS_TO_HASH_AGAIN) {
-            own = KeyIndex.of(List.of(values), List.of(false), new int[values.size()], memory, cancellation);
-        }
-        return new BuildKeyFilter(probeColumn, values, own);
+        return new BuildKeyFilter(probeColumn, values, () -> keys.size() == 1 ? index : indexOf(values));
+    }
+
+    private @Nullable KeyIndex indexOf(Vector values) {
+        KeyIndex dense = DenseIndex.of(values, memory);
+        return dense == null && values.size() <= MOST_ROWS_TO_HASH_AGAIN
+                ? KeyIndex.of(List.of(values), List.of(false), new int[values.size()], memory, cancellation)
+                : dense;
     }
 }

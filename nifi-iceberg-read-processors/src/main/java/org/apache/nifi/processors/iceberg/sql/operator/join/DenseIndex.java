@@ -96,7 +96,7 @@ final class DenseIndex implements KeyIndex {
         int[] codes = longs.codes();
         long[] values = (dictionary == null ? longs : dictionary).values();
         SelectionVector all = SelectionVector.all(keys.size());
-        long[] found = all.noBits();
+        long[] found = all.newMask();
         for (int first = 0; first < all.count(); first += Long.SIZE) {
             long word = 0;
             for (int row = first; row < Math.min(all.count(), first + Long.SIZE); row++) {
@@ -104,7 +104,7 @@ final class DenseIndex implements KeyIndex {
             }
             found[first / Long.SIZE] = word;
         }
-        return all.at(found).withoutNulls(longs).toArray();
+        return all.where(found).withoutNulls(longs).toArray();
     }
 
     /** Without a branch, since a filter's keys may as well lie outside the range as inside. */

@@ -12,7 +12,8 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers distinct keys from zero, in the order in which they are added. NULL equals NULL, NaN equals NaN, and the two
+ * Numbers keys from zero, in the order in which they are added. Equal keys have one number, unless they are {@link Keys#UNCHECKED}.
+ * NULL equals NULL, NaN equals NaN, and the two
  * zeros are equal. Many threads may look up while none adds.
  */
 public final class KeyTable {
@@ -28,7 +29,7 @@ public final class KeyTable {
         ANY,
         /** They are likely to come many times each. */
         REPEATING,
-        /** They so seldom repeat that nobody looks: an equal key may get another number, and none can be found. */
+        /** They so seldom repeat that it need not look: an equal key may get another number, and none can be found. */
         UNCHECKED
     }
 

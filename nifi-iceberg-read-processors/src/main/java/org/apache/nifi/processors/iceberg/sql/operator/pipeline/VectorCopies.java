@@ -61,13 +61,7 @@ public final class VectorCopies {
                 new DoubleVector(
                         type, size, nulls, fill(new double[size], pieces, piece -> ((DoubleVector) piece).values()));
             case BytesVector first ->
-                pieces.stream()
-                                        .filter(VectorCopies::isSmallerCoded)
-                                        .mapToInt(Vector::size)
-                                        .sum()
-                                > size / 2
-                        ? coded(type, size, nulls, pieces)
-                        : bytes(type, size, nulls, pieces);
+                areMostlyCoded(pieces, size) ? coded(type, size, nulls, pieces) : bytes(type, size, nulls, pieces);
             case StructVector first -> struct(type.asStructType(), size, nulls, pieces);
             case ListVector first -> list(type.asListType(), size, nulls, pieces);
             case MapVector first -> map(type.asMapType(), size, nulls, pieces);
@@ -104,6 +98,14 @@ public final class VectorCopies {
                         .mapToObj(BigInteger::valueOf)
                         .toArray(BigInteger[]::new)
                 : ((WideDecimalVector) decimals).values();
+    }
+
+    private static boolean areMostlyCoded(List<Vector> pieces, int size) {
+        return pieces.stream()
+                        .filter(VectorCopies::isSmallerCoded)
+                        .mapToInt(Vector::size)
+                        .sum()
+                > size / 2;
     }
 
     /** Whether its codes and its whole dictionary take no more than {@link Vector#bytes()} says. */

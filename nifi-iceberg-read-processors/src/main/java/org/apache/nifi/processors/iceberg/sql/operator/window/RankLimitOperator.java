@@ -3,7 +3,6 @@ package org.apache.nifi.processors.iceberg.sql.operator.window;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.types.Type;
@@ -66,15 +65,20 @@ public final class RankLimitOperator implements Operator {
         AtomicBoolean useless = new AtomicBoolean();
         return new TrackedParts(
                 Operator.eachBatch(parts, batch -> {
-                    if (useless.get()) {
+                    Leaders known = idle.poll();
+                    long bytes = known == null ? 0 : known.memory.bytes();
+                    // Its arrays may double, and take a new partition for each row.
+                    if (useless.get()
+                            || !space.mayTake(2 * (bytes + (long) Long.BYTES * node.ranks() * batch.size()))) {
+                        if (known != null) {
+                            known.memory.close();
+                        }
                         return batch;
                     }
-                    Leaders leaders = Objects.requireNonNullElseGet(
-                            idle.poll(), () -> new Leaders(space.memory().child()));
+                    Leaders leaders = known == null ? new Leaders(space.memory().child()) : known;
                     Batch kept = leaders.among(batch);
-                    long bytes = leaders.memory.bytes();
                     boolean paysOff = leaders.rowsDropped > leaders.rowsSeen / 16;
-                    if (bytes < (paysOff ? MOST_BYTES : TRIAL_BYTES) && space.mayTake(4 * bytes)) {
+                    if (leaders.memory.bytes() < (paysOff ? MOST_BYTES : TRIAL_BYTES)) {
                         idle.push(leaders);
                     } else {
                         useless.compareAndSet(false, !paysOff);

@@ -38,6 +38,7 @@ public final class Bench {
             "tpch",
             "everyday",
             "tpcds",
+            "q1-q6",
             "point-queries",
             SMALL_HEAP_JOB,
             FIRST_JOB);
@@ -214,6 +215,7 @@ public final class Bench {
             case "tpcds" ->
                 List.of(new Queries(nifi, duckDb, tables.tpcds()::table, TpcdsTables.NAMES, options.rounds())
                         .all("101 TPC-DS queries", Workloads.tpcds(), 1.25));
+            case "q1-q6" -> queries(nifi).q1AndQ6("after the queries above");
             case "point-queries" -> new PointQueries(nifi, duckDb, tables, options.folder(), options.rounds()).run();
             case SMALL_HEAP_JOB -> exports.tenfold();
             default -> List.of();

@@ -71,9 +71,15 @@ final class Queries {
                 "CREATE OR REPLACE VIEW " + name + " AS SELECT * FROM " + DuckDb.scan(tables.apply(name), false)));
     }
 
+    /** Two short queries, whose times depend most on how much the JIT compiler has left to do. */
+    List<Result> q1AndQ6(String when) throws IOException {
+        return List.of(
+                time("TPC-H Q1, " + when, TpchQueries.text(1), 1.25),
+                time("TPC-H Q6, " + when, TpchQueries.text(6), 1.25));
+    }
+
     List<Result> aggregations() throws IOException {
-        List<Result> results = new ArrayList<>(
-                List.of(time("TPC-H Q1", TpchQueries.text(1), 1.25), time("TPC-H Q6", TpchQueries.text(6), 1.25)));
+        List<Result> results = new ArrayList<>(q1AndQ6("before any other SQL"));
         for (Map.Entry<String, String> query : GROUPINGS) {
             results.add(other(query.getKey(), query.getValue()));
         }
