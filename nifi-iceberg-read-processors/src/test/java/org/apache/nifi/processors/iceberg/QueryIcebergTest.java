@@ -15,6 +15,7 @@ import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.json.JsonRecordSetWriter;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processors.iceberg.fixtures.RestCatalogServer;
 import org.apache.nifi.processors.iceberg.fixtures.Warehouse;
@@ -279,6 +280,19 @@ class QueryIcebergTest {
         assertThat(query.failure()).containsEntry("QueryIceberg.query", "found");
         assertThat(query.to("failure").getFirst().getContent()).isEqualTo("request");
         assertThat(query.to("original")).isEmpty();
+    }
+
+    @Test
+    void aShortResultThatCannotBeWrittenLeavesNoFlowFile() {
+        query.set("output-format", "record-writer")
+                .service("record-writer", new JsonRecordSetWriter(), Map.of())
+                .set("temporal-values", "nifi")
+                .set("q", "SELECT DATE '0001-01-01' - 900 AS d FROM t WHERE id = 1")
+                .enqueue(Map.of())
+                .run();
+
+        assertThat(query.failure().get("iceberg.query.error")).contains("iso-text");
+        assertThat(query.to("q")).isEmpty();
     }
 
     @Test

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.nifi.processors.iceberg.testing.Batches;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -110,5 +112,25 @@ class WorkersTest {
 
         assertThatThrownBy(() -> workers.call(() -> new CountDownLatch(1).await(1, TimeUnit.DAYS), cancelled))
                 .isInstanceOf(CancellationException.class);
+    }
+
+    @Test
+    @Timeout(60)
+    void tasksRunSideBySideAndHaveAllEndedWhenOneFails() {
+        CyclicBarrier together = new CyclicBarrier(2);
+        AtomicInteger ended = new AtomicInteger();
+        Runnable failing = Failable.asRunnable(() -> {
+            together.await();
+            throw new IllegalStateException("no manifest");
+        });
+        Runnable slow = Failable.asRunnable(() -> {
+            together.await();
+            Thread.sleep(100);
+            ended.incrementAndGet();
+        });
+
+        assertThatThrownBy(() -> workers.runAll(List.of(failing, slow), Cancellation.NEVER))
+                .hasMessage("no manifest");
+        assertThat(ended).hasValue(1);
     }
 }

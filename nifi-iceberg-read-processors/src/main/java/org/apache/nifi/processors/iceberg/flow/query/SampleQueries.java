@@ -6,7 +6,7 @@ import java.util.List;
 final class SampleQueries {
     static final String TABLE = """
             SELECT n AS id, n / 5 AS basket, CAST(r % 3000 AS INTEGER) AS item, NULLIF(r % 40, 7) * 1000 + r % 997 AS buyer,
-                   DATE '2020-01-01' + CAST(r % 1500 AS INTEGER) AS sold, CAST(r % 9000000 / 100.0 AS DECIMAL(12, 2)) AS price,
+                   DATE '2020-01-01' + CAST(r % 1499 AS INTEGER) AS sold, CAST(r % 9000000 / 100.0 AS DECIMAL(12, 2)) AS price,
                    CAST(r % 13 / 100.0 AS DECIMAL(5, 2)) AS rate, CAST(NULLIF(r % 101, 0) AS DECIMAL(7, 2)) AS amount,
                    CAST(r AS DOUBLE) AS weight, 'kind ' || r % 7 AS kind, 'region ' || NULLIF(n / 3 % 5, 0) AS region,
                    'a note, on ' || r || ' of ' || n AS note

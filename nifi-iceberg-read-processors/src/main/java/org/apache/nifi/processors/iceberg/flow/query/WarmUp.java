@@ -120,7 +120,7 @@ public final class WarmUp {
         }
     }
 
-    private static QueryResult open(String sql, SampleTable table, Resources resources) {
+    static QueryResult open(String sql, SampleTable table, Resources resources) {
         return SqlQuery.parse(sql)
                 .open(new QueryContext(
                         name -> table.load(),

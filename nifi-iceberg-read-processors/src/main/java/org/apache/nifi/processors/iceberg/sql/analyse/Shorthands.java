@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes out the operators of other engines that are short for something else. */
 final class Shorthands {
     private static final Pattern SKIPS_NULLS = Pattern.compile(
-            "COUNT(_?IF)?|SUM|AVG|MIN|MAX|MEDIAN|APPROX_\\w*DISTINCT|EVERY|SOME|(BOOL|BIT)_\\w+|STDDEV\\w*|VAR\\w+");
+            "COUNT(IF)?|SUM|AVG|MIN|MAX|EVERY|SOME|(BOOL_|BIT_|STDDEV|VAR|COVAR_|REGR_|\\$PERCENTILE_)\\w*");
 
     private final SqlCall call;
     private final SqlParserPos position;
@@ -148,20 +148,23 @@ final class Shorthands {
     /** Calcite has no window over a filter. Where the aggregate leaves out NULLs, the filter can make them. */
     private SqlNode filteredWindow() {
         SqlCall filter = call.operand(0);
+        SqlNode percentile = new Shorthands(filter).filteredPercentile();
+        if (percentile != null) {
+            return call.getOperator().createCall(position, percentile, call.operand(1));
+        }
         SqlCall aggregate = filter.operand(0);
-        if (aggregate.operandCount() != 1
+        if (aggregate.operandCount() == 0
                 || !SKIPS_NULLS.matcher(SqlNodes.functionName(aggregate)).matches()) {
             throw SqlErrors.refusal(
                     position,
                     "This aggregate cannot have both FILTER and OVER. Put a CASE into its argument, or filter its result");
         }
-        SqlNode filtered = SqlNodes.mapOperands(
-                aggregate,
-                position,
-                value -> sql(
-                        "CASE WHEN ? THEN ? END",
-                        filter.operand(1),
-                        AllColumns.isStar(value) ? SqlLiteral.createBoolean(true, position) : value));
+        SqlNode last = aggregate.getOperandList().getLast();
+        SqlNode value = sql(
+                "CASE WHEN ? THEN ? END",
+                filter.operand(1),
+                AllColumns.isStar(last) ? SqlLiteral.createBoolean(true, position) : last);
+        SqlNode filtered = SqlNodes.mapOperands(aggregate, position, operand -> operand == last ? value : operand);
         return call.getOperator().createCall(position, filtered, call.operand(1));
     }
 

@@ -7,6 +7,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.apache.nifi.processors.iceberg.memory.MemoryBudget;
 import org.apache.nifi.processors.iceberg.memory.MemoryLease;
+import org.apache.nifi.processors.iceberg.resource.Resources;
+import org.apache.nifi.processors.iceberg.sql.context.QueryResult;
+import org.apache.nifi.processors.iceberg.testing.Queries;
+import org.apache.nifi.processors.iceberg.testing.TestResources;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
 import org.apache.nifi.processors.iceberg.work.Monitor;
 import org.junit.jupiter.api.Test;
@@ -18,6 +22,22 @@ class WarmUpTest {
     void everySampleQueryRunsWithinTheLeastBudget() throws IOException {
         assertThat(new WarmUp(1).advance(budget, () -> true)).isTrue();
         assertThat(budget.used()).isZero();
+    }
+
+    @Test
+    void everySampleQueryFindsRows() throws IOException {
+        try (Resources resources = TestResources.of(2);
+                SampleTable table = new SampleTable()) {
+            try (QueryResult rows = WarmUp.open(SampleQueries.TABLE, table, resources)) {
+                table.write(rows, resources);
+            }
+            Queries queries = new Queries(name -> table.load());
+
+            assertThat(SampleQueries.ALL)
+                    .allSatisfy(
+                            sql -> assertThat(queries.run(sql).rows().getFirst().getFirst())
+                                    .isNotEqualTo(0L));
+        }
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.memory.MemoryPool;
 import org.apache.nifi.processors.iceberg.testing.Queries;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -133,5 +134,11 @@ class OperatorLimitsTest {
             })
     void batchesStaySmallWhenLargeValuesRepeat(String sql) {
         assertThat(engines.largestBatchBytes(sql)).isBetween(1L, 5L << 20);
+    }
+
+    @Test
+    void aLongListThatIsOnlyUnnestedGivesFullBatches() {
+        assertThat(engines.largestBatchBytes("SELECT e FROM UNNEST(SEQUENCE(1, 100000)) AS t(e)"))
+                .isGreaterThanOrEqualTo((long) Long.BYTES * Batch.PREFERRED_ROWS);
     }
 }

@@ -175,7 +175,28 @@ class ReadLessTest {
     }
 
     @Test
-    void threadsShareOneLargeRowGroupAndKeepItsOrder(@TempDir Path folder) {
+    void aPieceOfARowGroupReadsOnlyItsOwnPages(@TempDir Path folder) {
+        SqlTables tables = new SqlTables(folder);
+        Table table = tables.warehouse.create(
+                "t", SqlTables.schema("x", Types.ListType.ofOptional(100, Types.LongType.get())));
+        Random random = new Random(1);
+        SqlTables.append(
+                table,
+                0,
+                IntStream.range(0, 400_000)
+                        .mapToObj(id -> random.longs(id % 3).boxed().toList())
+                        .toArray());
+
+        Queries.Answer whole = tables.queries().onThreads(1).run("SELECT * FROM t");
+        Queries.Answer pieces = tables.queries().onThreads(4).run("SELECT * FROM t");
+
+        assertThat(pieces.rows()).isEqualTo(whole.rows());
+        assertThat(pieces.bytesRead()).isBetween(whole.bytesRead() + 1, whole.bytesRead() * 3 / 2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void threadsShareOneLargeRowGroupAndKeepItsOrder(int threads, @TempDir Path folder) {
         SqlTables tables = new SqlTables(folder);
         Table table = tables.warehouse.create("t", SqlTables.schema("x", "int"));
         DataFile file = SqlTables.append(
@@ -190,7 +211,7 @@ class ReadLessTest {
 
         assertThat(tables
                         .queries()
-                        .onThreads(3)
+                        .onThreads(threads)
                         .run("SELECT id FROM t WHERE x IS NOT DISTINCT FROM IF(id % 23 > 0, _pos % 1000)")
                         .rows()
                         .stream()

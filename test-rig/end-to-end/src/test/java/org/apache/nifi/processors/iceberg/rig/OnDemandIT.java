@@ -81,6 +81,26 @@ class OnDemandIT {
     }
 
     @Test
+    void aShortResultThatCannotBeWrittenFailsItsRequestAndLeavesNoFlowFile(Group group) {
+        Processor query = onDemand(group, "QueryIceberg")
+                .set("output-format", "record-writer")
+                .set(
+                        "record-writer",
+                        group.service("JsonRecordSetWriter", Map.of()).enable().id())
+                .set("temporal-values", "nifi")
+                .set("rows", "SELECT DATE '0001-01-01' - 900 AS d FROM numbers WHERE id = ?")
+                .terminate("original");
+        Queue rows = query.queue("rows");
+        Queue failed = query.queue("failure");
+        request(group, query);
+
+        query.start();
+
+        assertThat(failed.await(1).getFirst().attribute("iceberg.query.error")).contains("iso-text");
+        assertThat(rows.flowFiles()).isEmpty();
+    }
+
+    @Test
     void aStopPutsTheRequestBackAndLeavesItsResultIncomplete(Group group) {
         Processor query = onDemand(group, "QueryIceberg")
                 .set("rows", "SELECT * FROM numbers")

@@ -3,9 +3,11 @@ package org.apache.nifi.processors.iceberg.sql.operator.join;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexNode;
 import org.apache.nifi.processors.iceberg.batch.Batch;
+import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RunExpressions;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,15 @@ record JoinOutput(
         List<Integer> paired,
         UnaryOperator<Batch> finishPairs,
         UnaryOperator<Batch> finishProbe) {
+
+    /** The probe's columns that are copied for each pair. A list that is being unnested seldom is. */
+    List<Vector> repeated(Batch probe) {
+        return Stream.concat(paired.stream(), residual == null ? Stream.empty() : residual.columns().stream())
+                .filter(column -> column < probe.columns().size())
+                .distinct()
+                .map(probe::column)
+                .toList();
+    }
 
     /** The condition that a pair must meet besides having equal keys, on the columns that it reads. */
     record Residual(List<Integer> columns, Function<Batch, int[]> test) {

@@ -66,7 +66,7 @@ final class JoinProbe implements Source<Batch> {
         this.probeMatched = matching.shape().probe() == JoinShape.Alone.NONE
                 ? null
                 : Objects.requireNonNullElseGet(pass.matched(), () -> new boolean[probe.size()]);
-        RowSizes sizes = new RowSizes(partners.isUnique() ? List.of() : probe.columns());
+        RowSizes sizes = new RowSizes(partners.isUnique() ? List.of() : matching.repeated(probe));
         this.largeRows = sizes.isLarge() || partners.sizes().isLarge() ? sizes : null;
     }
 
@@ -125,6 +125,7 @@ final class JoinProbe implements Source<Batch> {
                 end = Math.min(end, start + 1);
             }
             int position = start + tried;
+            long probeBytes = largeRows == null || position >= end ? 0 : largeRows.of(row);
             for (; position < end && work < Batch.PREFERRED_ROWS && bytes < RowSizes.BATCH_BYTES; position++) {
                 int buildRow = partners.row(position);
                 work++;
@@ -133,7 +134,7 @@ final class JoinProbe implements Source<Batch> {
                     pairs.buildRows[pairs.count++] = buildRow;
                     bytes += largeRows == null
                             ? 0
-                            : largeRows.of(row) + partners.sizes().of(buildRow);
+                            : probeBytes + partners.sizes().of(buildRow);
                 }
             }
             tried = position < end ? position - start : 0;
