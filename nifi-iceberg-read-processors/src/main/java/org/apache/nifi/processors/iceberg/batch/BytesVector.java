@@ -65,9 +65,11 @@ public final class BytesVector extends Vector {
         return codes;
     }
 
-    /** The values of a vector without codes, as the entries of a dictionary. */
+    /** Its values, without NULLs or codes, as the entries of a dictionary. */
     public BytesVector asDictionary() {
-        return new BytesVector(type(), size(), null, data, starts, ends);
+        return codes == null
+                ? new BytesVector(type(), size(), null, data, starts, ends)
+                : new BytesVector(type(), size(), null, data, pick(starts, codes, size()), pick(ends, codes, size()));
     }
 
     public String string(int row) {

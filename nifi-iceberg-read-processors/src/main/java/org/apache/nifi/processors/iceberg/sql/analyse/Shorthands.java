@@ -148,7 +148,8 @@ final class Shorthands {
     /** Calcite has no window over a filter. Where the aggregate leaves out NULLs, the filter can make them. */
     private SqlNode filteredWindow() {
         SqlCall filter = call.operand(0);
-        SqlNode percentile = new Shorthands(filter).filteredPercentile();
+        Shorthands ofFilter = new Shorthands(filter);
+        SqlNode percentile = ofFilter.filteredPercentile();
         if (percentile != null) {
             return call.getOperator().createCall(position, percentile, call.operand(1));
         }
@@ -160,10 +161,7 @@ final class Shorthands {
                     "This aggregate cannot have both FILTER and OVER. Put a CASE into its argument, or filter its result");
         }
         SqlNode last = aggregate.getOperandList().getLast();
-        SqlNode value = sql(
-                "CASE WHEN ? THEN ? END",
-                filter.operand(1),
-                AllColumns.isStar(last) ? SqlLiteral.createBoolean(true, position) : last);
+        SqlNode value = ofFilter.filtered(AllColumns.isStar(last) ? SqlLiteral.createBoolean(true, position) : last);
         SqlNode filtered = SqlNodes.mapOperands(aggregate, position, operand -> operand == last ? value : operand);
         return call.getOperator().createCall(position, filtered, call.operand(1));
     }

@@ -90,20 +90,30 @@ public final class CaseExpression extends Expression {
 
     private Vector laidOver(LongVector otherwise, List<Part> parts) {
         int size = otherwise.size();
-        long[] merged = Arrays.copyOf(otherwise.values(), size);
+        long[] merged = scatter(parts, Arrays.copyOf(otherwise.values(), size));
         boolean[] given = otherwise.nulls();
-        boolean[] nulls = given == null ? mergeNulls(parts, size) : Arrays.copyOf(given, size);
+        if (given == null) {
+            return new LongVector(type, size, mergeNulls(parts, size), merged);
+        }
+        boolean[] nulls = Arrays.copyOf(given, size);
+        for (Part part : parts) {
+            int[] rows = part.rows.rows();
+            for (int i = 0; i < part.rows.count(); i++) {
+                nulls[rows[i]] = part.values.isNull(i);
+            }
+        }
+        return new LongVector(type, size, nulls, merged);
+    }
+
+    private static long[] scatter(List<Part> parts, long[] merged) {
         for (Part part : parts) {
             int[] rows = part.rows.rows();
             long[] values = ((LongVector) part.values).values();
             for (int i = 0; i < part.rows.count(); i++) {
                 merged[rows[i]] = values[i];
             }
-            for (int i = 0; given != null && nulls != null && i < part.rows.count(); i++) {
-                nulls[rows[i]] = part.values.isNull(i);
-            }
         }
-        return new LongVector(type, size, nulls, merged);
+        return merged;
     }
 
     private @Nullable Part evaluate(int branch, EvaluationRows frame, SelectionVector open) {
@@ -127,7 +137,7 @@ public final class CaseExpression extends Expression {
             return coded;
         }
         if (!parts.isEmpty() && areLongs(parts)) {
-            return laidOver(new LongVector(type, size, null, new long[size]), parts);
+            return new LongVector(type, size, mergeNulls(parts, size), scatter(parts, new long[size]));
         }
         if (type.typeId() == Type.TypeID.DECIMAL) {
             return mergeWide(parts, size);

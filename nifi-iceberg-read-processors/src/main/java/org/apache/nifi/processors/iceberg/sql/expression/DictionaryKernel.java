@@ -1,7 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.expression;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -73,13 +72,7 @@ public final class DictionaryKernel {
         return switch (values) {
             case LongVector longs -> new LongVector(values.type(), values.size(), null, longs.values());
             case DoubleVector doubles -> new DoubleVector(values.type(), values.size(), null, doubles.values());
-            case BytesVector bytes -> {
-                int[] starts = new int[bytes.size()];
-                int[] ends = new int[bytes.size()];
-                Arrays.setAll(starts, bytes::start);
-                Arrays.setAll(ends, bytes::end);
-                yield new BytesVector(bytes.type(), bytes.size(), null, bytes.data(), starts, ends);
-            }
+            case BytesVector bytes -> bytes.asDictionary();
             default -> null;
         };
     }

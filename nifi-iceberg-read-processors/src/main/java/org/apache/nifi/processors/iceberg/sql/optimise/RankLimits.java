@@ -7,7 +7,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Window;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -29,11 +28,7 @@ final class RankLimits {
         RelNode copied = PlanNodes.mapInputs(node, RankLimits::apply);
         if (copied instanceof Filter filter) {
             for (RexNode condition : RelOptUtil.conjunctions(filter.getCondition())) {
-                RexCall test = columnFirst(PlanNodes.builder(filter), condition);
-                int ranks = test == null ? 0 : ranksWanted(test);
-                RelNode limited = test == null || ranks == 0
-                        ? null
-                        : limit(filter.getInput(), test.getOperands().getFirst(), ranks);
+                RelNode limited = limitedBy(condition, filter.getInput());
                 if (limited != null) {
                     return PlanNodes.mapInputs(filter, input -> limited);
                 }
@@ -42,7 +37,7 @@ final class RankLimits {
         return copied;
     }
 
-    private static @Nullable RexCall columnFirst(RexBuilder builder, RexNode condition) {
+    private static @Nullable RelNode limitedBy(RexNode condition, RelNode input) {
         if (!condition.isA(Set.of(
                 SqlKind.EQUALS,
                 SqlKind.LESS_THAN,
@@ -52,7 +47,11 @@ final class RankLimits {
             return null;
         }
         RexCall call = (RexCall) condition;
-        return call.getOperands().getFirst() instanceof RexInputRef ? call : (RexCall) RexUtil.invert(builder, call);
+        RexCall columnFirst = call.getOperands().getFirst() instanceof RexInputRef
+                ? call
+                : (RexCall) Objects.requireNonNull(RexUtil.invert(PlanNodes.builder(input), call));
+        int ranks = ranksWanted(columnFirst);
+        return ranks == 0 ? null : limit(input, columnFirst.getOperands().getFirst(), ranks);
     }
 
     /** Zero if the test allows many ranks. */

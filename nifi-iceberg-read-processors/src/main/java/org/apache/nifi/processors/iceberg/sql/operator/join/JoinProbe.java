@@ -91,16 +91,7 @@ final class JoinProbe implements Source<Batch> {
     }
 
     private JoinPairs onlyPairs() {
-        SelectionVector all = SelectionVector.all(probe.size());
-        long[] bits = all.newMask();
-        for (int first = 0; first < all.count(); first += Long.SIZE) {
-            long word = 0;
-            for (int probeRow = first; probeRow < Math.min(all.count(), first + Long.SIZE); probeRow++) {
-                word |= (long) (~keys[probeRow] >>> 31) << probeRow;
-            }
-            bits[first / Long.SIZE] = word;
-        }
-        SelectionVector found = all.where(bits);
+        SelectionVector found = KeyIndex.found(keys, probe.size());
         JoinPairs pairs = new JoinPairs(found.rows(), new int[found.count()], found.count());
         for (int i = 0; i < pairs.count; i++) {
             pairs.buildRows[i] = partners.row(keys[pairs.probeRows[i]]);

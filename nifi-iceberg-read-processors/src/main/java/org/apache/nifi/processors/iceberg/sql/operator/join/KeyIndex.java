@@ -7,6 +7,7 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
+import org.apache.nifi.processors.iceberg.sql.expression.SelectionVector;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.work.Cancellation;
@@ -20,14 +21,21 @@ sealed interface KeyIndex permits DenseIndex, KeyIndex.Hashed {
 
     /** The rows, ascending, that have one of the keys of a single column. */
     default int[] select(Vector keys) {
-        int[] rows = find(List.of(keys));
-        int count = 0;
-        for (int row = 0; row < rows.length; row++) {
-            int found = ~rows[row] >>> 31;
-            rows[count] = row;
-            count += found;
+        return found(find(List.of(keys)), keys.size()).toArray();
+    }
+
+    /** The rows to which {@link #find} has given a number. */
+    static SelectionVector found(int[] numbers, int rows) {
+        SelectionVector all = SelectionVector.all(rows);
+        long[] bits = all.newMask();
+        for (int first = 0; first < rows; first += Long.SIZE) {
+            long word = 0;
+            for (int row = first; row < Math.min(rows, first + Long.SIZE); row++) {
+                word |= (long) (~numbers[row] >>> 31) << row;
+            }
+            bits[first / Long.SIZE] = word;
         }
-        return Arrays.copyOf(rows, count);
+        return all.where(bits);
     }
 
     /**
