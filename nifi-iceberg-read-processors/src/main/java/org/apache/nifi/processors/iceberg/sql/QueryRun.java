@@ -55,6 +55,7 @@ final class QueryRun implements QueryResult {
     private final Map<RelNode, ScanNode> leaves = Collections.synchronizedMap(new IdentityHashMap<>());
     private final Map<RelNode, RelNode> shared = new IdentityHashMap<>();
     private Source<Batch> rows = Source.of(List.of());
+    private boolean closed;
 
     private QueryRun(Types.StructType type, Map<List<String>, QueryTable> tables, QueryContext context) {
         this.type = type;
@@ -128,7 +129,7 @@ final class QueryRun implements QueryResult {
             ScanFilter filter = ScanFilter.of(
                     table.schema(), scan.condition(), compiler, context.clock().zone());
             byTable.computeIfAbsent(scan.source().name(), name -> new ArrayList<>())
-                    .add(() -> leaves.put(scan, table.open(scan.columns(), filter, context)));
+                    .add(() -> keep(scan, table.open(scan.columns(), filter, context)));
         }
         context.read()
                 .workers()
@@ -137,6 +138,17 @@ final class QueryRun implements QueryResult {
                                 .<Runnable>map(opens -> () -> opens.forEach(Runnable::run))
                                 .toList(),
                         context.read().cancellation());
+    }
+
+    /** A stop does not wait for a table that is being planned, so its scan may come when the others have been closed. */
+    private void keep(IcebergScan scan, OpenScan opened) {
+        synchronized (leaves) {
+            if (!closed) {
+                leaves.put(scan, opened);
+                return;
+            }
+        }
+        opened.close();
     }
 
     private void addScans(RelNode node, Set<RelNode> seen) {
@@ -218,6 +230,9 @@ final class QueryRun implements QueryResult {
 
     @Override
     public void close() {
+        synchronized (leaves) {
+            closed = true;
+        }
         try {
             rows.close();
         } finally {

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -113,6 +114,31 @@ public final class Workers implements AutoCloseable {
         return await(spawn(task), cancellation);
     }
 
+    /** Like {@link #call}. What the task opens for a caller that has left it behind is closed. */
+    public <T extends AutoCloseable> T open(Callable<T> task, Cancellation cancellation) {
+        CompletableFuture<T> handed = new CompletableFuture<>();
+        try {
+            return call(
+                    () -> {
+                        T opened = task.call();
+                        if (!handed.complete(opened)) {
+                            opened.close();
+                        }
+                        return opened;
+                    },
+                    cancellation);
+        } catch (RuntimeException | Error leaving) {
+            if (!handed.cancel(false)) {
+                try {
+                    handed.join().close();
+                } catch (Exception closing) {
+                    leaving.addSuppressed(closing);
+                }
+            }
+            throw leaving;
+        }
+    }
+
     /** Like {@link #join}, for a task that may block: it runs where the caller can leave it behind. */
     public <T> T joinBlocking(RunnableFuture<T> task, Cancellation cancellation) {
         if (SharedThreads.mayBlock()) {
@@ -123,7 +149,7 @@ public final class Workers implements AutoCloseable {
         return await(task, cancellation);
     }
 
-    /** Runs tasks that wait for storage side by side, the first on this thread. All have ended when it returns or throws. */
+    /** Runs tasks that wait for storage side by side, the first on this thread. Unless the run ends meanwhile, all have ended when it returns or throws. */
     public void runAll(List<Runnable> tasks, Cancellation cancellation) {
         List<RunnableFuture<Object>> all = new ArrayList<>();
         for (Runnable task : tasks) {

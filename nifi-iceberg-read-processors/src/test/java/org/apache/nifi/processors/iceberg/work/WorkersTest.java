@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -69,6 +71,34 @@ class WorkersTest {
         assertThat(Workers.await(workers.submit(Thread::currentThread), Cancellation.NEVER))
                 .isNotSameAs(caller);
         assertThat(Batches.drain(paused.getFirst())).hasSize(999);
+    }
+
+    @Test
+    @Timeout(60)
+    void whatIsOpenedForACallerThatHasLeftIsClosed() throws InterruptedException {
+        Semaphore answer = new Semaphore(0);
+        CountDownLatch closed = new CountDownLatch(1);
+        Callable<AutoCloseable> slow = () -> {
+            answer.acquire();
+            return closed::countDown;
+        };
+
+        assertThatThrownBy(() -> workers.open(slow, () -> {
+                    throw new CancellationException();
+                }))
+                .isInstanceOf(CancellationException.class);
+        answer.release();
+
+        assertThat(closed.await(30, TimeUnit.SECONDS)).isTrue();
+    }
+
+    @Test
+    void whatIsOpenedForACallerThatWaitsStaysOpen() {
+        CountDownLatch closed = new CountDownLatch(1);
+        AutoCloseable opened = closed::countDown;
+
+        assertThat(workers.open(() -> opened, Cancellation.NEVER)).isSameAs(opened);
+        assertThat(closed.getCount()).isOne();
     }
 
     @Test

@@ -97,7 +97,7 @@ final class QueryOutput implements AutoCloseable {
                 settings.memory(),
                 run.readOptions(settings.output().vectorised()),
                 true);
-        QueryResult opened = run.call(() -> query.sql().get().open(context));
+        QueryResult opened = run.open(() -> query.sql().get().open(context));
         result = new ParkedResult(opened, run.resources().spills());
         feed = new RowFeed(result.map(RowFeed.Piece::of));
         dataFiles = opened.scans().stream()

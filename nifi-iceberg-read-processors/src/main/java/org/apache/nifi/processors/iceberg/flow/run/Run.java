@@ -130,6 +130,11 @@ public final class Run {
         return resources.workers().call(task, resources);
     }
 
+    /** Like {@link #call}, for what must be closed. */
+    public <T extends AutoCloseable> T open(Callable<T> task) {
+        return resources.workers().open(task, resources);
+    }
+
     /** Loads a table, which counts against the run's memory until that is released. */
     public Table load(OpenCatalog catalog, TableIdentifier name) {
         return loadFor(null, catalog, name);

@@ -254,7 +254,7 @@ final class TableReader implements RequestReader {
         String schemaChange = job.follows() && progress.fragments() == 0
                 ? SchemaWatch.check(name, read, earlierSchemaId(), job.options().acceptedSchemas())
                 : null;
-        ScanPlan plan = run.call(() -> read.plan(progress.splitBytes(), run.resources()));
+        ScanPlan plan = run.open(() -> read.plan(progress.splitBytes(), run.resources()));
         PeekingSource<Split> splits = new PeekingSource<>(plan.splits());
         try {
             if (progress.fragments() == 0 || skipTo(progress, splits)) {
