@@ -18,18 +18,16 @@ public final class DictionaryKernel {
     /** No limit on a query counts the results that are kept. */
     private static final int MOST_BYTES = 1 << 20;
 
-    private static final int TRUE_BIT = 0;
-    private static final int FALSE_BIT = 1;
-
     private final List<Expression> operands;
     private final DictionaryEvaluator<Results> work;
 
     /**
      * @param dictionary the same results as entries, if their kind of vector can be one
-     * @param verdicts of a condition, the bit of its value, and none for NULL
+     * @param isTrue of a condition, 1 where it is TRUE and else 0
+     * @param isFalse the same for FALSE
      */
     private record Results(
-            Vector all, boolean hasNull, @Nullable Vector dictionary, byte[] verdicts) {}
+            Vector all, boolean hasNull, @Nullable Vector dictionary, byte[] isTrue, byte[] isFalse) {}
 
     public DictionaryKernel(List<Expression> operands, int mostCombinations, Kernel kernel) {
         this.operands = operands;
@@ -47,22 +45,18 @@ public final class DictionaryKernel {
                     results,
                     IntStream.range(0, size).anyMatch(results::isNull),
                     asDictionary(results),
-                    verdicts(results)));
+                    verdicts(results, true),
+                    verdicts(results, false)));
         });
     }
 
-    private static int bitOf(boolean value) {
-        return value ? TRUE_BIT : FALSE_BIT;
-    }
-
-    private static byte[] verdicts(Vector results) {
+    private static byte[] verdicts(Vector results, boolean wanted) {
         if (!(results instanceof BooleanVector condition)) {
             return new byte[0];
         }
         byte[] verdicts = new byte[results.size()];
         for (int entry = 0; entry < verdicts.length; entry++) {
-            verdicts[entry] =
-                    (byte) (condition.isNull(entry) ? 0 : 1 << bitOf(condition.values()[entry]));
+            verdicts[entry] = (byte) (!condition.isNull(entry) && condition.values()[entry] == wanted ? 1 : 0);
         }
         return verdicts;
     }
@@ -105,6 +99,9 @@ public final class DictionaryKernel {
     /** Of a condition: those of the given rows where it has the wanted value. Or null, as above. */
     public @Nullable SelectionVector select(List<Vector> vectors, SelectionVector among, boolean wanted) {
         DictionaryEvaluator.Done<Results> done = find(vectors, among.count());
-        return done == null ? null : among.whereEntry(done.result().verdicts(), done.combinations(), bitOf(wanted));
+        return done == null
+                ? null
+                : among.whereEntry(
+                        wanted ? done.result().isTrue() : done.result().isFalse(), done.combinations());
     }
 }

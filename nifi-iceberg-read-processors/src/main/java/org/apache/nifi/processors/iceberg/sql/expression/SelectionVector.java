@@ -1,5 +1,8 @@
 package org.apache.nifi.processors.iceberg.sql.expression;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -10,6 +13,10 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 public final class SelectionVector {
     private static final int[] ASCENDING =
             IntStream.range(0, 4 * Batch.PREFERRED_ROWS).toArray();
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    /** As a factor, it gathers the lowest bits of a long's eight bytes in the highest. */
+    private static final long BITS_TO_TOP_BYTE = 0x0102040810204080L;
 
     private final int[] rows;
     private final int count;
@@ -47,44 +54,66 @@ public final class SelectionVector {
         return new SelectionVector(kept, size);
     }
 
-    /** The rows whose entry has this bit set. The verdicts are numbers, since the compiler would branch on a boolean. */
-    SelectionVector whereEntry(byte[] verdicts, int[] codes, int bit) {
-        long[] bits = newMask();
-        for (int first = 0; first < count; first += Long.SIZE) {
-            long word = 0;
-            for (int i = first; i < Math.min(count, first + Long.SIZE); i++) {
-                word |= (long) (verdicts[codes[rows[i]]] >> bit & 1) << i;
+    /** The rows whose entry has the verdict 1. */
+    SelectionVector whereEntry(byte[] verdicts, int[] codes) {
+        byte[] passed = newMask();
+        if (hasNoGap()) {
+            for (int row = 0; row < count; row++) {
+                passed[row] = verdicts[codes[row]];
             }
-            bits[first / Long.SIZE] = word;
+        } else {
+            for (int i = 0; i < count; i++) {
+                passed[i] = verdicts[codes[rows[i]]];
+            }
         }
-        return where(bits);
+        return where(passed);
+    }
+
+    private boolean hasNoGap() {
+        return count == 0 || rows[count - 1] == count - 1;
     }
 
     /**
-     * A bit for each of these rows, for {@link #where(long[])}. A test that fills them a word at a time runs twice as fast as one that lists its
-     * rows, whose every store depends on the test before it.
+     * A zero for each of these rows, for {@link #where(byte[])}. A test that fills it runs faster than one that lists its rows, whose
+     * every store depends on the test before it. It holds numbers, since the compiler would branch on a boolean.
      */
-    public long[] newMask() {
-        return new long[Math.ceilDiv(count, Long.SIZE)];
+    public byte[] newMask() {
+        return new byte[Math.ceilDiv(count, Long.SIZE) * Long.SIZE];
     }
 
-    /** Those of these rows whose bit is set. */
-    public SelectionVector where(long[] bits) {
+    /** Those of these rows for which the mask has a 1. */
+    public SelectionVector where(byte[] mask) {
+        long[] words = new long[mask.length / Long.SIZE];
         int size = 0;
-        for (long word : bits) {
-            size += Long.bitCount(word);
+        for (int word = 0; word < words.length; word++) {
+            words[word] = bitsAt(mask, word * Long.SIZE);
+            size += Long.bitCount(words[word]);
         }
         if (size == count) {
             return this;
         }
         int[] kept = new int[size];
         int done = 0;
-        for (int word = 0; word < bits.length; word++) {
-            for (long left = bits[word]; left != 0; left &= left - 1) {
-                kept[done++] = rows[word * Long.SIZE + Long.numberOfTrailingZeros(left)];
+        for (int word = 0; word < words.length; word++) {
+            if (words[word] == -1) {
+                System.arraycopy(rows, word * Long.SIZE, kept, done, Long.SIZE);
+                done += Long.SIZE;
+            } else {
+                for (long left = words[word]; left != 0; left &= left - 1) {
+                    kept[done++] = rows[word * Long.SIZE + Long.numberOfTrailingZeros(left)];
+                }
             }
         }
         return new SelectionVector(kept, size);
+    }
+
+    /** 64 bytes of a mask as bits, the first lowest. */
+    private static long bitsAt(byte[] mask, int first) {
+        long bits = 0;
+        for (int bit = 0; bit < Long.SIZE; bit += Long.BYTES) {
+            bits |= (long) LONGS.get(mask, first + bit) * BITS_TO_TOP_BYTE >>> (Long.SIZE - Byte.SIZE) << bit;
+        }
+        return bits;
     }
 
     public SelectionVector withoutNulls(Vector vector) {
@@ -106,7 +135,7 @@ public final class SelectionVector {
         if (positions.count == count) {
             return this;
         }
-        if (count == 0 || rows[count - 1] == count - 1) {
+        if (hasNoGap()) {
             return positions;
         }
         int[] picked = new int[positions.count];

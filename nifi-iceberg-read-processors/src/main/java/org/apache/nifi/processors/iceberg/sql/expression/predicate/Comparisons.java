@@ -116,17 +116,12 @@ public final class Comparisons {
     private static SelectionVector select(long[] left, long[] right, SelectionVector among, int outcomes) {
         int[] rows = among.rows();
         int count = among.count();
-        long[] bits = among.newMask();
-        for (int first = 0; first < count; first += Long.SIZE) {
-            long word = 0;
-            for (int i = first; i < Math.min(count, first + Long.SIZE); i++) {
-                int row = rows[i];
-                word |= (long) (outcomes >> (1 - isLess(left[row], right[row]) + isLess(right[row], left[row])) & 1)
-                        << i;
-            }
-            bits[first / Long.SIZE] = word;
+        byte[] passed = among.newMask();
+        for (int i = 0; i < count; i++) {
+            int row = rows[i];
+            passed[i] = (byte) (outcomes >> (1 - isLess(left[row], right[row]) + isLess(right[row], left[row])) & 1);
         }
-        return among.where(bits);
+        return among.where(passed);
     }
 
     /** 1 or 0, without a branch. */

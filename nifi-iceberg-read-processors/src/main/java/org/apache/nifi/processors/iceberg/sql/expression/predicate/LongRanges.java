@@ -74,18 +74,14 @@ final class LongRanges {
         int[] rows = among.rows();
         int count = among.count();
         long flip = wanted ? 1 : 0;
-        long[] bits = among.newMask();
-        for (int from = 0; from < count; from += Long.SIZE) {
-            long word = 0;
-            for (int i = from; i < Math.min(count, from + Long.SIZE); i++) {
-                long offset = values[rows[i]] - first;
-                // The borrow of an unsigned width - offset, since a branch here is mispredicted for much of the data.
-                long outside = ((~width & offset) | (~(width ^ offset) & (width - offset))) >>> 63;
-                word |= (outside ^ flip) << i;
-            }
-            bits[from / Long.SIZE] = word;
+        byte[] passed = among.newMask();
+        for (int i = 0; i < count; i++) {
+            long offset = values[rows[i]] - first;
+            // The borrow of an unsigned width - offset, since a branch here is mispredicted for much of the data.
+            long outside = ((~width & offset) | (~(width ^ offset) & (width - offset))) >>> 63;
+            passed[i] = (byte) (outside ^ flip);
         }
-        return among.where(bits);
+        return among.where(passed);
     }
 
     private boolean contains(long value) {

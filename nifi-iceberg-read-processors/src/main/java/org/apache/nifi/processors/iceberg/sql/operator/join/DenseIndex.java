@@ -96,13 +96,9 @@ final class DenseIndex implements KeyIndex {
         int[] codes = longs.codes();
         long[] values = (dictionary == null ? longs : dictionary).values();
         SelectionVector all = SelectionVector.all(keys.size());
-        long[] found = all.newMask();
-        for (int first = 0; first < all.count(); first += Long.SIZE) {
-            long word = 0;
-            for (int row = first; row < Math.min(all.count(), first + Long.SIZE); row++) {
-                word |= bitOf(values[codes == null ? row : codes[row]]) << row;
-            }
-            found[first / Long.SIZE] = word;
+        byte[] found = all.newMask();
+        for (int row = 0; row < all.count(); row++) {
+            found[row] = (byte) bitOf(values[codes == null ? row : codes[row]]);
         }
         return all.where(found).withoutNulls(longs).toArray();
     }

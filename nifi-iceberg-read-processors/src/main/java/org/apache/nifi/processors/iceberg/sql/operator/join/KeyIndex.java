@@ -27,15 +27,11 @@ sealed interface KeyIndex permits DenseIndex, KeyIndex.Hashed {
     /** The rows to which {@link #find} has given a number. */
     static SelectionVector found(int[] numbers, int rows) {
         SelectionVector all = SelectionVector.all(rows);
-        long[] bits = all.newMask();
-        for (int first = 0; first < rows; first += Long.SIZE) {
-            long word = 0;
-            for (int row = first; row < Math.min(rows, first + Long.SIZE); row++) {
-                word |= (long) (~numbers[row] >>> 31) << row;
-            }
-            bits[first / Long.SIZE] = word;
+        byte[] found = all.newMask();
+        for (int row = 0; row < rows; row++) {
+            found[row] = (byte) (~numbers[row] >>> 31);
         }
-        return all.where(bits);
+        return all.where(found);
     }
 
     /**
