@@ -15,8 +15,8 @@ public interface Accumulator {
     /** Adds each of the first {@code rows} rows of the arguments to its group. */
     void add(int[] groups, List<Vector> arguments, int rows);
 
-    /** The same, for a function that is faster a group at a time. */
-    default void add(RowsByGroup rows, List<Vector> arguments) {
+    /** The same, for a function that is faster where the groups are few. */
+    default void add(FewGroups rows, List<Vector> arguments) {
         add(rows.groups(), arguments, rows.groups().length);
     }
 

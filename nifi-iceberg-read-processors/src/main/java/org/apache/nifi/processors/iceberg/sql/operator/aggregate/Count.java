@@ -38,13 +38,14 @@ final class Count implements Accumulator.Folding {
     }
 
     @Override
-    public void add(RowsByGroup rows, List<Vector> arguments) {
-        if (onlyTrue || arguments.stream().anyMatch(argument -> argument.nulls() != null)) {
+    public void add(FewGroups rows, List<Vector> arguments) {
+        if (onlyTrue) {
             add(rows.groups(), arguments, rows.groups().length);
             return;
         }
-        for (int group = 0; group < rows.groupCount(); group++) {
-            counts[group] += rows.start(group + 1) - rows.start(group);
+        long[] added = rows.counts(NumericArguments.anyNull(arguments, rows.groups().length));
+        for (int group = 0; group < added.length; group++) {
+            counts[group] += added[group];
         }
     }
 

@@ -67,36 +67,15 @@ final class ExactSum implements Accumulator.Folding {
     }
 
     @Override
-    public void add(RowsByGroup rows, List<Vector> arguments) {
-        if (arguments.getFirst() instanceof LongVector longs) {
-            for (int group = 0; group < rows.groupCount(); group++) {
-                add(group, longs.values(), longs.nulls(), rows.rows(), rows.start(group), rows.start(group + 1));
-            }
-        } else {
+    public void add(FewGroups rows, List<Vector> arguments) {
+        long[] sums = arguments.getFirst() instanceof LongVector longs ? rows.sums(longs) : null;
+        if (sums == null) {
             add(rows.groups(), arguments, rows.groups().length);
-        }
-    }
-
-    private void add(int group, long[] values, boolean @Nullable [] nulls, int[] rows, int from, int to) {
-        long sum = 0;
-        long magnitudes = 0;
-        int count = 0;
-        for (int i = from; i < to; i++) {
-            int present = nulls != null && nulls[rows[i]] ? 0 : 1;
-            long value = values[rows[i]] & -present;
-            sum += value;
-            magnitudes |= value ^ (value >> 63);
-            count += present;
-        }
-        if (magnitudes < Long.MAX_VALUE / (count + 1)) {
-            add(group, sum, count);
             return;
         }
-        // The sum may have overflowed.
-        for (int i = from; i < to; i++) {
-            if (nulls == null || !nulls[rows[i]]) {
-                add(group, values[rows[i]], 1);
-            }
+        long[] counts = rows.counts(arguments.getFirst().nulls());
+        for (int group = 0; group < sums.length; group++) {
+            add(group, sums[group], counts[group]);
         }
     }
 

@@ -108,8 +108,8 @@ final class GroupTable implements AutoCloseable {
         return keys == null ? new int[0] : keys.partitionColumns();
     }
 
-    int partition(int group, int[] by, int bits) {
-        return keys == null || bits == 0 ? 0 : keys.partition(group, by, bits);
+    int[] partitions(int[] groups, int[] by, int bits) {
+        return keys == null || bits == 0 ? new int[groups.length] : keys.partitions(groups, by, bits);
     }
 
     int size() {

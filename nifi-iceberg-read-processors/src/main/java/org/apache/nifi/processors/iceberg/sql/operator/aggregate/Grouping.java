@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
@@ -25,7 +26,7 @@ final class Grouping {
     private final List<AggregateFunction> functions;
     private final Execution run;
     private final PartitionedGroups groups;
-    private final Map<DistinctInput, PartitionedGroups> distinctRows = new LinkedHashMap<>();
+    private final Map<DistinctInput, DistinctRows> distinctRows = new LinkedHashMap<>();
 
     /** Where the functions need their rows in order, there is only this table. */
     private final PartitionedGroups.@Nullable Local only;
@@ -53,7 +54,7 @@ final class Grouping {
         only = inOrder ? groups.newLocal() : null;
         for (DistinctInput rows : distinct) {
             List<Type> types = Vectors.select(input, Vectors.join(keys, rows.columns()));
-            distinctRows.put(rows, new PartitionedGroups(types, List.of(), tables, inOrder, space));
+            distinctRows.put(rows, new DistinctRows(types, tables, inOrder, space));
         }
     }
 
@@ -80,31 +81,29 @@ final class Grouping {
 
     private Execution.Sink newSink() {
         PartitionedGroups.Local local = newLocal();
-        Map<DistinctInput, PartitionedGroups.Local> distinct = new LinkedHashMap<>();
-        distinctRows.forEach((input, rows) -> distinct.put(input, rows.newLocal()));
+        Map<DistinctInput, Consumer<List<Vector>>> distinct = new LinkedHashMap<>();
+        distinctRows.forEach((input, rows) -> distinct.put(input, rows.newSink()));
         boolean distinctRowsHaveEveryGroup = !functions.isEmpty()
                 && functions.stream().allMatch(function -> function.distinct() && function.filter() < 0);
         return (batch, part) -> {
             if (!distinctRowsHaveEveryGroup) {
                 add(local.table(), batch);
             }
-            distinct.forEach((input, rows) -> addDistinct(rows.table(), input, batch));
+            distinct.forEach((input, rows) -> rows.accept(distinctColumns(input, batch)));
         };
     }
 
     private void add(GroupTable table, Batch batch) {
         int[] numbers = table.groups(Vectors.select(batch.columns(), keys), batch.size());
-        RowsByGroup ordered = RowsByGroup.isWorthIt(batch.size(), table.size(), functions.size())
-                ? new RowsByGroup(numbers, table.size())
-                : null;
+        FewGroups few = FewGroups.areFew(batch.size(), table.size()) ? new FewGroups(numbers, table.size()) : null;
         for (int position = 0; position < functions.size(); position++) {
             AggregateFunction function = functions.get(position);
             if (function.distinct()) {
                 continue;
             }
             List<Vector> arguments = Vectors.select(batch.columns(), function.columns());
-            if (function.filter() < 0 && ordered != null) {
-                table.accumulator(position).add(ordered, arguments);
+            if (function.filter() < 0 && few != null) {
+                table.accumulator(position).add(few, arguments);
             } else if (function.filter() < 0) {
                 table.accumulator(position).add(numbers, arguments, batch.size());
             } else {
@@ -116,14 +115,13 @@ final class Grouping {
         }
     }
 
-    private void addDistinct(GroupTable table, DistinctInput input, Batch batch) {
+    private List<Vector> distinctColumns(DistinctInput input, Batch batch) {
         List<Vector> columns = Vectors.select(batch.columns(), Vectors.join(keys, input.columns()));
         if (input.filter() < 0) {
-            table.groups(columns, batch.size());
-        } else {
-            int[] rows = trueRows(batch.column(input.filter()));
-            table.groups(Vectors.take(columns, rows, rows.length), rows.length);
+            return columns;
         }
+        int[] rows = trueRows(batch.column(input.filter()));
+        return Vectors.take(columns, rows, rows.length);
     }
 
     private static int[] trueRows(Vector condition) {

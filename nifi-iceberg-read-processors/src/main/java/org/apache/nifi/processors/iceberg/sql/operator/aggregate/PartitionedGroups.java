@@ -14,6 +14,7 @@ import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
+import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.jspecify.annotations.Nullable;
 
@@ -173,12 +174,16 @@ final class PartitionedGroups {
         int[] counts = new int[targets.size()];
         int[] by = partitionColumns(table);
         try (table) {
-            for (int group = 0; group < table.size(); group++) {
-                int partition = table.partition(group, by, bits);
-                pending[partition][counts[partition]++] = group;
-                if (counts[partition] == pending[partition].length) {
-                    overflow = merge(table, pending[partition], targets.get(partition), overflow);
-                    counts[partition] = 0;
+            for (int first = 0; first < table.size(); first += Batch.PREFERRED_ROWS) {
+                int[] groups = Vectors.range(first, Math.min(table.size(), first + Batch.PREFERRED_ROWS));
+                int[] partitionOf = table.partitions(groups, by, bits);
+                for (int i = 0; i < groups.length; i++) {
+                    int partition = partitionOf[i];
+                    pending[partition][counts[partition]++] = groups[i];
+                    if (counts[partition] == pending[partition].length) {
+                        overflow = merge(table, pending[partition], targets.get(partition), overflow);
+                        counts[partition] = 0;
+                    }
                 }
             }
             for (int partition = 0; partition < counts.length; partition++) {

@@ -39,8 +39,13 @@ final class IdentityIndex implements TupleIndex {
     }
 
     @Override
-    public long word(int number, int column) {
-        return number == numberOfNull ? KeyColumn.NULL : number - (number < numberOfNull ? 0L : 1L);
+    public long[] words(int[] numbers, int column) {
+        long[] words = new long[numbers.length];
+        for (int i = 0; i < words.length; i++) {
+            int number = numbers[i];
+            words[i] = number == numberOfNull ? KeyColumn.NULL : number - (number < numberOfNull ? 0L : 1L);
+        }
+        return words;
     }
 
     @Override

@@ -97,11 +97,7 @@ public final class KeyTable {
     public List<Vector> keys(int[] numbers) {
         List<Vector> keys = new ArrayList<>();
         for (int column = 0; column < columns.size(); column++) {
-            long[] words = new long[numbers.length];
-            for (int i = 0; i < numbers.length; i++) {
-                words[i] = table.word(numbers[i], column);
-            }
-            keys.add(columns.get(column).values(words));
+            keys.add(columns.get(column).values(table.words(numbers, column)));
         }
         return keys;
     }
@@ -123,11 +119,19 @@ public final class KeyTable {
     }
 
     /** Spreads keys over {@code 1 << bits} partitions by some columns, in the same way in every table. */
-    public int partition(int number, int[] by, int bits) {
-        long hash = 1;
+    public int[] partitions(int[] numbers, int[] by, int bits) {
+        long[] hashes = new long[numbers.length];
         for (int column : by) {
-            hash = HashSlots.mix(hash, columns.get(column).portableHash(table.word(number, column)));
+            KeyColumn key = columns.get(column);
+            long[] words = table.words(numbers, column);
+            for (int i = 0; i < hashes.length; i++) {
+                hashes[i] = HashSlots.mix(hashes[i] + 1, key.portableHash(words[i]));
+            }
         }
-        return (int) (hash >>> Integer.SIZE >>> (Integer.SIZE - bits));
+        int[] partitions = new int[numbers.length];
+        for (int i = 0; i < partitions.length; i++) {
+            partitions[i] = (int) (hashes[i] >>> Integer.SIZE >>> (Integer.SIZE - bits));
+        }
+        return partitions;
     }
 }

@@ -115,14 +115,18 @@ final class TupleHashTable implements TupleIndex {
     private int hashOf(int entry) {
         int hash = 0;
         for (int column = 0; column < width; column++) {
-            hash = hash(hash, word(entry, column));
+            hash = hash(hash, tuples[entry * width + column]);
         }
         return hash;
     }
 
     @Override
-    public long word(int number, int column) {
-        return tuples[number * width + column];
+    public long[] words(int[] numbers, int column) {
+        long[] words = new long[numbers.length];
+        for (int i = 0; i < words.length; i++) {
+            words[i] = tuples[numbers[i] * width + column];
+        }
+        return words;
     }
 
     @Override

@@ -5,7 +5,8 @@ sealed interface TupleIndex permits TupleHashTable, IdentityIndex, TupleList {
     /** Each row's number, or -1 where its tuple is new and is not to be added. */
     int[] numbers(long[][] columns, int rows, boolean add);
 
-    long word(int number, int column);
+    /** One column of the tuples that have these numbers. */
+    long[] words(int[] numbers, int column);
 
     int size();
 

@@ -29,8 +29,13 @@ final class TupleList implements TupleIndex {
     }
 
     @Override
-    public long word(int number, int column) {
-        return words[column][number];
+    public long[] words(int[] numbers, int column) {
+        long[] all = words[column];
+        long[] taken = new long[numbers.length];
+        for (int i = 0; i < taken.length; i++) {
+            taken[i] = all[numbers[i]];
+        }
+        return taken;
     }
 
     @Override
