@@ -1,10 +1,10 @@
 package org.apache.nifi.processors.iceberg.format.parquet;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
+import org.apache.nifi.processors.iceberg.batch.EntryNumbers;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.format.encode.OutputBuffer;
 import org.apache.parquet.format.Encoding;
@@ -17,9 +17,6 @@ abstract sealed class ParquetValues permits ParquetValues.Booleans, ParquetNumbe
     private static final int MOST_ENTRIES = 1 << 14;
     private static final int MOST_DICTIONARY_BYTES = 1 << 19;
 
-    private static final int UNTRANSLATED = -1;
-    private static final int AWAITED = -2;
-
     /** The entries in plain encoding. Only the first {@link #usedEntries} are in a page. */
     final OutputBuffer dictionary = new OutputBuffer(64);
 
@@ -29,7 +26,7 @@ abstract sealed class ParquetValues permits ParquetValues.Booleans, ParquetNumbe
     private int entryLimit;
     private boolean plain;
     private @Nullable Vector sourceDictionary;
-    /** For each entry of the source's dictionary, its code here. */
+    /** The codes that the entries of the source's dictionary have here, as {@link EntryNumbers} keeps them. */
     private int[] translation = {};
 
     static ParquetValues of(PrimitiveType type) {
@@ -74,45 +71,19 @@ abstract sealed class ParquetValues permits ParquetValues.Booleans, ParquetNumbe
         return true;
     }
 
-    /** Looks up only the first row that has each entry of the source's dictionary. */
     private boolean translateCodes(Vector vector, Vector source, int[] codes, int offset) {
         if (source != sourceDictionary) {
             sourceDictionary = source;
             translation = new int[source.size()];
-            Arrays.fill(translation, UNTRANSLATED);
         }
-        int[] sourceCodes = Objects.requireNonNull(vector.codes());
-        if (translate(sourceCodes, vector.size(), codes, offset)) {
-            return true;
-        }
-        int[] firstRows = new int[Math.min(vector.size(), source.size())];
-        int count = 0;
-        for (int row = 0; row < vector.size(); row++) {
-            if (translation[sourceCodes[row]] == UNTRANSLATED) {
-                translation[sourceCodes[row]] = AWAITED;
-                firstRows[count++] = row;
-            }
-        }
-        int[] found = new int[count];
-        if (!findCodes(vector.take(firstRows, count), found, 0)) {
-            return false;
-        }
-        for (int index = 0; index < count; index++) {
-            translation[sourceCodes[firstRows[index]]] = found[index];
-        }
-        return translate(sourceCodes, vector.size(), codes, offset);
-    }
-
-    /** Returns whether every row has a translation. */
-    private boolean translate(int[] sourceCodes, int rows, int[] codes, int offset) {
-        int[] known = translation;
-        int signs = 0;
-        for (int row = 0; row < rows; row++) {
-            int code = known[sourceCodes[row]];
-            codes[offset + row] = code;
-            signs |= code;
-        }
-        return signs >= 0;
+        int[] translated =
+                EntryNumbers.of(Objects.requireNonNull(vector.codes()), null, vector.size(), translation, some -> {
+                    int[] found = new int[some.length];
+                    plain = !findCodes(source.take(some, some.length), found, 0);
+                    return found;
+                });
+        System.arraycopy(translated, 0, codes, offset, translated.length);
+        return !plain;
     }
 
     final Optional<ParquetPage> dictionaryPage(PageCompressor compressor) {

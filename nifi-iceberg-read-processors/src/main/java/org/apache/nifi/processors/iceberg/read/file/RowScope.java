@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param recordedRows the rows of the whole file according to its manifest, or negative if it does not say
  * @param recordedLength whether the file has the length that its manifest records
  * @param piece a reader may leave out rows that lie outside this
- * @param positions a reader may leave out rows that this rules out
+ * @param live which rows the deletes may have left
  * @param filter a reader may leave out rows that this cannot match
  */
 public record RowScope(
@@ -21,7 +21,7 @@ public record RowScope(
         long recordedRows,
         boolean recordedLength,
         RowPositions piece,
-        Positions positions,
+        Positions live,
         @Nullable RowFilter filter) {
     @FunctionalInterface
     public interface Positions {
@@ -29,7 +29,12 @@ public record RowScope(
     }
 
     public RowScope unfiltered() {
-        return new RowScope(start, end, recordedRows, recordedLength, piece, positions, null);
+        return new RowScope(start, end, recordedRows, recordedLength, piece, live, null);
+    }
+
+    /** If not, a reader may leave these rows out. */
+    public boolean mayKeepAny(long first, long count) {
+        return piece.overlaps(first, count) && live.mayKeepAny(first, count);
     }
 
     public boolean contains(long offset) {

@@ -168,7 +168,7 @@ public final class ParquetStoredFile implements StoredFile<ParquetNode> {
             }
             if (block.getNum_rows() > 0
                     && scope.contains(middleOf(chunks))
-                    && scope.positions().mayKeepAny(firstRow, block.getNum_rows())) {
+                    && scope.mayKeepAny(firstRow, block.getNum_rows())) {
                 RowGroup group = RowGroup.of(block, firstRow, projection, writer);
                 if (skipping.offer(group, new ChunkIndexes(bytes, block, group))) {
                     bytes.memory()

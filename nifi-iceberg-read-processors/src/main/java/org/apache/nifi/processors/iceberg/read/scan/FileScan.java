@@ -179,7 +179,7 @@ public final class FileScan implements Source<Batch> {
                         request.file().recordCount(),
                         recordedLength,
                         request.rows(),
-                        (first, count) -> request.rows().overlaps(first, count) && choice.mayKeepAny(first, count),
+                        choice::mayKeepAny,
                         filter));
         return new Steps(
                 rows,

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.stream.LongStream;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.BytesVector;
+import org.apache.nifi.processors.iceberg.batch.EntryNumbers;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ final class BytesKeyColumn implements KeyColumn {
     private volatile @Nullable BytesVector ownDictionary;
     private @Nullable BytesVector dictionary;
 
-    /** For each entry of that dictionary, its number plus one, or zero if no row has used it. */
+    /** Those of that dictionary's entries, as {@link EntryNumbers} keeps them. */
     private int[] numbers = {};
 
     BytesKeyColumn(Type type, MemoryAccount memory) {
@@ -35,54 +36,38 @@ final class BytesKeyColumn implements KeyColumn {
 
     @Override
     public long[] words(Vector values, boolean add) {
-        BytesVector bytes = (BytesVector) values;
+        int[] found = numbers((BytesVector) values, add);
+        boolean[] nulls = values.nulls();
+        long[] words = new long[values.size()];
+        for (int row = 0; row < words.length; row++) {
+            words[row] = nulls != null && nulls[row] ? NULL : word(found[row]);
+        }
+        return words;
+    }
+
+    private int[] numbers(BytesVector bytes, boolean add) {
         BytesVector entries = bytes.dictionary();
         if (entries == null || entries.size() > (add ? LARGEST_DICTIONARY : bytes.size())) {
-            return plainWords(bytes, add);
+            return table.numbers(bytes, add);
         }
         if (!add) {
-            return codedWords(bytes, new int[entries.size()], false);
+            return ofEntries(bytes, entries, new int[entries.size()], false);
         }
         if (entries != dictionary) {
             dictionary = entries;
             numbers = memory.grow(numbers, entries.size());
             Arrays.fill(numbers, 0, entries.size(), 0);
         }
-        return codedWords(bytes, numbers, true);
+        return ofEntries(bytes, entries, numbers, true);
     }
 
-    private long[] plainWords(BytesVector bytes, boolean add) {
-        int[] found = table.numbers(bytes, add);
-        long[] words = new long[bytes.size()];
-        for (int row = 0; row < words.length; row++) {
-            words[row] = bytes.isNull(row) ? NULL : word(found[row]);
-        }
-        return words;
-    }
-
-    private long[] codedWords(BytesVector bytes, int[] known, boolean add) {
-        int[] codes = Objects.requireNonNull(bytes.codes());
-        boolean[] nulls = bytes.nulls();
-        long[] words = new long[bytes.size()];
-        int[] unknown = {};
-        int count = 0;
-        for (int row = 0; row < words.length; row++) {
-            int code = codes[row];
-            if (known[code] == 0 && (nulls == null || !nulls[row])) {
-                unknown = count == 0 ? new int[words.length - row] : unknown;
-                unknown[count++] = code;
-                known[code] = -1;
-            }
-        }
-        // Looked up together, they wait for the memory together.
-        int[] found = table.numbers(Objects.requireNonNull(bytes.dictionary()).take(unknown, count), add);
-        for (int i = 0; i < count; i++) {
-            known[unknown[i]] = found[i] < 0 ? -1 : found[i] + 1;
-        }
-        for (int row = 0; row < words.length; row++) {
-            words[row] = nulls != null && nulls[row] ? NULL : word(known[codes[row]] - 1);
-        }
-        return words;
+    private int[] ofEntries(BytesVector bytes, BytesVector entries, int[] known, boolean add) {
+        return EntryNumbers.of(
+                Objects.requireNonNull(bytes.codes()),
+                bytes.nulls(),
+                bytes.size(),
+                known,
+                some -> table.numbers(entries.take(some, some.length), add));
     }
 
     private static long word(int number) {

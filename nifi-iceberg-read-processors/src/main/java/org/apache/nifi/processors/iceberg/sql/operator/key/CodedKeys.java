@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.nifi.processors.iceberg.batch.DictionaryEvaluator;
+import org.apache.nifi.processors.iceberg.batch.EntryNumbers;
 import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,7 @@ final class CodedKeys {
             MOST_COMBINATIONS,
             all -> Optional.of(new Known(all, new int[all.getFirst().size()])));
 
-    /** @param numbers for each of the keys, its number plus one, or zero if no row has had it */
+    /** @param numbers as {@link EntryNumbers} keeps them */
     private record Known(List<Vector> keys, int[] numbers) {}
 
     /**
@@ -30,37 +31,12 @@ final class CodedKeys {
         if (done == null) {
             return null;
         }
-        int[] numbers = new int[rows];
-        if (!lookUp(done.result().numbers(), done.combinations(), numbers)) {
-            learn(done.result(), done.combinations(), rows, add);
-            lookUp(done.result().numbers(), done.combinations(), numbers);
-        }
-        return numbers;
-    }
-
-    /** Returns whether all were known. */
-    private static boolean lookUp(int[] known, int[] codes, int[] numbers) {
-        int signs = 0;
-        for (int row = 0; row < numbers.length; row++) {
-            int number = known[codes[row]] - 1;
-            numbers[row] = number;
-            signs |= number;
-        }
-        return signs >= 0;
-    }
-
-    private static void learn(Known known, int[] codes, int rows, Function<List<Vector>, int[]> add) {
-        int[] unknown = new int[known.numbers().length];
-        int count = 0;
-        for (int row = 0; row < rows; row++) {
-            if (known.numbers()[codes[row]] == 0) {
-                known.numbers()[codes[row]] = -1;
-                unknown[count++] = codes[row];
-            }
-        }
-        int[] added = add.apply(Vectors.take(known.keys(), unknown, count));
-        for (int i = 0; i < count; i++) {
-            known.numbers()[unknown[i]] = added[i] + 1;
-        }
+        Known known = done.result();
+        return EntryNumbers.of(
+                done.combinations(),
+                null,
+                rows,
+                known.numbers(),
+                some -> add.apply(Vectors.take(known.keys(), some, some.length)));
     }
 }

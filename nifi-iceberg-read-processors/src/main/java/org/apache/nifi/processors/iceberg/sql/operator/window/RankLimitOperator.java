@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -61,32 +60,54 @@ public final class RankLimitOperator implements Operator {
     public Source<Part> parts(List<KeyFilter> filters) {
         Source<Part> parts = input.parts(filters);
         Workspace space = run.workspace("the first rows of each partition");
-        Deque<Leaders> idle = new ConcurrentLinkedDeque<>();
-        AtomicBoolean useless = new AtomicBoolean();
-        return new TrackedParts(
-                Operator.eachBatch(parts, batch -> {
-                    Leaders known = idle.poll();
-                    long bytes = known == null ? 0 : known.memory.bytes();
-                    // Its arrays may double, and take a new partition for each row.
-                    if (useless.get()
-                            || !space.mayTake(2 * (bytes + (long) Long.BYTES * node.ranks() * batch.size()))) {
-                        if (known != null) {
-                            known.memory.close();
-                        }
-                        return batch;
-                    }
-                    Leaders leaders = known == null ? new Leaders(space.memory().child()) : known;
-                    Batch kept = leaders.among(batch);
-                    boolean paysOff = leaders.rowsDropped > leaders.rowsSeen / 16;
-                    if (leaders.memory.bytes() < (paysOff ? MOST_BYTES : TRIAL_BYTES)) {
-                        idle.push(leaders);
-                    } else {
-                        useless.compareAndSet(false, !paysOff);
-                        leaders.memory.close();
-                    }
-                    return kept;
-                }),
-                space);
+        return new TrackedParts(Operator.eachBatch(parts, new LeaderPool(space)::among), space);
+    }
+
+    /** Lends each batch some leaders, for as long as they repay their memory. */
+    private final class LeaderPool {
+        private final Workspace space;
+        private final Deque<Leaders> idle = new ConcurrentLinkedDeque<>();
+        private volatile boolean useless;
+
+        LeaderPool(Workspace space) {
+            this.space = space;
+        }
+
+        @Nullable
+        Batch among(Batch batch) {
+            Leaders leaders = take(batch.size());
+            if (leaders == null) {
+                return batch;
+            }
+            Batch kept = leaders.among(batch);
+            giveBack(leaders);
+            return kept;
+        }
+
+        private @Nullable Leaders take(int rows) {
+            Leaders known = idle.poll();
+            long bytes = known == null ? 0 : known.memory.bytes();
+            // Its arrays may double, and take a new partition for each row.
+            if (!useless && space.mayTake(2 * (bytes + (long) Long.BYTES * node.ranks() * rows))) {
+                return known == null ? new Leaders(space.memory().child()) : known;
+            }
+            if (known != null) {
+                known.memory.close();
+            }
+            return null;
+        }
+
+        private void giveBack(Leaders leaders) {
+            boolean paysOff = leaders.rowsDropped > leaders.rowsSeen / 16;
+            if (leaders.memory.bytes() < (paysOff ? MOST_BYTES : TRIAL_BYTES)) {
+                idle.push(leaders);
+                return;
+            }
+            leaders.memory.close();
+            if (!paysOff) {
+                useless = true;
+            }
+        }
     }
 
     /** The first values of each partition so far. For one thread at a time. */
