@@ -2,25 +2,29 @@ package org.apache.nifi.processors.iceberg.sql.operator.aggregate;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.LongSummaryStatistics;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.LongVector;
 import org.apache.nifi.processors.iceberg.batch.Vector;
+import org.apache.nifi.processors.iceberg.sql.operator.key.KeyTable;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ScanNode.Part;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Workspace;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Sources;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The distinct rows of some columns. If the last holds integers, 64 neighbouring values share one group, which has a bit for each.
- * Ids mostly lie close together, and then take a small part of the room.
+ * The distinct rows of some columns. If the last holds integers that lie close together, as ids mostly do, 64 neighbouring values
+ * share one group, which has a bit for each.
  */
 final class DistinctRows {
     private static final int BITMAP_SHIFT = 6;
+    private static final int MOST_BITMAPS = 1 << 21;
     private static final Type WORD = Types.LongType.get();
     private static final AggregateFunction UNION = new AggregateFunction(
             List.of(0),
@@ -30,22 +34,72 @@ final class DistinctRows {
             WORD,
             memory -> new LongReducer(LongReducer.Operation.OR, WORD, memory));
 
-    private final boolean inBitmaps;
-    private final PartitionedGroups groups;
+    private final List<Type> types;
+    private final long tableCount;
+    private final boolean inOrder;
+    private final Workspace space;
+    /** Chosen by the first rows. */
+    private @Nullable Layout layout;
+
+    private record Layout(boolean inBitmaps, PartitionedGroups groups) {}
 
     /** The last three arguments are those of {@link PartitionedGroups}. */
     DistinctRows(List<Type> types, long tableCount, boolean inOrder, Workspace space) {
-        Type.TypeID last = types.getLast().typeId();
-        inBitmaps = !inOrder && (last == Type.TypeID.INTEGER || last == Type.TypeID.LONG);
-        groups = new PartitionedGroups(types, inBitmaps ? List.of(UNION) : List.of(), tableCount, inOrder, space);
+        this.types = types;
+        this.tableCount = tableCount;
+        this.inOrder = inOrder;
+        this.space = space;
     }
 
     /** Takes one thread's rows. */
-    Consumer<List<Vector>> newSink() {
-        PartitionedGroups.Local local = groups.newLocal();
-        return inBitmaps
-                ? columns -> addBits(local.table(), columns)
-                : columns -> local.table().groups(columns, columns.getFirst().size());
+    final class Sink {
+        private PartitionedGroups.@Nullable Local local;
+
+        void add(List<Vector> columns) {
+            int size = columns.getFirst().size();
+            if (size == 0) {
+                return;
+            }
+            Layout chosen = layout(columns);
+            if (local == null) {
+                local = chosen.groups().newLocal();
+            }
+            if (chosen.inBitmaps()) {
+                addBits(local.table(), columns);
+            } else {
+                local.table().groups(columns, size);
+            }
+        }
+    }
+
+    private synchronized Layout layout(List<Vector> first) {
+        if (layout == null) {
+            Type.TypeID last = types.getLast().typeId();
+            boolean inBitmaps =
+                    !inOrder && (last == Type.TypeID.INTEGER || last == Type.TypeID.LONG) && areDense(first);
+            layout = new Layout(
+                    inBitmaps,
+                    new PartitionedGroups(types, inBitmaps ? List.of(UNION) : List.of(), tableCount, inOrder, space));
+        }
+        return layout;
+    }
+
+    /** A bitmap with a single value takes more room than that value alone, so there should be few even if each key has the whole range. */
+    private boolean areDense(List<Vector> columns) {
+        LongVector last = (LongVector) columns.getLast();
+        LongSummaryStatistics values = IntStream.range(0, last.size())
+                .filter(row -> !last.isNull(row))
+                .mapToLong(row -> last.values()[row] >> BITMAP_SHIFT)
+                .summaryStatistics();
+        int keyCount = types.size() - 1;
+        try (GroupTable keys = new GroupTable(
+                types.subList(0, keyCount),
+                List.of(),
+                KeyTable.Keys.ANY,
+                space.memory().child())) {
+            keys.groups(columns.subList(0, keyCount), last.size());
+            return values.getCount() > 0 && values.getMax() - values.getMin() < MOST_BITMAPS / keys.size();
+        }
     }
 
     private static void addBits(GroupTable table, List<Vector> columns) {
@@ -65,13 +119,19 @@ final class DistinctRows {
     }
 
     /** Once no thread adds rows any more. */
-    List<Part> finish() {
-        return groups.finish().stream()
-                .<Part>map(part -> inBitmaps ? () -> part.open().flatMap(this::unpacked) : part)
-                .toList();
+    synchronized List<Part> finish() {
+        if (layout == null) {
+            return List.of();
+        }
+        List<Part> parts = layout.groups().finish();
+        return layout.inBitmaps()
+                ? parts.stream()
+                        .<Part>map(part -> () -> part.open().flatMap(DistinctRows::unpacked))
+                        .toList()
+                : parts;
     }
 
-    private Source<Batch> unpacked(Batch bitmaps) {
+    private static Source<Batch> unpacked(Batch bitmaps) {
         long[] bits = ((LongVector) bitmaps.columns().getLast()).values();
         int step = Batch.PREFERRED_ROWS / Long.SIZE;
         IntUnaryOperator endOf = from -> Math.min(bitmaps.size(), from + step);

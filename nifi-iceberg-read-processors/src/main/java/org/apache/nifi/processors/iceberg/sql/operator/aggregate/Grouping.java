@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.BooleanVector;
@@ -81,15 +80,15 @@ final class Grouping {
 
     private Execution.Sink newSink() {
         PartitionedGroups.Local local = newLocal();
-        Map<DistinctInput, Consumer<List<Vector>>> distinct = new LinkedHashMap<>();
-        distinctRows.forEach((input, rows) -> distinct.put(input, rows.newSink()));
+        Map<DistinctInput, DistinctRows.Sink> distinct = new LinkedHashMap<>();
+        distinctRows.forEach((input, rows) -> distinct.put(input, rows.new Sink()));
         boolean distinctRowsHaveEveryGroup = !functions.isEmpty()
                 && functions.stream().allMatch(function -> function.distinct() && function.filter() < 0);
         return (batch, part) -> {
             if (!distinctRowsHaveEveryGroup) {
                 add(local.table(), batch);
             }
-            distinct.forEach((input, rows) -> rows.accept(distinctColumns(input, batch)));
+            distinct.forEach((input, rows) -> rows.add(distinctColumns(input, batch)));
         };
     }
 
