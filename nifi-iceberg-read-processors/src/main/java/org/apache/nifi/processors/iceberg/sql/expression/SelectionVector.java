@@ -150,14 +150,15 @@ public final class SelectionVector {
         if (part.count == 0) {
             return this;
         }
-        boolean[] removed = part.marks(rows[count - 1] + 1);
-        int[] kept = new int[count];
-        int size = 0;
-        for (int i = 0; i < count; i++) {
-            kept[size] = rows[i];
-            size += removed[rows[i]] ? 0 : 1;
+        byte[] removed = new byte[rows[count - 1] + 1];
+        for (int i = 0; i < part.count; i++) {
+            removed[part.rows[i]] = 1;
         }
-        return new SelectionVector(kept, size);
+        byte[] left = newMask();
+        for (int i = 0; i < count; i++) {
+            left[i] = (byte) (removed[rows[i]] ^ 1);
+        }
+        return where(left);
     }
 
     /** True at each of these rows. */

@@ -3,6 +3,7 @@ package org.apache.nifi.processors.iceberg.sql.expression.predicate;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.PrimitiveIterator;
 import java.util.function.Function;
@@ -27,6 +28,11 @@ public final class LikePattern implements BytesPredicate.Matcher {
     /** Bytes of work between two looks at the cancellation, for a long pattern on a long value. */
     private static final long LONG_WORK = 1 << 16;
 
+    /** Most values have a shorter one. */
+    private static final int SHORTEST_CLUE = 2;
+    /** The search for it cannot be stopped, and may take its length times that of the values. */
+    private static final int LONGEST_CLUE = 16;
+
     private final Piece[] pieces;
     private final Cancellation cancellation;
 
@@ -49,14 +55,26 @@ public final class LikePattern implements BytesPredicate.Matcher {
                     .map(operand -> ((Constant) operand).value())
                     .toList();
             Arguments row = new Arguments(constants);
-            return ComparisonExpression.of(
-                    List.of(call.operand(0)),
-                    new BytesPredicate(parse(row.text(0), row.has(1) ? row.text(1) : "", cancellation)));
+            return parse(row.text(0), row.has(1) ? row.text(1) : "", cancellation)
+                    .on(call.operand(0));
         }
         return call.rows(row -> {
             byte[] value = row.bytes(0);
             return pattern.apply(row).matches(value, 0, value.length);
         });
+    }
+
+    /** Whether a string has a part. */
+    public static Expression containing(Expression value, byte[] part, Cancellation cancellation) {
+        Piece none = new Piece(new int[0]);
+        int[] units = IntStream.range(0, part.length)
+                .map(index -> Byte.toUnsignedInt(part[index]))
+                .toArray();
+        return new LikePattern(List.of(none, new Piece(units), none), cancellation).on(value);
+    }
+
+    private Expression on(Expression value) {
+        return ComparisonExpression.of(List.of(value), new BytesPredicate(this, clue()));
     }
 
     private static LikePattern parse(String pattern, String escape, Cancellation cancellation) {
@@ -88,6 +106,16 @@ public final class LikePattern implements BytesPredicate.Matcher {
         }
         pieces.add(new Piece(piece.build().toArray()));
         return new LikePattern(pieces, cancellation);
+    }
+
+    /** The start of the longest piece that must be searched for. */
+    private String clue() {
+        int[] units = Arrays.stream(pieces, 1, Math.max(1, pieces.length - 1))
+                .filter(piece -> piece.isExact)
+                .map(piece -> piece.units)
+                .max(Comparator.comparingInt(exact -> exact.length))
+                .orElse(new int[0]);
+        return units.length < SHORTEST_CLUE ? "" : new String(units, 0, Math.min(units.length, LONGEST_CLUE));
     }
 
     @Override

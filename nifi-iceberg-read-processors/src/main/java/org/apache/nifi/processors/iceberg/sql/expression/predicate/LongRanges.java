@@ -21,17 +21,24 @@ final class LongRanges {
 
     private final long[] firsts;
     private final long[] lasts;
-    private final @Nullable BitSet bitmap;
+    /** From the first value on, and with a last word of zeros for all that lies outside. */
+    private final long @Nullable [] bitmap;
 
     private LongRanges(long[] firsts, long[] lasts) {
         this.firsts = firsts;
         this.lasts = lasts;
         boolean narrow =
                 firsts.length > 1 && Long.compareUnsigned(lasts[lasts.length - 1] - firsts[0], WIDEST_BITMAP) < 0;
-        bitmap = narrow ? new BitSet() : null;
-        for (int range = 0; bitmap != null && range < firsts.length; range++) {
-            bitmap.set((int) (firsts[range] - firsts[0]), (int) (lasts[range] - firsts[0]) + 1);
+        bitmap = narrow ? bitmapOf(firsts, lasts) : null;
+    }
+
+    private static long[] bitmapOf(long[] firsts, long[] lasts) {
+        BitSet bits = new BitSet();
+        for (int range = 0; range < firsts.length; range++) {
+            bits.set((int) (firsts[range] - firsts[0]), (int) (lasts[range] - firsts[0]) + 1);
         }
+        long[] words = bits.toLongArray();
+        return Arrays.copyOf(words, words.length + 1);
     }
 
     static LongRanges of(List<ValueInterval> spans, Function<Constant, BigDecimal> position) {
@@ -63,6 +70,9 @@ final class LongRanges {
     }
 
     SelectionVector select(long[] values, SelectionVector among, boolean wanted) {
+        if (bitmap != null) {
+            return selectInBitmap(bitmap, values, among, wanted);
+        }
         return firsts.length == 1
                 ? selectInOne(values, among, wanted)
                 : among.where(row -> contains(values[row]) == wanted);
@@ -84,10 +94,21 @@ final class LongRanges {
         return among.where(passed);
     }
 
-    private boolean contains(long value) {
-        if (bitmap != null) {
-            return value >= firsts[0] && value <= lasts[lasts.length - 1] && bitmap.get((int) (value - firsts[0]));
+    private SelectionVector selectInBitmap(long[] words, long[] values, SelectionVector among, boolean wanted) {
+        long first = firsts[0];
+        int[] rows = among.rows();
+        long flip = wanted ? 0 : 1;
+        byte[] passed = among.newMask();
+        for (int i = 0; i < among.count(); i++) {
+            long offset = values[rows[i]] - first;
+            long beyond = (offset >>> 6) - (words.length - 1);
+            int word = (int) (words.length - 1 + (beyond & beyond >> 63));
+            passed[i] = (byte) ((words[word] >>> offset & 1) ^ flip);
         }
+        return among.where(passed);
+    }
+
+    private boolean contains(long value) {
         int found = Arrays.binarySearch(firsts, value);
         return found >= 0 || (found < -1 && value <= lasts[-found - 2]);
     }

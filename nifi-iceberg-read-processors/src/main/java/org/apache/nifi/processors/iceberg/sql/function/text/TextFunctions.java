@@ -25,10 +25,12 @@ import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
 import org.apache.nifi.processors.iceberg.sql.expression.Arguments;
 import org.apache.nifi.processors.iceberg.sql.expression.Call;
+import org.apache.nifi.processors.iceberg.sql.expression.Constant;
 import org.apache.nifi.processors.iceberg.sql.expression.Expression;
 import org.apache.nifi.processors.iceberg.sql.expression.Kernel;
 import org.apache.nifi.processors.iceberg.sql.expression.KernelExpression;
 import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
+import org.apache.nifi.processors.iceberg.sql.expression.predicate.LikePattern;
 import org.apache.nifi.processors.iceberg.sql.function.definition.FunctionDefinition;
 import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
@@ -144,11 +146,10 @@ public final class TextFunctions {
                                         .returns(SqlTypeName.INTEGER),
                                 (row, cancellation) -> position(row.text(0), row.text(1), 1, cancellation))
                         .described("s, part", "The same."),
-                searching(
-                                function("CONTAINS")
-                                        .takes(OperandKind.TEXT, OperandKind.TEXT)
-                                        .returns(SqlTypeName.BOOLEAN),
-                                (row, cancellation) -> indexOf(row.text(0), row.text(1), 0, cancellation) >= 0)
+                function("CONTAINS")
+                        .takes(OperandKind.TEXT, OperandKind.TEXT)
+                        .returns(SqlTypeName.BOOLEAN)
+                        .as(TextFunctions::contains)
                         .described("s, part", "Whether it has the part."),
                 searching(
                                 function("REPLACE")
@@ -163,14 +164,9 @@ public final class TextFunctions {
                                         .returnsListOfText(),
                                 (row, cancellation) -> split(row.text(0), row.text(1), cancellation))
                         .described("s, delimiter", "A list. The delimiter is plain text."),
-                searching(
-                                function("SPLIT_PART").takes(OperandKind.TEXT, OperandKind.TEXT, OperandKind.INTEGER),
-                                (row, cancellation) -> {
-                                    List<String> parts = split(row.text(0), row.text(1), cancellation);
-                                    long index =
-                                            row.integer(2) < 0 ? parts.size() + row.integer(2) : row.integer(2) - 1;
-                                    return index >= 0 && index < parts.size() ? parts.get((int) index) : "";
-                                })
+                function("SPLIT_PART")
+                        .takes(OperandKind.TEXT, OperandKind.TEXT, OperandKind.INTEGER)
+                        .as(Utf8Functions::splitPart)
                         .described(
                                 "s, delimiter, n",
                                 "One part, or `''` if there is none. A negative `n` counts from the end."),
@@ -187,6 +183,13 @@ public final class TextFunctions {
             Vector ascii = AsciiCase.change((BytesVector) operands.getFirst(), first, call.name());
             return ascii == null ? decoded.apply(operands, size) : ascii;
         });
+    }
+
+    private static Expression contains(Call call) {
+        Cancellation cancellation = call.environment().cancellation();
+        return call.operand(1) instanceof Constant part && !part.isNull()
+                ? LikePattern.containing(call.operand(0), ((BytesVector) part.value()).copy(0), cancellation)
+                : call.rows(row -> indexOf(row.text(0), row.text(1), 0, cancellation) >= 0);
     }
 
     private static ScalarFunction searching(

@@ -22,9 +22,13 @@ import org.apache.nifi.processors.iceberg.sql.expression.ValueErrors;
 import org.apache.nifi.processors.iceberg.sql.function.definition.NamedFunction;
 import org.apache.nifi.processors.iceberg.sql.function.definition.OperandKind;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
+import org.apache.nifi.processors.iceberg.work.Cancellation;
 
 /** The functions of strings that work on UTF-8 as it lies: those that measure, cut or join. */
 public final class Utf8Functions {
+    /** The search for a longer one can take long enough to need stopping. */
+    private static final int LONG_DELIMITER = 64;
+
     private Utf8Functions() {}
 
     /** A part of one row's string, which a function narrows. */
@@ -49,6 +53,21 @@ public final class Utf8Functions {
             start = count >= 0
                     ? Utf8.backward(data, start, end, count)
                     : Utf8.forward(data, start, end, negated(count));
+        }
+
+        /** Where a delimiter first is from a position on, or -1. An empty one is found nowhere. */
+        int find(byte[] delimiter, int from, Cancellation cancellation) {
+            for (int at = from; delimiter.length > 0 && at <= end - delimiter.length; at++) {
+                if (data[at] == delimiter[0]) {
+                    if (Arrays.equals(data, at, at + delimiter.length, delimiter, 0, delimiter.length)) {
+                        return at;
+                    }
+                    if (delimiter.length > LONG_DELIMITER) {
+                        cancellation.check();
+                    }
+                }
+            }
+            return -1;
         }
 
         private static long negated(long count) {
@@ -148,6 +167,33 @@ public final class Utf8Functions {
             }
             slice.keepFirst(first < 1 ? Math.max(0, length + first - 1) : length);
         }
+    }
+
+    static Expression splitPart(Call call) {
+        Cancellation cancellation = call.environment().cancellation();
+        Function<Arguments, byte[]> delimiters = call.parsed(1, text -> text.getBytes(StandardCharsets.UTF_8));
+        return cut(call, (slice, row) -> {
+            byte[] delimiter = delimiters.apply(row);
+            long before = row.integer(2) - 1;
+            if (row.integer(2) < 0) {
+                before = row.integer(2) + 1;
+                for (int at = slice.find(delimiter, slice.start, cancellation);
+                        at >= 0;
+                        at = slice.find(delimiter, at + delimiter.length, cancellation)) {
+                    before++;
+                }
+            }
+            int next = slice.find(delimiter, slice.start, cancellation);
+            for (; before > 0 && next >= 0; before--) {
+                slice.start = next + delimiter.length;
+                next = slice.find(delimiter, slice.start, cancellation);
+            }
+            if (before != 0) {
+                slice.end = slice.start;
+            } else if (next >= 0) {
+                slice.end = next;
+            }
+        });
     }
 
     private static ScalarFunction trimming(boolean leading, boolean trailing, String... names) {

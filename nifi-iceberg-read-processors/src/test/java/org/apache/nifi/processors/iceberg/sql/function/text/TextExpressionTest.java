@@ -155,6 +155,8 @@ class TextExpressionTest {
             strings = {
                 "REGEXP_LIKE(REPEAT('a', 60), '(.*a){30}b')",
                 "STRPOS(REPEAT('a', 4000000), REPEAT('a', 2000000) || 'b')",
+                "SPLIT_PART(REPEAT('a', 4000000), REPEAT('a', 2000000) || 'b', 2)",
+                "CONTAINS(REPEAT('a', 4000000), REPEAT('a', 1000000) || 'b' || REPEAT('a', 1000000))",
                 "REPEAT('a', 4000000) LIKE '%' || REPEAT('_', 100000) || 'b%'"
             })
     void aLongMatchIsCancelled(String expression) {
