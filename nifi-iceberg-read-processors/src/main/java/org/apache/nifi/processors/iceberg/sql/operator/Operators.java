@@ -38,7 +38,6 @@ import org.apache.nifi.processors.iceberg.sql.operator.aggregate.AggregateOperat
 import org.apache.nifi.processors.iceberg.sql.operator.aggregate.SetOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.join.CorrelateOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.join.JoinOperator;
-import org.apache.nifi.processors.iceberg.sql.operator.join.RepeatedInput;
 import org.apache.nifi.processors.iceberg.sql.operator.join.UnnestOperator;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Execution;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.ExecutionContext;
@@ -127,7 +126,10 @@ final class Operators {
     private Operator share(SharedRows node, Execution own) {
         Operator operator = shared.get(node);
         if (operator == null) {
-            operator = new SharedOperator(of(node.getInput()), own);
+            Operator input = of(node.getInput());
+            operator = node.streams()
+                    ? new RepeatedInput(input, Vectors.types(RunExpressions.rowType(node)), own).unlessFiltered()
+                    : new SharedOperator(input, own);
             shared.put(node, operator);
         }
         return operator;

@@ -15,6 +15,7 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.AbstractRelNode;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.type.RelDataType;
@@ -38,9 +39,11 @@ final class CommonSubplans {
         private final List<List<RexNode>> conditions = new ArrayList<>();
         private final SortedSet<Integer> columns = new TreeSet<>();
         private final int height;
+        private final boolean streams;
         private RelNode plan;
 
         private Subplan(RelNode plan, int height) {
+            this.streams = plan instanceof Filter;
             this.plan = plan;
             this.height = height;
         }
@@ -115,7 +118,9 @@ final class CommonSubplans {
                 .toList();
         outermostFirst.forEach(
                 subplan -> subplan.plan = passes.apply(subplan.plan, subplan.wanted(), List.copyOf(subplan.columns)));
-        outermostFirst.reversed().forEach(subplan -> subplan.plan = new SharedRows(resolve(subplan.plan)));
+        outermostFirst
+                .reversed()
+                .forEach(subplan -> subplan.plan = new SharedRows(resolve(subplan.plan), subplan.streams));
         return outermostFirst.isEmpty() ? main : resolve(main);
     }
 
@@ -133,7 +138,8 @@ final class CommonSubplans {
     private static boolean isWorthSharing(RelNode node) {
         boolean costly = node instanceof Aggregate
                 || (node instanceof Project project && project.containsOver())
-                || (node instanceof SetOp set && !set.all);
+                || (node instanceof SetOp set && !set.all)
+                || (node instanceof Filter filter && CostlyFilters.includes(filter));
         return costly && RelOptUtil.getVariablesUsed(node).isEmpty() && isSameEverywhere(node);
     }
 

@@ -133,7 +133,7 @@ public final class RowExpressions {
         return windows;
     }
 
-    static boolean contains(RexNode root, Predicate<RexNode> test) {
+    public static boolean contains(RexNode root, Predicate<RexNode> test) {
         if (test.test(root)) {
             return true;
         }

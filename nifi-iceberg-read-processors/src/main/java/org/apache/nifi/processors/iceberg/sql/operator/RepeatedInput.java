@@ -1,7 +1,8 @@
-package org.apache.nifi.processors.iceberg.sql.operator.join;
+package org.apache.nifi.processors.iceberg.sql.operator;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
@@ -12,20 +13,26 @@ import org.apache.nifi.processors.iceberg.sql.operator.pipeline.RowBuffer;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.jspecify.annotations.Nullable;
 
-/** An input of a correlated subquery that is the same for every outer row. It is read only once if it is small enough. */
-public final class RepeatedInput implements Operator {
+/** An input that gives the same rows several times, as to each outer row of a correlated subquery. It is read only once if it is small enough. */
+final class RepeatedInput implements Operator {
     private static final long SHARE_OF_MEMORY = 8;
+    private static final int BATCHES_PER_PART = 64;
 
     private final Operator input;
     private final List<Type> types;
     private final Execution run;
-    private boolean tried;
+    private volatile boolean tried;
     private @Nullable List<Batch> kept;
 
-    public RepeatedInput(Operator input, List<Type> types, Execution run) {
+    RepeatedInput(Operator input, List<Type> types, Execution run) {
         this.input = input;
         this.types = types;
         this.run = run;
+    }
+
+    /** The same, but for a reader with key filters that comes first, since those may spare it most of the input. */
+    Operator unlessFiltered() {
+        return filters -> tried || filters.isEmpty() ? parts(filters) : input.parts(filters);
     }
 
     @Override
@@ -37,7 +44,8 @@ public final class RepeatedInput implements Operator {
         List<Batch> batches = kept;
         return batches == null
                 ? input.parts(filters)
-                : Source.of(List.<Part>of(() -> Source.of(batches).map(this::checked)));
+                : Source.<List<Batch>>of(ListUtils.partition(batches, BATCHES_PER_PART))
+                        .<Part>map(some -> () -> Source.<Batch>of(some).map(this::checked));
     }
 
     private Batch checked(Batch batch) {
@@ -46,7 +54,7 @@ public final class RepeatedInput implements Operator {
     }
 
     private @Nullable List<Batch> read() {
-        MemoryAccount memory = run.workspace("a correlated subquery").memory();
+        MemoryAccount memory = run.workspace("rows that are read several times").memory();
         List<Batch> copies = new ArrayList<>();
         try (Source<Batch> batches = run.inOrder(input.parts(List.of()))) {
             for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
