@@ -3,9 +3,11 @@ package org.apache.nifi.processors.iceberg.sql.optimise;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -18,12 +20,14 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
 import org.apache.nifi.processors.iceberg.sql.plan.SharedRows;
 import org.apache.nifi.processors.iceberg.sql.plan.WorkTable;
 
@@ -34,6 +38,8 @@ import org.apache.nifi.processors.iceberg.sql.plan.WorkTable;
 final class CommonSubplans {
     private final Map<RelDigest, Integer> counts = new HashMap<>();
     private final Map<RelDigest, Subplan> subplans = new LinkedHashMap<>();
+    /** Filters of which some use needs only a part. It could skip files or end early, so they are better off apart. */
+    private final Set<RelDigest> apart;
 
     static final class Subplan {
         private final List<List<RexNode>> conditions = new ArrayList<>();
@@ -60,10 +66,30 @@ final class CommonSubplans {
             return Stream.concat(
                             IntStream.range(0, keys)
                                     .mapToObj(column -> Conditions.implied(builder, any, column, column + 1)),
-                            Stream.of(Conditions.implied(builder, any, 0, keys)))
+                            Stream.of(Conditions.implied(builder, any, 0, keys), anyOnKeys(builder, keys)))
                     .filter(condition -> !condition.isAlwaysTrue())
                     .distinct()
                     .toList();
+        }
+
+        /**
+         * With the tests that may fail, such as those of a timestamp's date, which each use alone would also try before it aggregates. They
+         * often choose the partitions.
+         */
+        private RexNode anyOnKeys(RexBuilder builder, int keys) {
+            boolean triedFirst = !(plan instanceof Aggregate aggregate) || Aggregate.isSimple(aggregate);
+            List<List<RexNode>> uses = conditions.stream()
+                    .map(use -> use.stream()
+                            .filter(part -> RowExpressions.readsOnly(part, 0, keys))
+                            .toList())
+                    .toList();
+            return triedFirst && !uses.stream().flatMap(List::stream).allMatch(Conditions::cannotFail)
+                    ? RexUtil.composeDisjunction(
+                            builder,
+                            uses.stream()
+                                    .map(use -> RexUtil.composeConjunction(builder, use))
+                                    .toList())
+                    : builder.makeLiteral(true);
         }
     }
 
@@ -102,7 +128,9 @@ final class CommonSubplans {
         }
     }
 
-    private CommonSubplans() {}
+    private CommonSubplans(Set<RelDigest> apart) {
+        this.apart = apart;
+    }
 
     /** The passes of the optimiser. */
     interface Passes {
@@ -110,7 +138,23 @@ final class CommonSubplans {
     }
 
     static RelNode optimise(RelNode plan, Passes passes) {
-        CommonSubplans common = new CommonSubplans();
+        Set<RelDigest> apart = new HashSet<>();
+        addLimited(plan, false, apart);
+        return optimise(plan, passes, apart);
+    }
+
+    private static void addLimited(RelNode node, boolean limited, Set<RelDigest> filters) {
+        if (limited && node instanceof Filter) {
+            filters.add(node.getRelDigest());
+        }
+        boolean mayEndEarly = node instanceof Sort sort
+                ? sort.collation.getFieldCollations().isEmpty()
+                : limited && !(node instanceof Aggregate);
+        node.getInputs().forEach(input -> addLimited(input, mayEndEarly, filters));
+    }
+
+    private static RelNode optimise(RelNode plan, Passes passes, Set<RelDigest> apart) {
+        CommonSubplans common = new CommonSubplans(apart);
         common.count(plan);
         RelNode main = passes.apply(common.withUses(plan), List.of(), allOf(plan));
         List<Subplan> outermostFirst = common.subplans.values().stream()
@@ -118,6 +162,15 @@ final class CommonSubplans {
                 .toList();
         outermostFirst.forEach(
                 subplan -> subplan.plan = passes.apply(subplan.plan, subplan.wanted(), List.copyOf(subplan.columns)));
+        // Only the passes show which conditions reach a use.
+        List<RelDigest> narrowed = common.subplans.entrySet().stream()
+                .filter(entry -> entry.getValue().streams
+                        && !entry.getValue().conditions.stream().allMatch(List::isEmpty))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (apart.addAll(narrowed)) {
+            return optimise(plan, passes, apart);
+        }
         outermostFirst
                 .reversed()
                 .forEach(subplan -> subplan.plan = new SharedRows(resolve(subplan.plan), subplan.streams));
@@ -135,11 +188,13 @@ final class CommonSubplans {
         }
     }
 
-    private static boolean isWorthSharing(RelNode node) {
+    private boolean isWorthSharing(RelNode node) {
         boolean costly = node instanceof Aggregate
                 || (node instanceof Project project && project.containsOver())
                 || (node instanceof SetOp set && !set.all)
-                || (node instanceof Filter filter && CostlyFilters.includes(filter));
+                || (node instanceof Filter filter
+                        && !apart.contains(node.getRelDigest())
+                        && CostlyFilters.includes(filter));
         return costly && RelOptUtil.getVariablesUsed(node).isEmpty() && isSameEverywhere(node);
     }
 

@@ -8,7 +8,9 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.nifi.processors.iceberg.sql.plan.RowExpressions;
@@ -24,16 +26,28 @@ final class CostlyFilters {
 
     /** A filter of plain tests on one table is left to each scan, whose statistics may answer it. */
     static boolean includes(Filter filter) {
-        List<Join> joins = joinsOf(filter).toList();
+        List<RelNode> steps = stepsOf(filter).toList();
+        List<Join> joins = steps.stream()
+                .filter(Join.class::isInstance)
+                .map(Join.class::cast)
+                .toList();
         RexNode condition = filter.getCondition();
-        return Selectivity.of(condition) <= LARGEST_SHARE_KEPT
+        return steps.stream().allMatch(CostlyFilters::streams)
+                && Selectivity.of(condition) <= LARGEST_SHARE_KEPT
                 && (!joins.isEmpty() || RowExpressions.contains(condition, CostlyFilters::isFunctionOfRow))
                 && connects(condition, joins);
     }
 
-    private static Stream<Join> joinsOf(RelNode node) {
-        Stream<Join> below = node.getInputs().stream().flatMap(CostlyFilters::joinsOf);
-        return node instanceof Join join ? Stream.concat(Stream.of(join), below) : below;
+    private static Stream<RelNode> stepsOf(RelNode node) {
+        return Stream.concat(Stream.of(node), node.getInputs().stream().flatMap(CostlyFilters::stepsOf));
+    }
+
+    /** Any other step is shared by itself, however many rows it gives. */
+    private static boolean streams(RelNode step) {
+        return step.getInputs().isEmpty()
+                || step instanceof Filter
+                || step instanceof Join
+                || (step instanceof Project project && !project.containsOver());
     }
 
     private static boolean isFunctionOfRow(RexNode node) {
@@ -43,12 +57,14 @@ final class CostlyFilters {
                 && !RowExpressions.columns(node).isEmpty();
     }
 
-    /** If not, the uses may have the conditions of its joins, and apart from them it would pair all rows. */
+    /** If not, only a use's own joins may connect the tables, and apart from those it would pair all rows. */
     private static boolean connects(RexNode condition, List<Join> joins) {
-        return joins.stream().filter(join -> join.getCondition().isAlwaysTrue()).count()
+        return joins.stream()
+                        .filter(join -> join.analyzeCondition().leftKeys.isEmpty())
+                        .count()
                 <= RelOptUtil.conjunctions(condition).stream()
                         .filter(part -> part.isA(SqlKind.EQUALS)
-                                && RowExpressions.columns(part).cardinality() > 1)
+                                && RowExpressions.parts(part).stream().allMatch(RexInputRef.class::isInstance))
                         .count();
     }
 }

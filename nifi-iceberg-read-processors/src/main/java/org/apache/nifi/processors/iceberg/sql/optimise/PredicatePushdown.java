@@ -74,9 +74,7 @@ final class PredicatePushdown {
             case Filter filter -> filter(filter, conditions);
             case CommonSubplans.Use use -> {
                 if (!estimating) {
-                    use.wantsOnly(conditions.stream()
-                            .filter(part -> !RowExpressions.isCorrelated(part))
-                            .toList());
+                    use.wantsOnly(sameForEachOuterRow(conditions).passed);
                 }
                 yield PlanNodes.filter(use, conditions);
             }
@@ -113,18 +111,22 @@ final class PredicatePushdown {
             }
             case IcebergScan scan
             when intoScans -> {
-                // Behind a correlated condition, which stays above the scan, may stand one that it guards.
-                int guard = (int) conditions.stream()
-                        .takeWhile(part -> !RowExpressions.isCorrelated(part))
-                        .count();
-                Partition pushed = Partition.of(
-                        conditions,
-                        part -> !RowExpressions.isCorrelated(part)
-                                && (Conditions.cannotFail(part) || conditions.indexOf(part) < guard));
+                Partition pushed = sameForEachOuterRow(conditions);
                 yield PlanNodes.filter(scan.where(pushed.passed), pushed.rest);
             }
             default -> PlanNodes.filter(PlanNodes.mapInputs(node, input -> push(input, List.of())), conditions);
         };
+    }
+
+    /** Behind a correlated condition, which stays above rows that are read once, may stand one that it guards. */
+    private static Partition sameForEachOuterRow(List<RexNode> conditions) {
+        int guard = (int) conditions.stream()
+                .takeWhile(part -> !RowExpressions.isCorrelated(part))
+                .count();
+        return Partition.of(
+                conditions,
+                part -> !RowExpressions.isCorrelated(part)
+                        && (Conditions.cannotFail(part) || conditions.indexOf(part) < guard));
     }
 
     private RelNode filter(Filter filter, List<RexNode> conditions) {
