@@ -2,7 +2,6 @@ package org.apache.nifi.processors.iceberg.sql.operator;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.collections4.ListUtils;
 import org.apache.iceberg.types.Type;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.memory.MemoryAccount;
@@ -44,13 +43,7 @@ final class RepeatedInput implements Operator {
         List<Batch> batches = kept;
         return batches == null
                 ? input.parts(filters)
-                : Source.<List<Batch>>of(ListUtils.partition(batches, BATCHES_PER_PART))
-                        .<Part>map(some -> () -> Source.<Batch>of(some).map(this::checked));
-    }
-
-    private Batch checked(Batch batch) {
-        run.check();
-        return batch;
+                : Operator.inParts(batches, BATCHES_PER_PART, batch -> batch, run);
     }
 
     private @Nullable List<Batch> read() {

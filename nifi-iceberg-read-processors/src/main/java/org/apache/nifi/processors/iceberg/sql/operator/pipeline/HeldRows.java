@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
-import org.apache.commons.collections4.ListUtils;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.processors.iceberg.batch.Batch;
 import org.apache.nifi.processors.iceberg.batch.Vector;
@@ -55,11 +54,8 @@ public final class HeldRows implements Execution.Sink, AutoCloseable {
     /** In the order of the parts that they came in. */
     public synchronized Source<Part> parts() {
         pieces.sort(Comparator.comparingInt(Piece::part));
-        return Source.<List<Piece>>of(ListUtils.partition(List.copyOf(pieces), BATCHES_PER_PART))
-                .<Part>map(some -> () -> Source.<Piece>of(some).map(piece -> {
-                    space.check();
-                    return piece.rows().get();
-                }));
+        return Operator.inParts(
+                List.copyOf(pieces), BATCHES_PER_PART, piece -> piece.rows().get(), space);
     }
 
     @Override
