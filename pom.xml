@@ -321,6 +321,12 @@
                 <artifactId>commons-io</artifactId>
                 <version>2.21.0</version>
             </dependency>
+            <!-- The one that Parquet brings decompresses a tenth slower. -->
+            <dependency>
+                <groupId>com.github.luben</groupId>
+                <artifactId>zstd-jni</artifactId>
+                <version>1.6.0-1</version>
+            </dependency>
             <dependency>
                 <groupId>org.roaringbitmap</groupId>
                 <artifactId>RoaringBitmap</artifactId>
