@@ -12,12 +12,12 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
-import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
+import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 import org.apache.nifi.processors.iceberg.sql.syntax.SyntaxOperators;
 
 /** Writes DISTINCT ON, which the parser leaves in the QUALIFY clause, as the first row of each partition. */
@@ -31,16 +31,8 @@ final class DistinctOn {
                 && select.getQualify() instanceof SqlCall keys
                 && keys.getOperator().equals(SyntaxOperators.DISTINCT_ON)) {
             SqlParserPos position = keys.getParserPosition();
-            SqlNode window = SqlWindow.create(
-                    null,
-                    null,
-                    expressions(keys.getOperandList(), select),
-                    expressions(order, select),
-                    SqlLiteral.createBoolean(false, position),
-                    null,
-                    null,
-                    null,
-                    position);
+            SqlNode window =
+                    SqlNodes.window(expressions(keys.getOperandList(), select), expressions(order, select), position);
             SqlNode number = SqlStdOperatorTable.OVER.createCall(
                     position, SqlStdOperatorTable.ROW_NUMBER.createCall(position), window);
             select.setQualify(SqlStdOperatorTable.EQUALS.createCall(

@@ -1,9 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.analyse;
 
-import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlDynamicParam;
@@ -21,14 +18,12 @@ import org.apache.nifi.processors.iceberg.sql.function.definition.MacroCall;
 import org.apache.nifi.processors.iceberg.sql.function.definition.ScalarFunction;
 import org.apache.nifi.processors.iceberg.sql.parse.SqlText;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
+import org.apache.nifi.processors.iceberg.sql.syntax.FunctionCall;
 import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 import org.jspecify.annotations.Nullable;
 
 /** Expands one call of a {@link Macro}, with the clauses around it. */
 final class Macros implements MacroCall {
-    static final Set<SqlKind> CLAUSES =
-            EnumSet.of(SqlKind.OVER, SqlKind.FILTER, SqlKind.WITHIN_GROUP, SqlKind.IGNORE_NULLS, SqlKind.RESPECT_NULLS);
-
     private final SqlCall function;
 
     /** The innermost first. */
@@ -43,12 +38,9 @@ final class Macros implements MacroCall {
 
     /** Null if it is no macro's call. The result is still to be resolved, and may hold an operand several times. */
     static @Nullable SqlNode expand(SqlCall call) {
-        List<SqlCall> clauses = new ArrayList<>();
-        SqlCall function = call;
-        while (function.isA(CLAUSES) && function.operand(0) instanceof SqlCall inner) {
-            clauses.addFirst(function);
-            function = inner;
-        }
+        FunctionCall whole = FunctionCall.of(call);
+        SqlCall function = whole.function();
+        List<SqlCall> clauses = whole.clauses();
         for (Macro macro : function.getOperator() instanceof ScalarFunction
                 ? List.<Macro>of()
                 : Functions.macros(SqlNodes.functionName(function))) {
@@ -126,17 +118,17 @@ final class Macros implements MacroCall {
 
     private static boolean isAggregate(SqlCall call) {
         String name = SqlNodes.functionName(call);
-        return call.isA(CLAUSES) || Functions.isAggregate(name) || SqlOperators.isAggregate(name);
+        return call.isA(FunctionCall.CLAUSES) || Functions.isAggregate(name) || SqlOperators.isAggregate(name);
     }
 
     private SqlNode withClauses(SqlCall aggregate) {
         tookClauses = true;
-        SqlNode result = function.getFunctionQuantifier() == null || aggregate.isA(CLAUSES)
+        SqlNode result = function.getFunctionQuantifier() == null || aggregate.isA(FunctionCall.CLAUSES)
                 ? aggregate
                 : aggregate
                         .getOperator()
                         .createCall(function.getFunctionQuantifier(), position(), aggregate.getOperandList());
-        if (function.getFunctionQuantifier() != null && aggregate.isA(CLAUSES)) {
+        if (function.getFunctionQuantifier() != null && aggregate.isA(FunctionCall.CLAUSES)) {
             throw refusal(SqlNodes.functionName(function) + " does not take DISTINCT here");
         }
         for (SqlCall clause : clauses) {

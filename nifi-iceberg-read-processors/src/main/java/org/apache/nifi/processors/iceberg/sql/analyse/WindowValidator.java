@@ -2,7 +2,6 @@ package org.apache.nifi.processors.iceberg.sql.analyse;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
@@ -13,14 +12,15 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlRankFunction;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.fun.SqlLeadLagAggFunction;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.nifi.processors.iceberg.sql.syntax.FunctionCall;
 import org.apache.nifi.processors.iceberg.sql.syntax.SqlErrors;
 import org.apache.nifi.processors.iceberg.sql.syntax.SqlNodes;
 import org.jspecify.annotations.Nullable;
@@ -50,15 +50,10 @@ abstract class WindowValidator extends SqlValidatorImpl {
     public boolean isAggregate(SqlSelect select) {
         return super.isAggregate(select)
                 || isAggregate(select.getWindowList())
-                || windowCalls(select).stream().flatMap(WindowValidator::inputs).anyMatch(this::isAggregate);
-    }
-
-    /** What is computed before the function runs: its arguments, and the expressions of its clauses. */
-    private static Stream<SqlNode> inputs(SqlCall call) {
-        Stream<SqlNode> operands = call.getOperandList().stream().filter(Objects::nonNull);
-        return call.isA(Macros.CLAUSES) && call.operand(0) instanceof SqlCall inner
-                ? Stream.concat(inputs(inner), operands.skip(1))
-                : operands;
+                || windowCalls(select).stream()
+                        .map(FunctionCall::of)
+                        .flatMap(FunctionCall::inputs)
+                        .anyMatch(this::isAggregate);
     }
 
     /** Calcite's own handling of named windows loses frames and aggregates, and confuses their names. */
@@ -78,29 +73,18 @@ abstract class WindowValidator extends SqlValidatorImpl {
         for (SqlCall over : windowCalls(select)) {
             SqlWindow window = writeOut(over.operand(1), select.getWindowList());
             // Other engines ignore a frame that the function has no use for, so that RANK and SUM can share a window.
-            over.setOperand(1, ignoresFrame(over) ? withoutFrame(window) : window);
+            over.setOperand(
+                    1,
+                    ignoresFrame(over)
+                            ? SqlNodes.window(
+                                    window.getPartitionList(), window.getOrderList(), window.getParserPosition())
+                            : window);
         }
     }
 
-    private static boolean ignoresFrame(SqlCall call) {
-        return call.isA(Macros.CLAUSES) && call.operand(0) instanceof SqlCall inner
-                ? ignoresFrame(inner)
-                : call.getOperator() instanceof SqlRankFunction || call.getOperator() instanceof SqlLeadLagAggFunction;
-    }
-
-    private static SqlWindow withoutFrame(SqlWindow window) {
-        SqlParserPos position = window.getParserPosition();
-        return SqlWindow.create(
-                null,
-                null,
-                window.getPartitionList(),
-                window.getOrderList(),
-                SqlLiteral.createBoolean(false, position),
-                null,
-                null,
-                null,
-                SqlWindow.createExcludeNoOthers(position),
-                position);
+    private static boolean ignoresFrame(SqlCall over) {
+        SqlOperator function = FunctionCall.of(over).function().getOperator();
+        return function instanceof SqlRankFunction || function instanceof SqlLeadLagAggFunction;
     }
 
     private SqlWindow writeOut(SqlNode windowOrName, List<SqlNode> named) {

@@ -21,6 +21,7 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +91,12 @@ public final class SqlNodes {
         return outer
                 ? join(left, JoinType.LEFT, right, SqlLiteral.createBoolean(true, right.getParserPosition()))
                 : join(left, JoinType.CROSS, right, null);
+    }
+
+    /** One without a frame. */
+    public static SqlWindow window(SqlNodeList partition, SqlNodeList order, SqlParserPos position) {
+        return SqlWindow.create(
+                null, null, partition, order, SqlLiteral.createBoolean(false, position), null, null, null, position);
     }
 
     public static SqlNode and(@Nullable SqlNode first, SqlNode second) {
