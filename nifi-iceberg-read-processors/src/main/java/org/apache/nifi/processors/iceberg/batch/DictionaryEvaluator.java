@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
+import org.apache.nifi.processors.iceberg.work.OutOfLine;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,15 +51,16 @@ public final class DictionaryEvaluator<T> {
         latest.rowsSeen += rows;
         if (!latest.tried && latest.count <= Math.min(mostCombinations, COMBINATIONS_PER_ROW_SEEN * latest.rowsSeen)) {
             latest.tried = true;
-            latest.result = attempt(latest.allCombinations(vectors));
+            latest.result = attempt(latest, vectors);
         }
         return latest.result == null ? null : new Done<>(latest.result, latest.combinationsOf(vectors));
     }
 
     /** What fails may be an entry that no row uses. If a row does, the caller meets the failure again. */
-    private @Nullable T attempt(List<Vector> combinations) {
+    private @Nullable T attempt(Latest<T> latest, List<Vector> vectors) {
         try {
-            return work.apply(combinations).orElse(null);
+            return OutOfLine.call(() -> work.apply(latest.allCombinations(vectors)))
+                    .orElse(null);
         } catch (CancellationException stopped) {
             throw stopped;
         } catch (RuntimeException failure) {

@@ -14,6 +14,7 @@ import org.apache.nifi.processors.iceberg.read.file.RowSelection;
 import org.apache.nifi.processors.iceberg.read.file.StoredField;
 import org.apache.nifi.processors.iceberg.read.parquet.encoding.PageBytes;
 import org.apache.nifi.processors.iceberg.read.parquet.encoding.PageValues;
+import org.apache.nifi.processors.iceberg.work.OutOfLine;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
@@ -133,7 +134,7 @@ final class ChunkDecoder {
         // The page may be large, and so may the next.
         page = null;
         decoder = null;
-        ChunkPages.Page next = pages.next();
+        ChunkPages.Page next = OutOfLine.call(pages::next);
         if (next == null) {
             return false;
         }
@@ -151,17 +152,20 @@ final class ChunkDecoder {
 
     private DataPageDecoder decoder() throws IOException {
         if (decoder == null) {
-            ChunkPages.Page current = Objects.requireNonNull(page);
-            // A fresh array for each page costs more to collect than copying the strings out does, unless they are
-            // huge.
-            boolean vectorsLieOnPage =
-                    holdsBytes && !DataPageDecoder.usesDictionary(current) && current.size() > ReadLimits.BATCH_BYTES;
-            vectorsLieOnPage |= current.decoded();
-            byte[] contents = pages.contents(current, vectorsLieOnPage ? null : reusable);
-            reusable = vectorsLieOnPage ? null : contents;
-            decoder = new DataPageDecoder(current, contents, !vectorsLieOnPage, field, this::dictionary);
+            decoder = OutOfLine.call(this::openPage);
         }
         return decoder;
+    }
+
+    private DataPageDecoder openPage() throws IOException {
+        ChunkPages.Page current = Objects.requireNonNull(page);
+        // A fresh array for each page costs more to collect than copying the strings out does, unless they are huge.
+        boolean vectorsLieOnPage =
+                holdsBytes && !DataPageDecoder.usesDictionary(current) && current.size() > ReadLimits.BATCH_BYTES;
+        vectorsLieOnPage |= current.decoded();
+        byte[] contents = pages.contents(current, vectorsLieOnPage ? null : reusable);
+        reusable = vectorsLieOnPage ? null : contents;
+        return new DataPageDecoder(current, contents, !vectorsLieOnPage, field, () -> OutOfLine.call(this::dictionary));
     }
 
     private Vector decodeDictionary() {

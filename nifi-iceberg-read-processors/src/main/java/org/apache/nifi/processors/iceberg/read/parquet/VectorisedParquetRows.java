@@ -10,6 +10,7 @@ import org.apache.nifi.processors.iceberg.read.file.ReadLimits;
 import org.apache.nifi.processors.iceberg.read.file.RowSelection;
 import org.apache.nifi.processors.iceberg.read.file.StoredField;
 import org.apache.nifi.processors.iceberg.read.file.StoredRows;
+import org.apache.nifi.processors.iceberg.work.OutOfLine;
 
 /** The vectorised Parquet reader: pages are decoded straight into vectors, and only where a row is wanted. */
 final class VectorisedParquetRows implements StoredRows {
@@ -51,7 +52,7 @@ final class VectorisedParquetRows implements StoredRows {
         position += size;
         rowsLeft -= size;
         size = 0;
-        if (rowsLeft == 0 && !nextGroup()) {
+        if (rowsLeft == 0 && !OutOfLine.call(this::nextGroup)) {
             return 0;
         }
         size = (int) Math.min(rowsLeft, mostRows);
@@ -90,7 +91,7 @@ final class VectorisedParquetRows implements StoredRows {
     public Vector column(int index, RowSelection rows) throws IOException {
         read[index] = true;
         try {
-            return columns.get(index).read(size, rows);
+            return OutOfLine.call(() -> columns.get(index).read(size, rows));
         } catch (IndexOutOfBoundsException failure) {
             throw corrupt(index, failure);
         }

@@ -6,7 +6,6 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
@@ -30,6 +29,7 @@ import org.apache.nifi.processors.iceberg.read.file.RowPositions;
 import org.apache.nifi.processors.iceberg.read.file.RowScope;
 import org.apache.nifi.processors.iceberg.read.file.StoredFile;
 import org.apache.nifi.processors.iceberg.read.file.StoredRows;
+import org.apache.nifi.processors.iceberg.work.OutOfLine;
 import org.apache.nifi.processors.iceberg.work.Source;
 import org.apache.nifi.processors.iceberg.work.Workers;
 import org.jspecify.annotations.Nullable;
@@ -262,9 +262,9 @@ public final class FileScan implements Source<Batch> {
         return bytes;
     }
 
-    private <T> T namingFile(Callable<T> work) {
+    private <T> T namingFile(OutOfLine.Step<T, IOException> work) {
         try {
-            return work.call();
+            return OutOfLine.call(work);
         } catch (Exception | LinkageError thrown) {
             throw cannotRead(request.file(), thrown);
         }
