@@ -38,6 +38,11 @@ public final class ExpressionCompiler {
                 .toArray();
     }
 
+    /** See {@link Expression#isCheap()}. */
+    public boolean isCheap(RexNode condition) {
+        return new RexTranslator(environment, parameters).translate(condition).isCheap();
+    }
+
     /** The value of a constant expression, as {@link Vector#get} gives it for the expression's type. */
     public @Nullable Object constant(RexNode expression) {
         return compileProjection(List.of(expression))

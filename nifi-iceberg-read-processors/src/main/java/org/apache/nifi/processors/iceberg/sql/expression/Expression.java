@@ -35,7 +35,7 @@ public abstract class Expression {
         return this;
     }
 
-    /** Whether this condition costs so little that it should narrow the rows before others see them. */
+    /** Whether this condition cannot fail, and costs so little that it should narrow the rows before others see them. */
     public boolean isCheap() {
         return false;
     }

@@ -1,9 +1,6 @@
 package org.apache.nifi.processors.iceberg.sql.scan;
 
 import java.time.ZoneId;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -20,32 +17,29 @@ import org.apache.nifi.processors.iceberg.filter.PrunedColumn;
 import org.apache.nifi.processors.iceberg.filter.RowFilter;
 import org.apache.nifi.processors.iceberg.read.file.RowSelection;
 import org.apache.nifi.processors.iceberg.sql.compile.ExpressionCompiler;
-import org.apache.nifi.processors.iceberg.sql.compile.VectorCondition;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.KeyFilter;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.SortLimit;
 import org.apache.nifi.processors.iceberg.sql.operator.pipeline.Vectors;
 import org.apache.nifi.processors.iceberg.sql.plan.ColumnPath;
 import org.apache.nifi.processors.iceberg.sql.plan.PlanNodes;
-import org.apache.nifi.processors.iceberg.sql.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** The exact test of a scan: the query's condition, and then the keys that its joins can match. */
 public final class ScanFilter implements RowFilter {
     private final Schema schema;
     private final Expression pruning;
-    private final @Nullable VectorCondition condition;
+    private final ConditionStages condition;
     private final List<KeyFilter> keys;
     /** Those that the condition reads, and then one for each key. */
     private final List<ColumnPath> paths;
 
     private final Types.StructType input;
-    private final PathProjection tested;
-    private final List<KeyStage> stages;
+    private final List<FilterStage> keyStages;
 
     private ScanFilter(
             Schema schema,
             Expression pruning,
-            @Nullable VectorCondition condition,
+            ConditionStages condition,
             List<KeyFilter> keys,
             List<ColumnPath> paths) {
         this.schema = schema;
@@ -55,22 +49,25 @@ public final class ScanFilter implements RowFilter {
         this.paths = paths;
         this.input = new PathProjection(schema.asStruct(), paths).read();
         int firstKey = paths.size() - keys.size();
-        this.tested = new PathProjection(schema.asStruct(), paths.subList(0, firstKey));
-        this.stages = IntStream.range(0, keys.size())
-                .mapToObj(key -> new KeyStage(
-                        keys.get(key), new PathProjection(schema.asStruct(), List.of(paths.get(firstKey + key)))))
+        this.keyStages = IntStream.range(0, keys.size())
+                .mapToObj(key -> new FilterStage(
+                        batch -> keys.get(key).matches(batch.column(0)),
+                        new PathProjection(schema.asStruct(), List.of(paths.get(firstKey + key)))))
                 .toList();
     }
 
     /** @param condition over the table's whole row */
     public static ScanFilter of(Schema schema, RexNode condition, ExpressionCompiler compiler, ZoneId zone) {
         if (condition.isAlwaysTrue()) {
-            return new ScanFilter(schema, Expressions.alwaysTrue(), null, List.of(), List.of());
+            return new ScanFilter(schema, Expressions.alwaysTrue(), ConditionStages.NONE, List.of(), List.of());
         }
-        List<ColumnPath> paths = List.copyOf(ColumnPath.readBy(List.of(condition)));
-        VectorCondition compiled = compiler.compileCondition(ColumnPath.onto(SqlTypes.REX_BUILDER, condition, paths));
+        ConditionStages stages = ConditionStages.of(schema.asStruct(), condition, compiler);
         return new ScanFilter(
-                schema, new PruningTranslator(schema, compiler, zone).mayMatch(condition), compiled, List.of(), paths);
+                schema,
+                new PruningTranslator(schema, compiler, zone).mayMatch(condition),
+                stages,
+                List.of(),
+                ConditionStages.pathsOf(condition));
     }
 
     /** @param scanned the columns by which the filters count */
@@ -118,7 +115,7 @@ public final class ScanFilter implements RowFilter {
     }
 
     boolean keepsAll() {
-        return condition == null && keys.isEmpty();
+        return condition.isEmpty() && keys.isEmpty();
     }
 
     @Override
@@ -147,18 +144,11 @@ public final class ScanFilter implements RowFilter {
         return rows.positions;
     }
 
-    /** The keys that have dropped most go first. */
     @Override
     public void narrow(Candidates rows) {
-        if (condition != null) {
-            rows.keep(condition.matches(tested.flatten(rows.read(tested.read()))));
-        }
-        List<KeyStage> left = new ArrayList<>(stages);
-        while (!left.isEmpty() && rows.size() > 0) {
-            KeyStage next = Collections.min(left, Comparator.comparingDouble(KeyStage::shareKept));
-            left.remove(next);
-            next.narrow(rows);
-        }
+        FilterStage.narrow(condition.cheap(), rows);
+        FilterStage.narrow(condition.rest(), rows);
+        FilterStage.narrow(keyStages, rows);
     }
 
     private static final class DecodedRows implements Candidates {

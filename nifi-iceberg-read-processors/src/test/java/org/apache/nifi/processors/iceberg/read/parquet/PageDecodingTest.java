@@ -18,12 +18,17 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.processors.iceberg.batch.LongVector;
+import org.apache.nifi.processors.iceberg.batch.Vector;
 import org.apache.nifi.processors.iceberg.error.IcebergReadException;
+import org.apache.nifi.processors.iceberg.read.file.RowSelection;
+import org.apache.nifi.processors.iceberg.read.parquet.encoding.DictionaryValues;
 import org.apache.nifi.processors.iceberg.read.parquet.encoding.HybridDecoder;
 import org.apache.nifi.processors.iceberg.read.parquet.encoding.PageBytes;
 import org.apache.nifi.processors.iceberg.split.FileSlice;
@@ -67,17 +72,8 @@ class PageDecodingTest {
     void unpacksEveryWidthFromEveryOffset() throws IOException {
         Random random = new Random(1);
         for (int width = 0; width <= Integer.SIZE; width++) {
-            int[] values = new int[2000];
-            byte[] encoded;
-            try (RunLengthBitPackingHybridEncoder encoder =
-                    new RunLengthBitPackingHybridEncoder(width, 64, 1 << 20, new HeapByteBufferAllocator())) {
-                for (int index = 0; index < values.length; index++) {
-                    values[index] =
-                            index % 700 > 650 ? values[index - 1] : (int) (random.nextLong() & ((1L << width) - 1));
-                    encoder.writeInt(values[index]);
-                }
-                encoded = encoder.toBytes().toByteArray();
-            }
+            int[] values = randomRuns(random, width);
+            byte[] encoded = encode(values, width);
             HybridDecoder decoder = new HybridDecoder(
                     new PageBytes(Arrays.copyOf(encoded, encoded.length + ChunkPages.PADDING), 0, encoded.length),
                     width);
@@ -93,6 +89,59 @@ class PageDecodingTest {
                 }
                 at += read.length;
             }
+        }
+    }
+
+    @Test
+    void picksAnyShareOfTheCodesAroundNulls() throws IOException {
+        Random random = new Random(2);
+        for (int width = 0; width <= 17; width++) {
+            int[] codes = randomRuns(random, width);
+            byte[] encoded = encode(codes, width);
+            byte[] page = new byte[1 + encoded.length + ChunkPages.PADDING];
+            page[0] = (byte) width;
+            System.arraycopy(encoded, 0, page, 1, encoded.length);
+            long[] entries = LongStream.range(0, 1 << width).map(code -> -code).toArray();
+            DictionaryValues values = new DictionaryValues(
+                    new PageBytes(page, 0, 1 + encoded.length),
+                    new LongVector(Types.LongType.get(), entries.length, null, entries));
+            for (int at = 0; at < codes.length; ) {
+                int count = Math.min(codes.length - at, 1 + random.nextInt(800));
+                double share = Math.pow(random.nextDouble(), 3);
+                int[] picks = IntStream.range(0, count)
+                        .filter(value -> random.nextDouble() < share)
+                        .toArray();
+                boolean[] nulls = new boolean[picks.length];
+                Long[] expected = new Long[picks.length];
+                for (int row = 0; row < picks.length; row++) {
+                    nulls[row] = random.nextInt(5) == 0;
+                    expected[row] = nulls[row] ? null : (Long) entries[codes[at + picks[row]]];
+                    picks[row] = nulls[row] ? 0 : picks[row];
+                }
+                Vector read = values.read(count, new RowSelection(picks, picks.length), nulls);
+                assertThat(IntStream.range(0, read.size()).mapToObj(read::get).toArray())
+                        .as("width %d at %d", width, at)
+                        .isEqualTo(expected);
+                at += count;
+            }
+        }
+    }
+
+    private static int[] randomRuns(Random random, int width) {
+        int[] values = new int[2000];
+        for (int index = 0; index < values.length; index++) {
+            values[index] = index % 700 > 650 ? values[index - 1] : (int) (random.nextLong() & ((1L << width) - 1));
+        }
+        return values;
+    }
+
+    private static byte[] encode(int[] values, int width) throws IOException {
+        try (RunLengthBitPackingHybridEncoder encoder =
+                new RunLengthBitPackingHybridEncoder(width, 64, 1 << 20, new HeapByteBufferAllocator())) {
+            for (int value : values) {
+                encoder.writeInt(value);
+            }
+            return encoder.toBytes().toByteArray();
         }
     }
 

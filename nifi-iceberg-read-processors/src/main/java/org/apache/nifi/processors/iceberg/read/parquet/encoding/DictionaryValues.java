@@ -15,7 +15,7 @@ public final class DictionaryValues implements PageValues {
     private static final int MOST_CODED_NUMBERS = 1 << 14;
 
     /** When fewer than one value in so many is wanted, the others' codes are not unpacked. */
-    private static final int SPARSE = 16;
+    private static final int SPARSE = 3;
 
     private final HybridDecoder decoder;
     private final Vector dictionary;
@@ -34,12 +34,16 @@ public final class DictionaryValues implements PageValues {
 
     @Override
     public Vector read(int count, RowSelection picks, boolean @Nullable [] nulls) {
-        int[] codes = keepsCodes && picks.rows() == null ? new int[count] : scratch(count);
-        if (picks.size() < count / SPARSE) {
-            decoder.readPicked(codes, count, picks);
-        } else {
-            decoder.read(codes, count);
+        int[] rows = picks.rows();
+        if (rows != null && picks.size() < count / SPARSE) {
+            return vectorOf(decoder.readPicked(count, rows, picks.size()), new RowSelection(null, picks.size()), nulls);
         }
+        int[] codes = keepsCodes && rows == null ? new int[count] : scratch(count);
+        decoder.read(codes, count);
+        return vectorOf(codes, picks, nulls);
+    }
+
+    private Vector vectorOf(int[] codes, RowSelection picks, boolean @Nullable [] nulls) {
         if (keepsCodes) {
             return Vector.coded(dictionary.type(), picks.size(), nulls, dictionary, checked(picks.of(codes)));
         }

@@ -2,7 +2,6 @@ package org.apache.nifi.processors.iceberg.read.parquet.encoding;
 
 import java.util.Arrays;
 import java.util.Objects;
-import org.apache.nifi.processors.iceberg.read.file.RowSelection;
 
 /** Decodes Parquet's mix of repeated and bit-packed runs, which holds levels, dictionary codes and booleans. */
 public final class HybridDecoder {
@@ -67,31 +66,29 @@ public final class HybridDecoder {
         }
     }
 
-    /** Moves past {@code count} values, and reads only those that are picked. The picks ascend, but for those that are 0. */
-    void readPicked(int[] target, int count, RowSelection picks) {
-        int passed = 0;
-        for (int index = 0; index < picks.size(); index++) {
-            int pick = picks.row(index);
-            if (passed == 0 && pick > 0) {
-                readOne(target, 0, passed++);
+    /**
+     * Moves past {@code count} values, and gives only those that are picked. The picks ascend, but for the 0 of a NULL, which
+     * gets any of the values.
+     */
+    int[] readPicked(int count, int[] picks, int size) {
+        int[] picked = new int[size];
+        int index = 0;
+        for (int done = 0; done < count; ) {
+            startRun();
+            int end = done + Math.min(runLength - runIndex, count - done);
+            if (packed) {
+                for (; index < size && picks[index] < end; index++) {
+                    picked[index] = valueAt((long) (runIndex + Math.max(0, picks[index] - done)) * width);
+                }
+            } else {
+                for (; index < size && picks[index] < end; index++) {
+                    picked[index] = repeated;
+                }
             }
-            if (pick >= passed) {
-                readOne(target, pick, passed);
-                passed = pick + 1;
-            }
+            runIndex += end - done;
+            done = end;
         }
-        skip(count - passed);
-    }
-
-    private void readOne(int[] target, int position, int passed) {
-        skip(position - passed);
-        startRun();
-        if (packed) {
-            unpackEach(runIndex, target, position, 1);
-        } else {
-            target[position] = repeated;
-        }
-        runIndex++;
+        return picked;
     }
 
     public void skip(int count) {
@@ -139,9 +136,12 @@ public final class HybridDecoder {
     private void unpackEach(int first, int[] target, int offset, int count) {
         long bit = (long) first * width;
         for (int index = 0; index < count; index++, bit += width) {
-            target[offset + index] =
-                    (int) ((PageBytes.longAt(data, runStart + (int) (bit >>> 3)) >>> (bit & 7)) & mask);
+            target[offset + index] = valueAt(bit);
         }
+    }
+
+    private int valueAt(long bitOfRun) {
+        return (int) ((PageBytes.longAt(data, runStart + (int) (bitOfRun >>> 3)) >>> (bitOfRun & 7)) & mask);
     }
 
     /** Eight values lie in one long. */
