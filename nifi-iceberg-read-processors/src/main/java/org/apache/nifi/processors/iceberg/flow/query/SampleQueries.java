@@ -1,6 +1,7 @@
 package org.apache.nifi.processors.iceberg.flow.query;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** SQL that makes tables with the usual kinds of column, and puts the usual operators to work on them. */
 final class SampleQueries {
@@ -26,9 +27,8 @@ final class SampleQueries {
             FROM (SELECT CAST(n AS BIGINT) AS n, MOD(MOD(n * 2654435761, 4294967291) * n, 2147483647) AS r
                   FROM UNNEST(SEQUENCE(1, %d)) AS numbers(n))""";
 
-    static final List<String> ALL = List.of(
-            "SELECT * FROM t WHERE id = 77777",
-            "SELECT * FROM t WHERE item < 100 AND region IN ('region 1', 'region 3')",
+    /** These spend their time in the code that every query runs. */
+    static final List<String> SCANS = List.of(
             "SELECT COUNT(*), SUM(price * rate) FROM many WHERE sold BETWEEN DATE '2021-01-01' AND DATE '2021-06-30' AND amount > 50",
             """
             SELECT kind, region, SUM(price), AVG(price * (1 + rate)), SUM(price - amount), MAX(sold), COUNT(*) FROM many
@@ -37,7 +37,11 @@ final class SampleQueries {
             SELECT status, kind, AVG(rate), SUM(price * (1 - rate) * 3), MIN(item) FROM many
             WHERE sold < DATE '2024-01-01' GROUP BY status, kind ORDER BY 1, 2""",
             "SELECT MAX(price * rate) FROM many WHERE item >= 100 AND item < 400 AND rate BETWEEN 0.02 AND 0.04 AND status <> '1'",
-            "SELECT b.status, COUNT(*), SUM(a.price) FROM many a JOIN t b ON a.item = b.id WHERE b.id < 3000 AND b.rate = 0 GROUP BY 1",
+            "SELECT b.status, COUNT(*), SUM(a.price) FROM many a JOIN t b ON a.item = b.id WHERE b.id < 3000 AND b.rate = 0 GROUP BY 1");
+
+    private static final List<String> OTHERS = List.of(
+            "SELECT * FROM t WHERE id = 77777",
+            "SELECT * FROM t WHERE item < 100 AND region IN ('region 1', 'region 3')",
             """
             SELECT item, SUM(CASE WHEN rate > 0.05 THEN price / 3 ELSE 0 END), AVG(weight) FROM t WHERE note LIKE '%1%' OR buyer IS NULL
             GROUP BY item HAVING COUNT(amount) > 25""",
@@ -52,6 +56,9 @@ final class SampleQueries {
             """
             SELECT * FROM (SELECT note, SUM(price) OVER w AS total, RANK() OVER w AS place FROM t WHERE item < 1000
             WINDOW w AS (PARTITION BY item ORDER BY sold DESC)) WHERE place = 20""");
+
+    static final List<String> ALL =
+            Stream.concat(SCANS.stream(), OTHERS.stream()).toList();
 
     private SampleQueries() {}
 }

@@ -11,6 +11,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processors.iceberg.error.LogText;
 import org.apache.nifi.processors.iceberg.format.Formats;
@@ -36,22 +37,26 @@ import org.apache.nifi.processors.iceberg.work.SharedThreads;
 public final class WarmUp {
     public static final String SETTING = "nifi.iceberg.warm.up";
     private static final int ROUNDS = 8;
+    private static final int SCAN_ROUNDS = 30;
     private static final int THREADS = 2;
     private static final long MEMORY_BYTES = 32 << 20;
     private static final Duration BETWEEN_TRIES = Duration.ofSeconds(3);
     private static final int MOST_TRIES = 100;
-    private static final WarmUp SHARED = new WarmUp(ROUNDS, new SampleTables());
+    private static final WarmUp SHARED = new WarmUp(ROUNDS, SCAN_ROUNDS, new SampleTables());
 
     private final int steps;
+    private final int scans;
     private final SampleTables tables;
     /** The processors that it is for, by their loggers. */
     private final Set<ComponentLog> waiting = ConcurrentHashMap.newKeySet();
 
     private boolean begun;
     private volatile int stepsDone;
+    private volatile int scansDone;
 
-    WarmUp(int rounds, SampleTables tables) {
+    WarmUp(int rounds, int scanRounds, SampleTables tables) {
         this.steps = rounds * SampleQueries.ALL.size();
+        this.scans = scanRounds * SampleQueries.SCANS.size();
         this.tables = tables;
     }
 
@@ -113,21 +118,22 @@ public final class WarmUp {
                 throw new CancellationException();
             }
         };
-        try (Resources resources = Resources.open(THREADS, budget, SpillFolder.shared(), givingWay, Monitor.NONE)) {
+        IntFunction<Resources> withThreads =
+                threads -> Resources.open(threads, budget, SpillFolder.shared(), givingWay, Monitor.NONE);
+        try (Resources parallel = withThreads.apply(THREADS);
+                Resources serial = withThreads.apply(1)) {
             givingWay.check();
-            for (SampleQueries.Table table : SampleQueries.TABLES) {
-                if (!tables.has(table.name())) {
-                    try (QueryResult rows = open(table.sql(), resources)) {
-                        tables.create(table.name(), rows, table.files());
-                    }
-                }
-            }
+            createTables(parallel);
             for (; stepsDone < steps; stepsDone++) {
-                String sql = SampleQueries.ALL.get(stepsDone % SampleQueries.ALL.size());
-                try (FileCache cache = new FileCache(budget);
-                        QueryResult rows = open(sql, resources.with(cache))) {
-                    Formats.jsonLines(rows.type(), resources).write(rows, OutputStream.nullOutputStream());
-                }
+                run(SqlQuery.parse(SampleQueries.ALL.get(stepsDone % SampleQueries.ALL.size())), parallel, budget);
+            }
+            // By now the compiler is seconds behind, and it forgets methods that have stopped running. The first real
+            // queries
+            // would lose a core to them. So the scans go on, with no new plans to compile and with a core left free.
+            List<SqlQuery> planned =
+                    SampleQueries.SCANS.stream().map(SqlQuery::parse).toList();
+            for (; scansDone < scans; scansDone++) {
+                run(planned.get(scansDone % planned.size()), serial, budget);
             }
             return true;
         } catch (CancellationException gaveWay) {
@@ -135,14 +141,30 @@ public final class WarmUp {
         }
     }
 
-    private QueryResult open(String sql, Resources resources) {
-        return SqlQuery.parse(sql)
-                .open(new QueryContext(
-                        tables,
-                        List.of(),
-                        new SqlClock(ZoneOffset.UTC, Instant.EPOCH),
-                        new MemoryPool(MEMORY_BYTES),
-                        new ReadOptions(true, resources, new ReadCounters()),
-                        true));
+    private void createTables(Resources resources) throws IOException {
+        for (SampleQueries.Table table : SampleQueries.TABLES) {
+            if (!tables.has(table.name())) {
+                try (QueryResult rows = open(SqlQuery.parse(table.sql()), resources)) {
+                    tables.create(table.name(), rows, table.files());
+                }
+            }
+        }
+    }
+
+    private void run(SqlQuery query, Resources resources, MemoryBudget budget) throws IOException {
+        try (FileCache cache = new FileCache(budget);
+                QueryResult rows = open(query, resources.with(cache))) {
+            Formats.jsonLines(rows.type(), resources).write(rows, OutputStream.nullOutputStream());
+        }
+    }
+
+    private QueryResult open(SqlQuery query, Resources resources) {
+        return query.open(new QueryContext(
+                tables,
+                List.of(),
+                new SqlClock(ZoneOffset.UTC, Instant.EPOCH),
+                new MemoryPool(MEMORY_BYTES),
+                new ReadOptions(true, resources, new ReadCounters()),
+                true));
     }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class WarmUpTest {
     private final MemoryBudget budget = new MemoryBudget(32 << 20);
     private final SampleTables tables = new SampleTables();
-    private final WarmUp warmUp = new WarmUp(1, tables);
+    private final WarmUp warmUp = new WarmUp(1, 2, tables);
 
     @AfterEach
     void clearTables() {
