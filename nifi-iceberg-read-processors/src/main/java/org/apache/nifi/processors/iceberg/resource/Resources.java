@@ -17,6 +17,9 @@ import org.apache.nifi.processors.iceberg.work.Workers;
 /** What one run has of the threads, the memory and the disk that all share, and what tells it to end. */
 public record Resources(Workers workers, Cancellation cancellation, MemoryLease memory, Spills spills, FileCache cache)
         implements Cancellation, AutoCloseable {
+    /** Rows that wait in a small heap outlive its young collections, and only full ones then keep up with them. */
+    private static final int READ_AHEAD_SHARE = 64;
+
     public static Resources open(
             int threads, MemoryBudget budget, SpillFolder folder, Cancellation cancellation, Monitor monitor) {
         MemoryLease memory = budget.lease(cancellation, monitor);
@@ -41,7 +44,7 @@ public record Resources(Workers workers, Cancellation cancellation, MemoryLease 
     /**
      * A {@link ReadAhead} whose buffers come out of what the budget can spare.
      *
-     * @param mostBytes for each part
+     * @param mostBytes for each part, if the budget is large
      */
     public <T, R> Source<R> readAhead(Source<T> parts, ReadAhead.Job<T, R> job, long mostBytes, Cancellation end) {
         AtomicReference<Runnable> giveWay = new AtomicReference<>(() -> {});
@@ -53,10 +56,10 @@ public record Resources(Workers workers, Cancellation cancellation, MemoryLease 
                 buffers.releaseAll();
             }
         });
-        LongSupplier capacity = () -> (buffers.bytes() > 0 || workers.parallelism() == 1
-                        ? buffers.bytes()
-                        : buffers.reserveUpTo(mostBytes * workers.threads()))
-                / workers.threads();
+        long wanted = Math.min(mostBytes, memory.limit() / READ_AHEAD_SHARE) * workers.threads();
+        LongSupplier capacity = () ->
+                (buffers.bytes() > 0 || workers.parallelism() == 1 ? buffers.bytes() : buffers.reserveUpTo(wanted))
+                        / workers.threads();
         return Sources.whenClosed(new ReadAhead<>(workers, parts, job, capacity, end), buffers::close);
     }
 
