@@ -127,9 +127,8 @@ public final class WarmUp {
             for (; stepsDone < steps; stepsDone++) {
                 run(SqlQuery.parse(SampleQueries.ALL.get(stepsDone % SampleQueries.ALL.size())), parallel, budget);
             }
-            // By now the compiler is seconds behind, and it forgets methods that have stopped running. The first real
-            // queries
-            // would lose a core to them. So the scans go on, with no new plans to compile and with a core left free.
+            // By now the compiler is seconds behind, and it drops methods that have stopped running. The first real
+            // queries would lose a core to them. So the scans go on, with no planning and with a core left free.
             List<SqlQuery> planned =
                     SampleQueries.SCANS.stream().map(SqlQuery::parse).toList();
             for (; scansDone < scans; scansDone++) {
